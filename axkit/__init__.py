@@ -1,0 +1,34 @@
+"""Explain graph neural networks with proofs.
+
+Public names load on first use, so ``import axkit`` imports no heavy module.
+"""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "Box": "models.domains",
+    "Graph": "data.graph",
+    "InputError": "errors",
+    "SGC": "models.sgc",
+    "explain": "reasoning.abduction",
+    "extract_rules": "rules.extraction",
+    "load_explanations": "reasoning.explanations",
+    "load_graph": "data.loading",
+    "load_model": "models.loading",
+    "load_rules": "rules.loading",
+    "verify": "reasoning.verification",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'axkit' has no attribute {name!r}")
+    return getattr(import_module(f"axkit.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

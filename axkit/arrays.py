@@ -1,0 +1,78 @@
+"""Checking, freezing and fingerprinting the arrays that users hand over."""
+
+import hashlib
+import json
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from axkit.errors import InputError
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer]
+
+LARGEST = 1e50  # keeps every product that the solvers form far from overflow
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """Lock an array, so that nothing cached or proved from it can go stale."""
+    array.flags.writeable = False
+    return array
+
+
+def out_of_range(values: Floats) -> Ints:
+    """The flat positions of NaN, infinite and huge values."""
+    return np.flatnonzero(~(np.abs(values) <= LARGEST))
+
+
+def frozen_floats(values: Any, what: str) -> Floats:
+    """A read-only float64 copy of finite numbers."""
+    try:
+        array = np.array(values, dtype=np.float64, order="C")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{what} must be an array of numbers ({error})") from error
+    if len(bad := out_of_range(array)):
+        raise InputError(f"{what} must be finite and at most {LARGEST:g} in size, got {array.flat[bad[0]]}")
+    return read_only(array)
+
+
+def frozen_csr(matrix: Any, what: str, *, keep_zeros: bool = False) -> sparse.csr_array:
+    """A read-only canonical CSR copy: float64 values, sorted indices, duplicates summed."""
+    try:
+        given = matrix if sparse.issparse(matrix) else np.asarray(matrix, dtype=np.float64)
+        if given.ndim != 2:
+            raise ValueError(f"got {given.ndim} dimensions")
+        result = sparse.csr_array(given.astype(np.float64, copy=False), copy=True)
+        result.check_format(full_check=True)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{what} must be a matrix of numbers ({error})") from error
+    if max(result.nnz, *result.shape) >= 2**31:
+        raise InputError(f"{what} must have fewer than 2^31 rows, columns and stored values")
+    result.sum_duplicates()
+    if not keep_zeros:
+        result.eliminate_zeros()
+    result.data = read_only(result.data)
+    result.indices = read_only(result.indices.astype(np.int32, copy=False))
+    result.indptr = read_only(result.indptr.astype(np.int32, copy=False))
+    return result
+
+
+def entry_rows(matrix: sparse.csr_array) -> Ints:
+    """The row of each stored entry."""
+    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+
+
+def fingerprint(*parts: Any) -> str:
+    """A short SHA-256 digest of arrays, CSR matrices and JSON values."""
+    digest = hashlib.sha256()
+    for part in parts:
+        if sparse.issparse(part):
+            digest.update(fingerprint(part.shape, part.indptr, part.indices, part.data).encode())
+        elif isinstance(part, np.ndarray):
+            digest.update(f"{part.dtype.str}{part.shape}".encode())
+            digest.update(np.ascontiguousarray(part).data)
+        else:
+            digest.update(json.dumps(part, sort_keys=True).encode())
+    return digest.hexdigest()[:16]

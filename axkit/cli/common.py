@@ -1,0 +1,64 @@
+"""Arguments, output and exit statuses that the commands share. Imports nothing heavy."""
+
+import json
+import sys
+from enum import IntEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from axkit.arrays import Ints
+    from axkit.data.dataset import Dataset
+    from axkit.models.base import Model
+
+DataPath = Annotated[Path, typer.Argument(metavar="DATA", help="A data folder or file.")]
+ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help="A model file.")]
+Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
+OptionalOutput = Annotated[Path | None, typer.Option("--output", "-o", help="The file to write.")]
+Nodes = Annotated[str | None, typer.Option(metavar="ID,...", help="Only these ids.")]
+DOMAIN_HELP = "What free features may do: present, boolean, rows, box:LOW:HIGH or around:RADIUS."
+DomainName = Annotated[str, typer.Option("--domain", help=DOMAIN_HELP)]
+MARGIN_HELP = "The lead over every other class must stay above this."
+Margin = Annotated[float, typer.Option(help=MARGIN_HELP)]
+Seed = Annotated[int, typer.Option(min=0, help="Seed for every random choice.")]
+TimeLimit = Annotated[float | None, typer.Option(min=0, help="Seconds of search per target.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON for machines.")]
+
+
+class Status(IntEnum):
+    """Exit statuses other than 0, which means done or proved."""
+
+    REFUTED = 1
+    BAD_INPUT = 2
+    UNDECIDED = 3
+
+
+def show(text: str, data: Any, as_json: bool) -> None:
+    """Print a result on standard output, for people or for machines."""
+    print(json.dumps(data, indent=2, default=lambda value: value.tolist()) if as_json else text)
+
+
+def note(text: str) -> None:
+    """Print progress or advice on standard error."""
+    print(text, file=sys.stderr)
+
+
+def load_both(model_path: Path, data_path: Path) -> "tuple[Model, Any]":
+    """A model, and the data read the way the model was trained to read them."""
+    from axkit.data.loading import load_graph
+    from axkit.models.loading import load_model
+
+    model = load_model(model_path)
+    return model, load_graph(data_path, directed=model.directed)
+
+
+def chosen_targets(data: "Dataset", ids: str | None) -> "Ints":
+    """The indices that ``--nodes`` names. An id that holds a comma goes in double quotes."""
+    import csv
+
+    if ids is None:
+        return data.targets()
+    listed = next(csv.reader([ids], skipinitialspace=True), None) or [""]
+    return data.targets([data.index(id_.strip()) for id_ in dict.fromkeys(listed)])

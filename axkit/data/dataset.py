@@ -1,0 +1,114 @@
+"""What every data set has: targets to classify, with their ids, labels and split."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+
+from axkit.arrays import Ints, read_only
+from axkit.data.splits import Split, as_indices, checked_split, stratified_split
+from axkit.errors import InputError, some
+
+MAX_CLASSES = 10_000
+
+
+def numbered(count: int) -> tuple[str, ...]:
+    """The names of things that have none: their indices."""
+    return tuple(map(str, range(count)))
+
+
+def checked_names(names: Iterable[Any] | None, count: int, what: str) -> tuple[str, ...]:
+    """`count` distinct names as text."""
+    if names is None:
+        return numbered(count)
+    texts = tuple(map(str, names))
+    if len(texts) != count:
+        raise InputError(f"expected {count:,} {what}, got {len(texts):,}")
+    if len(set(texts)) != count:
+        raise InputError(f"{what} must be distinct; repeated: {some(Counter(texts) - Counter(set(texts)))}")
+    return texts
+
+
+def _coded_labels(labels: Any, class_names: Sequence[Any] | None) -> tuple[Ints, tuple[str, ...]]:
+    """Class indices and names, from indices (-1 for none) or from text ("" for none)."""
+    given = np.asarray(labels)
+    if given.dtype.kind in "OUT":
+        texts = ["" if label is None or label != label else str(label) for label in given]
+        known = sorted(set(texts) - {""}) if class_names is None else list(map(str, class_names))
+        code = {"": -1} | {name: index for index, name in enumerate(known)}
+        if unknown := sorted(set(texts) - set(code)):
+            raise InputError(f"labels that are not among the class names: {some(unknown)}")
+        given, class_names = np.array([code[text] for text in texts]), known
+    if given.dtype.kind not in "biuf" or np.any(given != np.floor(given * 1.0)) or np.any(given < -1):
+        raise InputError("labels must be names, or whole numbers from 0 with -1 for no label")
+    largest = given.astype(float).max(initial=-1)
+    count = largest + 1 if class_names is None else len(class_names)
+    if count > MAX_CLASSES:
+        raise InputError(f"the labels make {count:,.0f} classes; the limit is {MAX_CLASSES:,}")
+    if largest >= count:
+        raise InputError(f"label {largest:.0f} has no name among the {count} class names")
+    return read_only(given.astype(np.int64)), checked_names(class_names, int(count), "class names")
+
+
+class Dataset(ABC):
+    """Targets to classify: the nodes of one graph, or the graphs of a collection. Immutable."""
+
+    noun: ClassVar[str]  # what one target is called on screen
+
+    def __init__(
+        self,
+        n_targets: int,
+        n_features: int,
+        *,
+        labels: Any,
+        feature_names: Iterable[Any] | None,
+        class_names: Sequence[Any] | None,
+        ids: Iterable[Any] | None,
+        split: Any,
+        name: str,
+    ) -> None:
+        self.name = name
+        self.n_targets = n_targets
+        self.n_features = n_features
+        self.ids = checked_names(ids, n_targets, f"{self.noun} ids")
+        self.feature_names = checked_names(feature_names, n_features, "feature names")
+        if labels is not None and np.shape(labels) != (n_targets,):
+            raise InputError(f"expected {n_targets:,} labels, one per {self.noun}, got {np.shape(labels)}")
+        codes, self.class_names = _coded_labels([] if labels is None else labels, class_names)
+        self.labels = None if labels is None else codes
+        self.given_split = None if split is None else checked_split(split, n_targets, self.noun)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in self.__dict__:
+            raise AttributeError(f"a {type(self).__name__} cannot change; make another with replace()")
+        super().__setattr__(name, value)
+
+    @property
+    @abstractmethod
+    def fingerprint(self) -> str:
+        """A digest of all that a prediction can depend on."""
+
+    @cached_property
+    def split(self) -> Split:
+        """The split that came with the data, or else a seeded stratified one."""
+        if self.given_split is not None:
+            return self.given_split
+        labelled = self.labels is not None and np.any(self.labels >= 0)
+        return stratified_split(np.asarray(self.labels) if labelled else np.zeros(self.n_targets, int))
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {id_: index for index, id_ in enumerate(self.ids)}
+
+    def index(self, id_: object) -> int:
+        """The index of the target with this id."""
+        if (index := self._positions.get(str(id_))) is None:
+            raise InputError(f"unknown {self.noun} {str(id_)!r}; ids in {self.name} are {some(self.ids)}")
+        return index
+
+    def targets(self, chosen: Any = None) -> Ints:
+        """Checked target indices, from indices or a mask; all of them for None."""
+        return np.arange(self.n_targets) if chosen is None else as_indices(chosen, self.n_targets, self.noun)

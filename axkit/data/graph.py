@@ -1,0 +1,110 @@
+"""The graph: sparse edges and features, with the user's ids and names."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from axkit.arrays import LARGEST, entry_rows, fingerprint, frozen_csr, out_of_range
+from axkit.data.dataset import Dataset
+from axkit.errors import InputError
+
+
+class Graph(Dataset):
+    """A graph whose nodes have features and, optionally, labels.
+
+    The inputs are copied and locked, so a proof about a graph stays true of it.
+
+    Parameters
+    ----------
+    adjacency : nodes x nodes matrix, sparse or dense
+        ``adjacency[s, t]`` is the weight of the edge from s to t. Symmetric means undirected.
+    features : nodes x features matrix, sparse or dense
+    labels : class indices (-1 for none) or class names, one per node
+    feature_names, class_names, node_ids : distinct names; the indices by default
+    split : (train, validation, test), as masks or indices; seeded and stratified by default
+    name : what messages call this graph
+    """
+
+    noun = "node"
+
+    def __init__(
+        self,
+        adjacency: Any,
+        features: Any,
+        labels: Any = None,
+        feature_names: Iterable[Any] | None = None,
+        class_names: Sequence[Any] | None = None,
+        node_ids: Iterable[Any] | None = None,
+        *,
+        split: Any = None,
+        name: str = "the graph",
+    ) -> None:
+        # An edge of weight 0 stays: as a self loop it differs from no edge.
+        self.adjacency = frozen_csr(adjacency, "adjacency", keep_zeros=True)
+        self.features = frozen_csr(features, "features")
+        self.n_nodes, n_features = self.features.shape
+        if self.adjacency.shape != (self.n_nodes, self.n_nodes):
+            raise InputError(
+                f"adjacency must be {self.n_nodes} x {self.n_nodes}, a row and a column for each row of "
+                f"features, got {self.adjacency.shape[0]} x {self.adjacency.shape[1]}"
+            )
+        super().__init__(
+            self.n_nodes,
+            n_features,
+            labels=labels,
+            feature_names=feature_names,
+            class_names=class_names,
+            ids=node_ids,
+            split=split,
+            name=name,
+        )
+        self.node_ids = self.ids
+        for matrix, what, names in (
+            (self.features, "feature", self.feature_names),
+            (self.adjacency, "the edge to", self.ids),
+        ):
+            if len(bad := out_of_range(matrix.data)):
+                node, column = self.ids[entry_rows(matrix)[bad[0]]], names[matrix.indices[bad[0]]]
+                raise InputError(
+                    f"{what} {column!r} of node {node!r} is {matrix.data[bad[0]]}; "
+                    f"values must be finite and at most {LARGEST:g} in size"
+                )
+
+    def replace(self, **changes: Any) -> "Graph":
+        """A copy with some constructor arguments changed, such as ``features=verdict.counterexample``."""
+        kept = ("adjacency", "features", "labels", "feature_names", "node_ids", "name")
+        current = {name: getattr(self, name) for name in kept}
+        return Graph(**current | {"class_names": self.class_names or None, "split": self.given_split} | changes)
+
+    def binarized(self) -> "Graph":
+        """This graph with every non-zero feature set to 1."""
+        return self if self.is_boolean else self.replace(features=self.features != 0)
+
+    @cached_property
+    def is_boolean(self) -> bool:
+        """Whether every feature is 0 or 1."""
+        return bool(np.all(self.features.data == 1))
+
+    @cached_property
+    def is_directed(self) -> bool:
+        """Whether some edge lacks a reverse edge of the same weight."""
+        return bool((self.adjacency != self.adjacency.T).nnz)
+
+    @cached_property
+    def n_edges(self) -> int:
+        """The number of edges; an undirected edge counts once."""
+        loops = int(np.sum(entry_rows(self.adjacency) == self.adjacency.indices))
+        return self.adjacency.nnz if self.is_directed else (self.adjacency.nnz + loops) // 2
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint(self.adjacency, self.features)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Graph: {self.n_nodes:,} nodes, {self.n_edges:,} {'directed ' * self.is_directed}edges, "
+            f"{self.n_features:,} {'Boolean' if self.is_boolean else 'real'} features, "
+            f"{len(self.class_names)} classes>"
+        )

@@ -1,0 +1,57 @@
+"""How a graph becomes the propagation matrix S."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy import sparse
+
+from axkit.arrays import entry_rows, frozen_csr, out_of_range
+from axkit.data.graph import Graph
+from axkit.errors import InputError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Propagation:
+    """A model's conventions for loops, direction and weights. The default is SGC's.
+
+    ``S[t, s] = w(s -> t) / sqrt(d_t * d_s)``, with d the weighted in-degree after loops. A node of
+    degree 0 neither sends nor receives.
+    """
+
+    #: "add" a loop to every node (A + I), "fill" in the missing ones, "replace" all, or add "none".
+    loops: Literal["add", "fill", "replace", "none"] = "add"
+    loop_weight: float = 1.0
+    #: Messages run from an edge's target to its source.
+    reverse: bool = False
+    #: Divide by the degrees; without it, S holds the weights themselves.
+    normalize: bool = True
+
+    def __post_init__(self) -> None:
+        if self.loops not in ("add", "fill", "replace", "none"):
+            raise InputError(f"loops must be 'add', 'fill', 'replace' or 'none', got {self.loops!r}")
+
+    def matrix(self, graph: Graph) -> sparse.csr_array:
+        """S, whose row t lists the nodes that send to t."""
+        weights = self._with_loops(graph.adjacency if self.reverse else graph.adjacency.T.tocsr())
+        if self.normalize:
+            rows = entry_rows(weights)
+            degree = np.bincount(rows, weights.data, graph.n_nodes)
+            if len(negative := np.flatnonzero(degree < 0)):
+                raise InputError(f"node {graph.ids[negative[0]]!r} has a negative weighted degree", graph.name)
+            scale = np.sqrt(degree[rows] * degree[weights.indices])
+            values = np.divide(weights.data, scale, out=np.zeros(weights.nnz), where=scale > 0)
+            if len(out_of_range(values)):
+                raise InputError("edge weights cancel so closely that they cannot be normalised", graph.name)
+            weights = sparse.csr_array((values, weights.indices, weights.indptr), shape=weights.shape)
+        return frozen_csr(weights, "the propagation matrix")
+
+    def _with_loops(self, incoming: sparse.csr_array) -> sparse.csr_array:
+        if self.loops == "none":
+            return incoming
+        added = np.full(incoming.shape[0], float(self.loop_weight))
+        if self.loops == "fill":
+            added[incoming.indices[entry_rows(incoming) == incoming.indices]] = 0
+        elif self.loops == "replace":
+            incoming = incoming - sparse.diags_array(incoming.diagonal(), format="csr")
+        return incoming + sparse.diags_array(added, format="csr")

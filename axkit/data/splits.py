@@ -1,0 +1,48 @@
+"""Training, validation and test targets."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from axkit.arrays import Ints, read_only
+from axkit.errors import InputError
+
+
+class Split(NamedTuple):
+    """Three disjoint sorted index arrays. A target may be in none of them."""
+
+    train: Ints
+    validation: Ints
+    test: Ints
+
+
+def as_indices(chosen: Any, count: int, noun: str) -> Ints:
+    """Checked indices, from one index, several, or a Boolean mask."""
+    array = np.atleast_1d(np.asarray(list(chosen) if isinstance(chosen, set | frozenset) else chosen))
+    if array.dtype == bool and array.shape == (count,):
+        return np.flatnonzero(array)
+    if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
+        raise InputError(f"expected {noun} indices or a mask of length {count:,}, got {chosen!r:.60}")
+    if len(unknown := array[(array < 0) | (array >= count)]):
+        raise InputError(f"unknown {noun} {unknown[0]}: indices run from 0 to {count - 1:,}")
+    return array.astype(np.int64)
+
+
+def checked_split(parts: Any, count: int, noun: str) -> Split:
+    """A Split from three masks or index arrays."""
+    if len(parts) != len(Split._fields):
+        raise InputError(f"a split has three parts (train, validation, test), got {len(parts)}")
+    split = Split(*(read_only(np.unique(as_indices(part, count, noun))) for part in parts))
+    if len(shared := np.flatnonzero(np.bincount(np.concatenate(split)) > 1)):
+        raise InputError(f"{noun} {shared[0]} is in two parts of the split")
+    return split
+
+
+def stratified_split(labels: Ints, seed: int = 0) -> Split:
+    """Deal each class 60:20:20. Every class gets a training target; unlabelled ones (-1) are left out."""
+    shuffled = np.random.default_rng(seed).permutation(len(labels))
+    part = np.full(len(labels), -1)
+    for label in np.unique(labels[labels >= 0]):
+        members = shuffled[labels[shuffled] == label]
+        part[members] = np.resize([0, 1, 2, 0, 0], len(members))
+    return Split(*(read_only(np.flatnonzero(part == index)) for index in range(3)))

@@ -1,0 +1,1 @@
+"""Frozen models and their lowerings to margin systems."""

@@ -1,0 +1,1 @@
+"""Global rules: predicates, learners, scoring, logic and exports."""

@@ -1,0 +1,1 @@
+"""Margin systems and their solvers."""
