@@ -12,14 +12,16 @@ _HOMES = {
     "Box": "models.domains",
     "Graph": "data.graph",
     "InputError": "errors",
+    "LinearModel": "models.linear",
     "SGC": "models.sgc",
     "explain": "reasoning.abduction",
     "extract_rules": "rules.extraction",
-    "load_explanations": "reasoning.explanations",
+    "load_explanations": "reasoning.storage",
     "load_graph": "data.loading",
     "load_model": "models.loading",
     "load_rules": "rules.loading",
     "verify": "reasoning.verification",
+    "verify_all": "reasoning.verification",
 }
 __all__ = list(_HOMES)
 

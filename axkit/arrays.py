@@ -76,3 +76,12 @@ def fingerprint(*parts: Any) -> str:
         else:
             digest.update(json.dumps(part, sort_keys=True).encode())
     return digest.hexdigest()[:16]
+
+
+class Frozen:
+    """An object whose attributes are set once."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in self.__dict__:
+            raise AttributeError(f"a {type(self).__name__} cannot change; make another with replace()")
+        super().__setattr__(name, value)

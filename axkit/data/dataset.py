@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from axkit.arrays import Ints, read_only
+from axkit.arrays import Frozen, Ints, read_only
 from axkit.data.splits import Split, as_indices, checked_split, stratified_split
 from axkit.errors import InputError, some
 
@@ -53,7 +53,7 @@ def _coded_labels(labels: Any, class_names: Sequence[Any] | None) -> tuple[Ints,
     return read_only(given.astype(np.int64)), checked_names(class_names, int(count), "class names")
 
 
-class Dataset(ABC):
+class Dataset(Frozen, ABC):
     """Targets to classify: the nodes of one graph, or the graphs of a collection. Immutable."""
 
     noun: ClassVar[str]  # what one target is called on screen
@@ -80,11 +80,6 @@ class Dataset(ABC):
         codes, self.class_names = _coded_labels([] if labels is None else labels, class_names)
         self.labels = None if labels is None else codes
         self.given_split = None if split is None else checked_split(split, n_targets, self.noun)
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name in self.__dict__:
-            raise AttributeError(f"a {type(self).__name__} cannot change; make another with replace()")
-        super().__setattr__(name, value)
 
     @property
     @abstractmethod

@@ -6,9 +6,11 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
-from axkit.arrays import entry_rows, frozen_csr, out_of_range
+from axkit.arrays import Ints, entry_rows, frozen_csr, out_of_range
 from axkit.data.graph import Graph
 from axkit.errors import InputError
+
+_BLOCK_CELLS = 2_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +40,9 @@ class Propagation:
             rows = entry_rows(weights)
             degree = np.bincount(rows, weights.data, graph.n_nodes)
             if len(negative := np.flatnonzero(degree < 0)):
-                raise InputError(f"node {graph.ids[negative[0]]!r} has a negative weighted degree", graph.name)
+                raise InputError(
+                    f"node {graph.ids[negative[0]]!r} has a negative weighted degree", graph.name
+                )
             scale = np.sqrt(degree[rows] * degree[weights.indices])
             values = np.divide(weights.data, scale, out=np.zeros(weights.nnz), where=scale > 0)
             if len(out_of_range(values)):
@@ -55,3 +59,25 @@ class Propagation:
         elif self.loops == "replace":
             incoming = incoming - sparse.diags_array(incoming.diagonal(), format="csr")
         return incoming + sparse.diags_array(added, format="csr")
+
+
+def rings(operator: sparse.csr_array, target: int, hops: int) -> list[Ints]:
+    """The nodes exactly 0, 1, ... `hops` hops from a target, counted along the flow of messages."""
+    found: list[Ints] = [np.array([target])]
+    for _ in range(hops):
+        found.append(np.setdiff1d(operator[found[-1]].indices, np.concatenate(found)))
+    return found
+
+
+def propagated(
+    operator: sparse.csr_array, features: sparse.csr_array, hops: int, nodes: Ints
+) -> sparse.csr_array:
+    """Some rows of ``S^hops X``, computed a few columns at a time so that memory stays bounded."""
+    by_column, width = features.tocsc(), max(_BLOCK_CELLS // max(features.shape[0], 1), 16)
+    blocks = [sparse.csr_array((len(nodes), 0))]
+    for start in range(0, features.shape[1], width):
+        block = by_column[:, start : start + width].toarray(order="C")
+        for _ in range(hops):
+            block = operator @ block
+        blocks.append(sparse.csr_array(block[nodes]))
+    return sparse.hstack(blocks, format="csr")

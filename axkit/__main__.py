@@ -1,0 +1,3 @@
+from axkit.cli.app import main
+
+main()

@@ -1,0 +1,47 @@
+"""The ``axkit`` program. Each module lists its commands in COMMANDS, and imports what is heavy on use."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from axkit import __version__
+from axkit.cli.common import Status, note
+from axkit.errors import InputError
+
+_MODULES = ("demo_command", "model_commands", "explain_command", "verify_command", "rule_commands")
+
+app = typer.Typer(
+    add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
+)
+for _module in _MODULES:
+    for _command in import_module(f"axkit.cli.{_module}").COMMANDS:
+        app.command()(_command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"axkit {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def axkit(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Explain graph neural networks with proofs.
+
+    Exit status: 0 done or proved, 1 refuted, 2 bad input, 3 undecided.
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="axkit")
+    except InputError as error:
+        note(f"axkit: {' '.join(str(error).splitlines())}")
+        sys.exit(Status.BAD_INPUT)

@@ -1,0 +1,69 @@
+"""``axkit demo``: the main job on bundled data."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from axkit.cli.common import note
+
+
+def demo(
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write to.")] = Path(
+        "axkit-demo"
+    ),
+) -> None:
+    """Train, explain, verify and write rules on bundled data."""
+    import numpy as np
+
+    from axkit import SGC, explain, extract_rules, load_graph, verify, verify_all
+    from axkit.cli.model_commands import accuracies
+    from axkit.data.loading import DEMO_DATA
+    from axkit.files import naming
+    from axkit.reasoning.summaries import Tally, summarise_explanations
+
+    with naming(output):
+        output.mkdir(parents=True, exist_ok=True)
+
+    graph = load_graph(DEMO_DATA)
+    model = SGC.fit(graph)
+    model.save(output / "model.npz")
+    _step("1. Train: which package of Python's standard library is a module in?")
+    print(f"Modules are nodes, imports are edges, identifiers are features.\n{graph!r}")
+    print(*accuracies(model, graph, model.predict(graph))[0])
+
+    _step("2. Explain every module")
+    note("(The first run compiles the solver, which takes about ten seconds.)")
+    explanations = explain(model, graph)
+    explanations.save(output / "explanations.npz")
+    test = graph.split.test
+    example = explanations[test[np.argsort(explanations.sizes[test], kind="stable")[len(test) // 2]]]
+    print(
+        f"{summarise_explanations(explanations)}\n\nA test module whose explanation is of median size:\n{example}"
+    )
+
+    _step("3. Verify them all")
+    tally = Tally(model.lower(graph))
+    for verdict in verify_all(model, graph, explanations):
+        tally.add(verdict)
+    print(tally)
+
+    _step("4. Refute a plausible explanation: all of the module's own identifiers")
+    for node in [example.target, *test]:
+        own = [(node, feature) for feature in graph.features[[node]].indices]
+        if (verdict := verify(model, graph, node, own)).flips:
+            break
+    print(verdict)
+
+    _step("5. Extract rules")
+    rules = extract_rules(model, graph)
+    rules.save(output / "rules.dnf")
+    print(rules)
+    print(f"\nWrote model.npz, explanations.npz and rules.dnf to {output}\nThe data are in {DEMO_DATA}")
+
+
+def _step(title: str) -> None:
+    print(f"\n{title}\n{'-' * len(title)}", flush=True)
+
+
+COMMANDS = [demo]

@@ -1,0 +1,80 @@
+"""``axkit explain``."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from axkit.cli.common import (
+    AsJson,
+    DataPath,
+    DomainName,
+    Margin,
+    ModelPath,
+    Nodes,
+    OptionalOutput,
+    TimeLimit,
+    chosen_targets,
+    load_both,
+    show,
+)
+
+if TYPE_CHECKING:
+    from axkit.reasoning.explanations import Explanation
+
+
+def explain(
+    model: ModelPath,
+    data: DataPath,
+    nodes: Nodes = None,
+    domain: DomainName = "present",
+    margin: Margin = 0.0,
+    time_limit: TimeLimit = None,
+    detail: Annotated[
+        bool, typer.Option("--detail", help="With --nodes, list each hop and neighbour.")
+    ] = False,
+    output: OptionalOutput = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find a minimal sufficient explanation for every node.
+
+    With --nodes, print each one. An output name that ends in .csv gets the table target,node,feature.
+    """
+    from axkit.reasoning import abduction
+    from axkit.reasoning.summaries import explanation_figures, summarise_explanations
+
+    fitted, graph = load_both(model, data)
+    targets = chosen_targets(graph, nodes)
+    found = abduction.explain(fitted, graph, targets, domain=domain, margin=margin, time_limit=time_limit)
+    if output:
+        found.save(output)
+    if as_json:
+        listed = [_record(each, found.lowering, nodes is not None) for each in found]
+        show("", explanation_figures(found) | {"explanations": listed}, as_json)
+        return
+    print(
+        "\n\n".join(each.describe(detail=detail) for each in found)
+        if nodes
+        else summarise_explanations(found)
+    )
+    if output:
+        print(f"Wrote {output}")
+
+
+def _record(explanation: "Explanation", lowering: Any, with_members: bool) -> dict[str, Any]:
+    record = {
+        "target": lowering.graph.ids[explanation.target],
+        "class": lowering.model.class_names[explanation.prediction],
+        "size": explanation.size,
+        "minimal": explanation.minimal,
+        "lower_bound": explanation.lower_bound,
+    }
+    if with_members:
+        names, features = lowering.item_names(explanation.target), lowering.graph.feature_names
+        if lowering.arity == 2:
+            record["pairs"] = [(names[node], features[feature]) for node, feature in explanation.pairs]
+        else:
+            record["items"] = [names[item] for item in explanation.items]
+    return record
+
+
+COMMANDS = [explain]

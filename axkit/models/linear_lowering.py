@@ -1,0 +1,49 @@
+"""The lowering of a linear model, with the block kernels as its fast path."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from axsolve.factorised import FactorisedSystems
+from axsolve.linear import LinearSystem
+from axsolve.selections import Selections
+
+from axkit.arrays import Floats, Ints
+from axkit.data.graph import Graph
+from axkit.models.domains import Domain
+from axkit.models.linear import LinearModel
+from axkit.models.lowering import InputLowering, within_limits
+
+
+class LinearLowering(InputLowering):
+    method = "greedy-1"
+
+    def __init__(self, model: LinearModel, graph: Graph, domain: Domain, margin: float) -> None:
+        super().__init__(model, graph, domain, margin)
+        self.systems = FactorisedSystems(model.layer, self.operator, self.inputs, margin)
+        self.logits, self.predictions = self.systems.logits, self.systems.predictions
+
+    def pair_system(self, target: int) -> tuple[LinearSystem, Ints]:
+        return self.systems.pair_system(target)
+
+    def row_system(self, target: int) -> tuple[LinearSystem, Ints]:
+        return self.systems.row_system(target)
+
+    def blocks(self, targets: Ints) -> Iterator[tuple[int, int]]:
+        return self.systems.blocks(targets)
+
+    def explain(self, targets: Ints, time_limit: float | None) -> Selections:
+        if self.arity == 1:
+            return super().explain(targets, time_limit)
+        found, proved = self.systems.propose(targets)
+        if proved.all():
+            return found.renumbered(self.columns)
+        selections = [found[t] for t in range(len(found))]
+        for t in np.flatnonzero(~proved):
+            with within_limits(self.graph, targets[t]):
+                selections[t] = self.systems.settle(targets[t], selections[t])
+        return Selections.pack(selections).renumbered(self.columns)
+
+    def confirm(self, targets: Ints, selections: Selections) -> Floats:
+        if self.arity == 1:
+            return super().confirm(targets, selections)
+        return self.systems.confirm(targets, selections.renumbered(self.model_columns))

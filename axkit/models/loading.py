@@ -1,0 +1,30 @@
+"""Reading model files."""
+
+from importlib import import_module
+
+from axkit.archive import open_archive
+from axkit.data.propagation import Propagation
+from axkit.errors import InputError
+from axkit.files import PathLike
+from axkit.models.base import FORMAT_VERSION, Model
+
+# A file can name only these. Modules load on demand, as those with an encoder need torch.
+_KINDS = {
+    "linear": "axkit.models.linear.LinearModel",
+    "sgc": "axkit.models.sgc.SGC",
+    "relu": "axkit.models.relu.ReluModel",
+    "gat": "axkit.neural.gat.FrozenGAT",
+    "sgr": "axkit.neural.sgr.frozen.FrozenSGR",
+    "tif": "axkit.neural.tif.frozen.FrozenTIF",
+}
+
+
+def load_model(path: PathLike) -> Model:
+    """Open a file that `model.save` wrote. It holds numbers and text only; no code is run."""
+    with open_archive(path, "model", FORMAT_VERSION) as (header, arrays):
+        if header["kind"] not in _KINDS:
+            raise InputError(f"a model of kind {header['kind']!r} needs a newer axkit")
+        module, _, name = _KINDS[header["kind"]].rpartition(".")
+        options = header["options"] | {"propagation": Propagation(**header["options"]["propagation"])}
+        numbers = {key: arrays[key] for key in arrays if key != "header"}
+        return getattr(import_module(module), name).from_arrays(numbers, **options)

@@ -1,0 +1,136 @@
+"""Lowerings: how a model's predictions on one data set become margin systems."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import numpy as np
+from axsolve.selections import Selection, Selections
+from axsolve.system import LimitError, System, deadline_after
+from scipy import sparse
+
+from axkit.arrays import Floats, Ints
+from axkit.data.graph import Graph
+from axkit.errors import InputError
+from axkit.models.base import Model
+from axkit.models.domains import Domain, Rows
+
+
+class Problem(NamedTuple):
+    """One target's margin system, and what its variables stand for."""
+
+    system: System
+    variables: Ints  # a row per variable: (node, feature) as the user's graph numbers them, or (item,)
+
+
+class Lowering(ABC):
+    """A model, its data, a domain and a margin. A subclass supplies `problem`, and may add fast paths."""
+
+    method: str  # names the deletion method. A released name keeps its results.
+    arity: int  # columns of `Problem.variables`
+    noun: str  # what the variables are called on screen, in the plural
+    logits: Floats
+    predictions: Ints
+
+    def __init__(self, model: Model, graph: Any, domain: Domain, margin: float) -> None:
+        self.model, self.graph, self.domain, self.margin = model, graph, domain, margin
+        self.bound = model.bind(graph)
+
+    @abstractmethod
+    def problem(self, target: int) -> Problem:
+        """One target's system, with every variable listed."""
+
+    @abstractmethod
+    def counterexample(self, variables: Ints, witness: Floats) -> Any:
+        """The input in which the variables take a witness's values."""
+
+    @abstractmethod
+    def flips(self, target: int, counterexample: Any) -> bool:
+        """Whether a counterexample changes the target's class."""
+
+    def guarantee(self) -> str:
+        """What a proof says, after "holds", and what it leaves out."""
+        return f"{self.domain.promise}. {self.domain.exclusions}"
+
+    def item_names(self, target: int) -> Any:
+        """The name of each node or gate, by its number."""
+        return self.graph.ids
+
+    def blocks(self, targets: Ints) -> Iterator[tuple[int, int]]:
+        """Runs of the targets, as (start, stop), each a good unit of work for a thread."""
+        return ((start, min(start + 8, len(targets))) for start in range(0, len(targets), 8))
+
+    def explain(self, targets: Ints, time_limit: float | None) -> Selections:
+        """An AXp for each target of a block."""
+        selections = []
+        for target in targets:
+            system, variables = self.problem(target)
+            reason = system.explain(deadline_after(time_limit))
+            none = Selection.none(self.arity)
+            selections.append(
+                none if reason is None else Selection.of(variables[reason.fixed], reason.minimal)
+            )
+        return Selections.pack(selections, self.arity)
+
+    def confirm(self, targets: Ints, selections: Selections) -> Floats:
+        """Per target of a block, the worst margin if its selection is quickly proved an AXp, else NaN."""
+        return np.full(len(targets), np.nan)
+
+
+@contextmanager
+def within_limits(graph: Any, target: int) -> Iterator[None]:
+    """Say which target is too large, and what to do about it."""
+    try:
+        yield
+    except LimitError as error:
+        way_out = "use the present or rows domain, or a model with fewer hops"
+        raise InputError(f"{graph.noun} {graph.ids[target]!r}: {error}; {way_out}", graph.name) from error
+
+
+class InputLowering(Lowering):
+    """Input scope: the variables are (node, feature) pairs, or nodes in the rows domain.
+
+    Solvers see the columns in the model's order, so the order of the user's columns cannot break a tie.
+    """
+
+    def __init__(self, model: Model, graph: Graph, domain: Domain, margin: float) -> None:
+        super().__init__(model, graph, domain, margin)
+        self.columns = model.columns(graph)
+        self.model_columns = None if self.columns is None else np.argsort(self.columns)
+        self.operator = model.propagation.matrix(self.bound)
+        self.inputs = domain.inputs(self.bound, self.columns)
+        self.arity, self.noun = (1, "nodes") if isinstance(domain, Rows) else (2, "pairs")
+
+    @abstractmethod
+    def pair_system(self, target: int) -> tuple[System, Ints]:
+        """A target's system over pairs, and the pairs, in the model's columns."""
+
+    @abstractmethod
+    def row_system(self, target: int) -> tuple[System, Ints]:
+        """A target's system over factors on rows, and the node of each."""
+
+    def problem(self, target: int) -> Problem:
+        with within_limits(self.graph, target):
+            system, variables = (self.row_system if self.arity == 1 else self.pair_system)(int(target))
+        if self.arity == 2 and self.columns is not None:
+            variables[:, 1] = self.columns[variables[:, 1]]
+        return Problem(system, variables.reshape(-1, self.arity))
+
+    def counterexample(self, variables: Ints, witness: Floats) -> sparse.csr_array:
+        seen = self.bound.features if self.columns is None else self.bound.features[:, self.model_columns]
+        if self.arity == 1:
+            factors = np.ones(seen.shape[0])
+            factors[variables[:, 0]] = witness
+            return sparse.diags_array(factors, format="csr") @ seen
+        covered, values = (
+            sparse.csr_array((data, tuple(variables.T)), shape=seen.shape)
+            for data in (np.ones(len(witness)), witness)
+        )
+        return seen - seen * covered + values
+
+    def flips(self, target: int, counterexample: sparse.csr_array) -> bool:
+        features = counterexample if self.columns is None else counterexample[:, self.columns]
+        return bool(
+            self.model.classify(self.bound.replace(features=features))[1][target] != self.predictions[target]
+        )

@@ -1,0 +1,174 @@
+"""Explanations of one target and of many."""
+
+import operator
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from axsolve.selections import Selection, Selections
+from axsolve.system import LimitError
+
+from axkit.arrays import Ints
+from axkit.errors import InputError
+from axkit.files import PathLike
+from axkit.models.domains import Domain
+from axkit.models.lowering import Lowering
+
+
+class Explanation:
+    """The variables that one prediction rests on. ``print`` it to read it.
+
+    Attributes
+    ----------
+    target, prediction : indices
+    scope, domain, margin : what is proved
+    size : the number of fixed variables, or -1 if the target has no explanation
+    minimal : True if proved minimal, None if that is undecided, False if there is no explanation
+    lower_bound : no sufficient set is smaller
+    """
+
+    def __init__(self, target: int, prediction: int, selection: Selection, source: "Explanations") -> None:
+        self.target, self.prediction = target, prediction
+        self.scope, self.domain, self.margin = source.scope, source.domain, source.margin
+        self.size, self.minimal, self.lower_bound = selection.size, selection.minimal, selection.lower_bound
+        self._selection, self._source = selection, source
+
+    @property
+    def members(self) -> Ints:
+        """The fixed variables, sorted, a row each. Compact explanations are expanded here."""
+        try:
+            return self._selection.members()
+        except LimitError as error:
+            raise InputError(
+                f"target {self.target}: {error}; use features_at, or the present domain"
+            ) from error
+
+    @property
+    def pairs(self) -> Ints:
+        """The fixed (node, feature) pairs: k x 2."""
+        if self._selection.listed.shape[1] != 2:
+            raise AttributeError("the variables of this explanation are not pairs; use .items")
+        return self.members
+
+    @property
+    def items(self) -> Ints:
+        """The fixed nodes or gates, where those are the variables: k integers."""
+        if self._selection.listed.shape[1] != 1:
+            raise AttributeError("the variables of this explanation are pairs; use .pairs")
+        return self.members[:, 0]
+
+    def features_at(self, nodes: Any) -> np.ndarray:
+        """A mask of the features that are fixed at any of these nodes. Nothing is expanded."""
+        return self._selection.feature_counts(np.asarray(nodes), len(self._source.feature_names)) > 0
+
+    def describe(self, *, detail: bool = False) -> str:
+        """The explanation in words, cut to a screen; with `detail`, also by hop and neighbour."""
+        from axkit.reasoning.wording import describe
+
+        lowering = self._source.lowering
+        if lowering is None:
+            raise InputError(
+                "to describe stored explanations, pass their model and graph to load_explanations"
+            )
+        return describe(lowering, self.target, self._selection, detail)
+
+    def __str__(self) -> str:
+        return repr(self) if self._source.lowering is None else self.describe()
+
+    def __repr__(self) -> str:
+        state = {True: "minimal", None: "minimality undecided", False: "none exists"}[self.minimal]
+        return (
+            f"<Explanation of {self.target}: class {self.prediction}, size {self.size:,}, {state}, "
+            f"scope {self.scope}, domain {self.domain}{', of a student' * bool(self._source.student_of)}>"
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Explanations:
+    """Explanations by target: ``explanations[node]``. Iterating gives each in the order of `targets`.
+
+    `targets`, `predictions`, `sizes` and `lower_bounds` have one entry per explained target.
+    """
+
+    targets: Ints
+    predictions: Ints
+    selections: Selections
+    scope: str
+    domain: Domain
+    margin: float
+    method: str  # AXps are not unique; the same method finds the same ones
+    feature_names: tuple[str, ...]
+    student_of: str | None
+    lowering: Lowering | None = None  # the model and graph, if at hand
+    stored_fingerprints: tuple[str, str] = ("", "")  # theirs, if not
+
+    @classmethod
+    def of(
+        cls, lowering: Lowering, targets: Ints, selections: Selections, method: str | None = None
+    ) -> "Explanations":
+        return cls(
+            targets=targets,
+            predictions=lowering.predictions[targets],
+            selections=selections,
+            scope=lowering.model.scope,
+            domain=lowering.domain,
+            margin=lowering.margin,
+            method=method or lowering.method,
+            feature_names=lowering.graph.feature_names,
+            student_of=lowering.model.student_of,
+            lowering=lowering,
+        )
+
+    @property
+    def sizes(self) -> Ints:
+        return self.selections.sizes.copy()
+
+    @property
+    def lower_bounds(self) -> Ints:
+        return self.selections.lower_bounds.copy()
+
+    @property
+    def fingerprints(self) -> tuple[str, str]:
+        """Those of the model and of the graph that these explanations belong to."""
+        if self.lowering is None:
+            return self.stored_fingerprints
+        return self.lowering.model.fingerprint, self.lowering.bound.fingerprint
+
+    def save(self, path: PathLike) -> None:
+        """Write axkit's own format or, to a name that ends in .csv, the table ``target,node,feature``."""
+        from axkit.reasoning.storage import save_explanations
+
+        save_explanations(self, path)
+
+    @cached_property
+    def _positions(self) -> dict[int, int]:
+        return {target: position for position, target in enumerate(self.targets.tolist())}
+
+    def _at(self, position: int) -> Explanation:
+        target, prediction = int(self.targets[position]), int(self.predictions[position])
+        return Explanation(target, prediction, self.selections[position], self)
+
+    def __getitem__(self, target: int) -> Explanation:
+        if target not in self:
+            raise KeyError(f"target {target!r} is not among the {len(self):,} that were explained")
+        return self._at(self._positions[operator.index(target)])
+
+    def __contains__(self, target: Any) -> bool:
+        return hasattr(target, "__index__") and operator.index(target) in self._positions
+
+    def __iter__(self) -> Iterator[Explanation]:
+        return map(self._at, range(len(self)))
+
+    def __len__(self) -> int:
+        return len(self.targets)
+
+    def __repr__(self) -> str:
+        sizes = self.sizes[self.sizes >= 0]
+        median = f", median size {np.median(sizes):,g}" if len(sizes) else ""
+        without = f", {len(self) - len(sizes):,} without one" * (len(sizes) < len(self))
+        return (
+            f"<Explanations of {len(self):,} targets{median}{without}, scope {self.scope}, "
+            f"domain {self.domain}{', of a student' * bool(self.student_of)}>"
+        )

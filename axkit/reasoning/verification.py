@@ -1,0 +1,181 @@
+"""Checking explanations, axkit's own or anyone's."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from axsolve.system import deadline_after, is_minimal
+
+from axkit.archive import is_archive
+from axkit.arrays import Floats, Ints
+from axkit.errors import InputError
+from axkit.files import PathLike
+from axkit.models.base import Model
+from axkit.models.domains import Domain
+from axkit.models.lowering import Lowering, within_limits
+from axkit.reasoning.claims import as_members, locate, read_claims
+from axkit.reasoning.explanations import Explanation, Explanations
+from axkit.reasoning.running import in_blocks
+from axkit.reasoning.storage import attached, load_explanations
+
+
+class Verdict:
+    """Whether a set of variables suffices for one prediction. ``print`` it to read it.
+
+    Attributes
+    ----------
+    target, prediction : indices
+    scope, domain, margin : what was asked
+    size : the number of variables in the set
+    sufficient, minimal : True, False, or None if undecided. An insufficient set is not minimal.
+    worst_margin : the least lead over any other class that the free variables can force. For a model with a
+        ReLU it is a lower bound.
+    counterexample : if not sufficient, a whole sparse feature matrix (at head scope, a gate vector) that
+        agrees with the set and leaves a lead of at most `margin`; else None
+    flips : whether the counterexample changes the predicted class
+    """
+
+    def __init__(
+        self,
+        lowering: Lowering,
+        target: int,
+        size: int,
+        sufficient: bool | None,
+        minimal: bool | None,
+        worst_margin: float,
+        witness: tuple[Ints, Floats] | None = None,
+    ) -> None:
+        self.target, self.prediction = int(target), int(lowering.predictions[target])
+        self.scope, self.domain, self.margin = lowering.model.scope, lowering.domain, lowering.margin
+        self.size, self.sufficient, self.minimal, self.worst_margin = size, sufficient, minimal, worst_margin
+        self._lowering, self._witness = lowering, witness
+
+    @cached_property
+    def counterexample(self) -> Any:
+        return None if self._witness is None else self._lowering.counterexample(*self._witness)
+
+    @cached_property
+    def flips(self) -> bool:
+        return self._witness is not None and self._lowering.flips(self.target, self.counterexample)
+
+    def __bool__(self) -> bool:
+        """True only for a proof of sufficiency."""
+        return self.sufficient is True
+
+    def __str__(self) -> str:
+        from axkit.reasoning.wording import describe_verdict
+
+        return describe_verdict(self._lowering, self, self._witness)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Verdict on {self.target}: sufficient={self.sufficient}, minimal={self.minimal}, "
+            f"worst_margin={self.worst_margin:.3g}, scope {self.scope}, domain {self.domain}>"
+        )
+
+
+def judge(lowering: Lowering, target: int, members: Ints, time_limit: float | None) -> Verdict:
+    """The verdict on one set, from the target's system in full."""
+    system, variables = lowering.problem(target)
+    fixed, idle = locate(variables, members)
+    deadline = deadline_after(time_limit)
+    sufficient, worst_margin, witness = system.check(fixed, deadline)
+    if sufficient is False or (sufficient and idle):
+        minimal: bool | None = False
+    else:
+        minimal = is_minimal(system, fixed, deadline) if sufficient else None
+    refutation = None if witness is None else (variables, witness)
+    return Verdict(lowering, target, int(fixed.sum()) + idle, sufficient, minimal, worst_margin, refutation)
+
+
+def verify(
+    model: Model,
+    graph: Any,
+    node: int,
+    pairs: Any,
+    *,
+    domain: str | Domain | None = None,
+    margin: float | None = None,
+    time_limit: float | None = None,
+) -> Verdict:
+    """Prove that fixing some pairs suffices for a node's prediction, or find an input that refutes it.
+
+    The verdict covers the `domain` and nothing else; see `explain` for the terms. A pair that cannot move or
+    cannot reach the node is harmless, but a set that holds one is not minimal.
+
+    Parameters
+    ----------
+    pairs : k x 2 indices (node, feature); k indices where the variables are rows or gates; or an Explanation
+    domain, margin : an Explanation's own, else "present" and 0
+    time_limit : seconds of search, for models that need a search
+    """
+    own = pairs if isinstance(pairs, Explanation) else None
+    lowering = model.lower(graph, *_question(own, domain, margin))
+    (target,) = graph.targets([node])
+    if own and (own.target, own.prediction) != (target, lowering.predictions[target]):
+        raise InputError(f"that explanation is of class {own.prediction} at {graph.noun} {own.target}")
+    return judge(lowering, target, as_members(lowering, target, own.members if own else pairs), time_limit)
+
+
+def _question(
+    own: Explanation | Explanations | None, domain: str | Domain | None, margin: float | None
+) -> tuple[str | Domain, float]:
+    usual = ("present", 0.0) if own is None else (own.domain, own.margin)
+    return usual[0] if domain is None else domain, usual[1] if margin is None else margin
+
+
+def verify_all(
+    model: Model,
+    graph: Any,
+    explanations: Explanations,
+    *,
+    domain: str | Domain | None = None,
+    margin: float | None = None,
+    time_limit: float | None = None,
+) -> Iterator[Verdict]:
+    """The verdict on each of axkit's own explanations, in order, on every core. Sizes of -1 are skipped."""
+    explanations = attached(explanations, model, graph)
+    lowering = model.lower(graph, *_question(explanations, domain, margin))
+    targets, selections = explanations.targets, explanations.selections
+    if selections.listed.shape[1] != lowering.arity:
+        raise InputError(f"the {lowering.domain} and {explanations.domain} domains have different variables")
+
+    def work(start: int, stop: int) -> list[Verdict]:
+        part, verdicts = selections.part(start, stop), []
+        worst_margins = lowering.confirm(targets[start:stop], part).tolist()
+        for t, (target, size) in enumerate(
+            zip(targets[start:stop].tolist(), part.sizes.tolist(), strict=True)
+        ):
+            if size >= 0 and np.isnan(worst_margins[t]):
+                with within_limits(graph, target):
+                    verdicts.append(judge(lowering, target, part[t].members(), time_limit))
+            elif size >= 0:
+                verdicts.append(Verdict(lowering, target, size, True, True, worst_margins[t]))
+        return verdicts
+
+    return chain.from_iterable(in_blocks(lowering, targets, work, "Verifying"))
+
+
+def verify_file(
+    model: Model,
+    graph: Any,
+    path: PathLike,
+    domain: str | None,
+    margin: float | None,
+    time_limit: float | None,
+) -> tuple[Lowering, Iterator[Verdict], int]:
+    """The question asked of a file of either kind, its verdicts, and how many targets it has no set for."""
+    if is_archive(path):
+        own = load_explanations(path, model=model, graph=graph)
+        verdicts = verify_all(model, graph, own, domain=domain, margin=margin, time_limit=time_limit)
+        return model.lower(graph, *_question(own, domain, margin)), verdicts, int(np.sum(own.sizes < 0))
+    lowering = model.lower(graph, *_question(None, domain, margin))
+    claims = read_claims(path, lowering)
+    targets = np.array(list(claims))
+
+    def work(start: int, stop: int) -> list[Verdict]:
+        return [judge(lowering, target, claims[target], time_limit) for target in targets[start:stop]]
+
+    return lowering, chain.from_iterable(in_blocks(lowering, targets, work, "Verifying")), 0

@@ -1,0 +1,36 @@
+"""How kernels are compiled, and how blocks of work reach the threads."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+Block = TypeVar("Block")
+Result = TypeVar("Result")
+
+# Strict IEEE arithmetic in program order, so results are the same on every CPU.
+kernel: Any = numba.njit(cache=True, nogil=True, error_model="numpy")
+
+
+def kernel_array(values: Any, dtype: DTypeLike = np.float64) -> NDArray[Any]:
+    """A contiguous read-only view. Numba compiles anew for each layout, so kernels get just this one."""
+    view = np.ascontiguousarray(values, dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+def thread_count() -> int:
+    """NUMBA_NUM_THREADS, or what `numba.set_num_threads` chose; by default, every core."""
+    return numba.get_num_threads()
+
+
+def in_threads(work: Callable[[Block], Result], blocks: Iterable[Block]) -> Iterator[Result]:
+    """`work` on each block, in order. Kernels release the GIL, so they run side by side."""
+    pool = ThreadPoolExecutor(thread_count())
+    try:
+        yield from pool.map(work, blocks)
+    finally:
+        pool.shutdown(cancel_futures=True)

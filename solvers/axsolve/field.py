@@ -1,0 +1,115 @@
+"""Kernels that lay out one target's receptive field: its nodes, their weights and their stored entries."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from axsolve.compiled import kernel
+from axsolve.exact import Floats, Ints
+
+
+class Walker(NamedTuple):
+    """The rows of S, and the weight of each power of it."""
+
+    indptr: Ints
+    indices: Ints
+    data: Floats
+    hop_weights: Floats
+
+
+class Features(NamedTuple):
+    """An `Inputs`, and the weights that map it to classes."""
+
+    indptr: Ints
+    indices: Ints
+    value: Floats
+    one_end: Floats
+    other_end: Floats
+    zero_one_end: Floats
+    zero_other_end: Floats
+    class_weights: Floats  # classes x features
+
+
+class Entries(NamedTuple):
+    """The stored entries of a field, in its order."""
+
+    starts: Ints  # where each node's entries begin, and where the last end
+    features: Ints
+    loss: Floats  # rivals x entries
+
+
+@kernel
+def workspace(n_nodes: int) -> tuple[Ints, Ints, Floats]:
+    """Memory for `walk`, to be reused from one target to the next."""
+    return np.full(n_nodes, -1, np.int32), np.empty(n_nodes, np.int32), np.empty((3, n_nodes))
+
+
+@kernel
+def walk(walker: Walker, target: int, work: tuple[Ints, Ints, Floats]) -> tuple[Ints, Floats]:
+    """One row of ``sum_k hop_weights[k] S^k``: the nodes within K hops, nearest first, and their weights.
+
+    The results are views of the workspace. Afterwards ``work[0][node]`` is each node's position in them.
+    """
+    slot, nodes, values = work
+    weight, power, following = values[0], values[1], values[2]
+    slot[target], nodes[0], power[0], weight[0] = 0, target, 1.0, walker.hop_weights[0]
+    count = 1
+    for hop in range(1, len(walker.hop_weights)):
+        following[:count] = 0.0
+        for i in range(count):
+            for edge in range(walker.indptr[nodes[i]], walker.indptr[nodes[i] + 1]):
+                node = walker.indices[edge]
+                at = slot[node]
+                if not (0 <= at < count and nodes[at] == node):  # unset, or left by an earlier target
+                    at, count = count, count + 1
+                    slot[node], nodes[at], weight[at], following[at] = at, node, 0.0, 0.0
+                following[at] += power[i] * walker.data[edge]
+        power, following = following, power
+        for i in range(count):
+            weight[i] += walker.hop_weights[hop] * power[i]
+    return nodes[:count], weight[:count]
+
+
+@kernel
+def entry_starts(features: Features, nodes: Ints) -> Ints:
+    starts = np.zeros(len(nodes) + 1, np.int64)
+    for i in range(len(nodes)):
+        starts[i + 1] = starts[i] + features.indptr[nodes[i] + 1] - features.indptr[nodes[i]]
+    return starts
+
+
+@kernel
+def gather(features: Features, nodes: Ints, weight: Floats, starts: Ints, prediction: int) -> Entries:
+    """The loss of every stored entry of a field against every rival."""
+    count = starts[-1]
+    column = np.empty(count, np.uint32)
+    one, other, own = np.empty(count), np.empty(count), np.empty(count)
+    own_weights = features.class_weights[prediction]
+    for i in range(len(nodes)):
+        first, base, scale = np.uint64(features.indptr[nodes[i]]), np.uint64(starts[i]), weight[i]
+        for step in range(np.uint64(starts[i + 1] - starts[i])):  # unsigned indices skip the wrap-around test
+            at, entry = base + step, first + step
+            column[at] = features.indices[entry]
+            own[at] = own_weights[column[at]]
+            one[at] = scale * (features.value[entry] - features.one_end[entry])
+            other[at] = scale * (features.value[entry] - features.other_end[entry])
+    loss = np.empty((len(features.class_weights) - 1, count))
+    for r in range(len(loss)):
+        row, rival_weights = loss[r], features.class_weights[r + (r >= prediction)]
+        for at in range(count):
+            contrast = own[at] - rival_weights[column[at]]
+            row[at] = max(one[at] * contrast, other[at] * contrast) + 0.0  # never -0.0
+    return Entries(starts, column, loss)
+
+
+@kernel
+def find(values: Ints, start: int, stop: int, wanted: int) -> int:
+    """The position of a value in the sorted run ``values[start:stop]``, or -1."""
+    low, high = np.int64(start), np.int64(stop)
+    while low < high:
+        middle = (low + high) // 2
+        if values[middle] < wanted:
+            low = middle + 1
+        else:
+            high = middle
+    return low if low < stop and values[low] == wanted else -1

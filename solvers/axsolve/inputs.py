@@ -1,0 +1,57 @@
+"""A sparse feature matrix whose entries range over intervals."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from axsolve.exact import Floats, Ints
+from axsolve.system import Intervals, LimitError
+
+MAX_CELLS = 200_000_000  # variables times rivals in one system that is listed in full
+
+
+class Listed(NamedTuple):
+    """The variables of some nodes, one by one, sorted by node and feature."""
+
+    slots: Ints  # positions in the given nodes
+    features: Ints
+    intervals: Intervals
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Each stored entry has its own interval; the zeros that are not stored share one per feature."""
+
+    matrix: sparse.csr_array  # canonical
+    stored: Intervals  # along matrix.data
+    zeros: Intervals  # along the columns
+
+    @property
+    def zeros_move(self) -> bool:
+        return bool(self.zeros.spans().any())
+
+    def listed(self, nodes: Ints, cost: int = 1) -> Listed:
+        """Every variable of these nodes. Refused if their number times `cost` is past MAX_CELLS."""
+        starts = self.matrix.indptr[nodes].astype(np.int64)
+        lengths = self.matrix.indptr[nodes + 1] - starts
+        width = self.matrix.shape[1]
+        count = len(nodes) * width if self.zeros_move else int(lengths.sum())
+        if count * max(cost, 8) > MAX_CELLS:
+            raise LimitError(f"its {count:,} variables are too many to list")
+        slots = np.repeat(np.arange(len(nodes)), lengths)
+        entries = np.arange(len(slots)) + (starts - np.cumsum(lengths) + lengths)[slots]
+        features = self.matrix.indices[entries]
+        if not self.zeros_move:
+            return Listed(slots, features, Intervals(*(part[entries] for part in self.stored)))
+        grid = Intervals(*(np.tile(part, len(nodes)) for part in self.zeros))
+        for part, stored in zip(grid, self.stored, strict=True):
+            part[slots * width + features] = stored[entries]
+        return Listed(np.repeat(np.arange(len(nodes)), width), np.tile(np.arange(width), len(nodes)), grid)
+
+    def reach(self, gains: Floats) -> Floats:
+        """Per node, a bound on the sum over features of span times gain."""
+        matrix = self.matrix
+        spans = sparse.csr_array((self.stored.spans(), matrix.indices, matrix.indptr), shape=matrix.shape)
+        return spans @ gains + self.zeros.spans() @ gains

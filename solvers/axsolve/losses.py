@@ -1,0 +1,140 @@
+"""Kernels over a loss matrix: ``loss[r, i]`` is the most that freeing variable i takes from rival r's margin.
+
+A rival's *slack* is its margin at the input, less the required margin. Its *room* is the slack less the
+losses of the free variables. A set is sufficient iff every room is positive.
+
+`choose` is a heuristic that nothing relies on. `rooms` and `all_needed` decide, under an error bound.
+"""
+
+import numpy as np
+
+from axsolve.compiled import kernel
+from axsolve.exact import Floats, Mask
+
+_BLOCK = 256
+_BUCKETS = 768
+_BUCKET_SHIFT = 47  # drops all but a float64's exponent and 5 leading bits: 32 buckets an octave
+
+
+@kernel
+def sum_depth(count: int) -> int:
+    """The most roundings that a term meets in `rooms`."""
+    return _BLOCK // 4 + count // _BLOCK + 8
+
+
+@kernel
+def rooms(loss: Floats, slack: Floats, fixed: Mask) -> Floats:
+    """Each rival's room. Summing in blocks keeps the error small; four lanes keep the adder busy."""
+    count = len(fixed)
+    free = np.empty(count)
+    for i in range(count):
+        free[i] = 0.0 if fixed[i] else 1.0
+    room = np.empty(len(slack))
+    for r in range(len(slack)):
+        row, total = loss[r], 0.0
+        for start in range(0, count - 3, _BLOCK):
+            a = b = c = d = 0.0
+            for i in range(start, min(start + _BLOCK, count - 3), 4):
+                a += row[np.uint64(i)] * free[np.uint64(i)]
+                b += row[np.uint64(i + 1)] * free[np.uint64(i + 1)]
+                c += row[np.uint64(i + 2)] * free[np.uint64(i + 2)]
+                d += row[np.uint64(i + 3)] * free[np.uint64(i + 3)]
+            total += (a + b) + (c + d)
+        for i in range(count - count % 4, count):
+            total += row[i] * free[i]
+        room[r] = slack[r] - total
+    return room
+
+
+@kernel
+def exceeds(values: Floats, bound: float) -> bool:
+    """Whether every value is above the bound."""
+    above = True
+    for value in values:
+        above &= value > bound
+    return above
+
+
+@kernel
+def fits(loss: Floats, i: int, scale: float, room: Floats, spare: float) -> bool:
+    """Whether every rival has more than `spare` left after losing ``scale * loss[:, i]``."""
+    fit = True
+    for r in range(len(room)):
+        fit &= room[r] - scale * loss[r, i] > spare
+    return fit
+
+
+@kernel
+def spend(loss: Floats, i: int, scale: float, room: Floats) -> None:
+    """Take ``scale * loss[:, i]`` from the rooms."""
+    for r in range(len(room)):
+        room[r] -= scale * loss[r, i]
+
+
+@kernel
+def weighted(loss: Floats, multipliers: Floats) -> Floats:
+    """``multipliers @ loss``, in an order that does not depend on the BLAS."""
+    score = np.zeros(loss.shape[1])
+    for r in range(len(multipliers)):
+        row, multiplier = loss[r], multipliers[r]
+        if multiplier > 0:
+            for i in range(len(score)):
+                score[i] += multiplier * row[i]
+    return score
+
+
+@kernel
+def all_needed(loss: Floats, room: Floats, fixed: Mask, error: float) -> bool:
+    """Whether freeing any one fixed variable certainly exhausts some room."""
+    for i in range(len(fixed)):
+        if fixed[i] and fits(loss, i, 1.0, room, -error):
+            return False
+    return True
+
+
+@kernel
+def _best_first(score: Floats) -> np.ndarray:
+    """Positions by falling score, to within 3%: a counting sort on the scores' leading bits."""
+    bits, top = score.view(np.int64), 0
+    for i in range(len(bits)):
+        top = max(top, bits[i])
+    bucket = np.empty(len(bits), np.uint32)
+    for i in range(len(bits)):
+        bucket[i] = min((top >> _BUCKET_SHIFT) - (bits[i] >> _BUCKET_SHIFT), _BUCKETS - 1)
+    start = np.zeros(_BUCKETS, np.uint32)
+    for i in range(len(bits)):
+        start[bucket[i]] += 1
+    total = 0
+    for b in range(_BUCKETS):
+        total, start[b] = total + start[b], total
+    order = np.empty(len(bits), np.uint32)
+    for i in range(len(bits)):
+        order[start[bucket[i]]] = i
+        start[bucket[i]] += 1
+    return order
+
+
+@kernel
+def choose(loss: Floats, slack: Floats, spare: float) -> Mask:
+    """A small set that leaves each rival more than `spare`: fix the best until they do, then delete backwards.
+
+    Only rivals that can win count towards a variable's score, each by ``need^3 / slack``, where the
+    need is what the fixed variables must save.
+    """
+    fixed = np.zeros(loss.shape[1], np.bool_)
+    room = rooms(loss, slack, fixed)
+    multipliers = np.zeros(len(room))
+    for r in range(len(room)):
+        multipliers[r] = max(spare - room[r], 0.0) ** 3 / max(slack[r], spare)
+    order = _best_first(weighted(loss, multipliers))
+    taken = 0
+    while taken < len(order) and not exceeds(room, spare):
+        fixed[order[taken]] = True
+        spend(loss, np.int64(order[taken]), -1.0, room)
+        taken += 1
+    for position in range(taken - 1, -1, -1):
+        i = np.int64(order[position])
+        if fits(loss, i, 1.0, room, spare):
+            fixed[i] = False
+            spend(loss, i, 1.0, room)
+    return fixed

@@ -1,0 +1,191 @@
+"""Sets of fixed variables, stored compactly, for one target and for many."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from axsolve.exact import Ints, Mask
+from axsolve.system import LimitError
+
+MAX_PAIRS = 100_000_000  # in one expanded selection
+
+
+def pair_keys(pairs: Ints) -> Ints:
+    """One integer per row, in the rows' sort order; a row is a pair or a single item."""
+    return (pairs[:, 0].astype(np.int64) << 32) | pairs[:, -1]
+
+
+class Band(NamedTuple):
+    """The pairs ``(nodes[i], j)`` with ``i < cuts[j]``."""
+
+    nodes: Ints
+    cuts: Ints
+
+    def pairs(self) -> Ints:
+        cuts = self.cuts.astype(np.int64)
+        features = np.repeat(np.arange(len(cuts)), cuts)
+        ranks = np.arange(len(features)) - (np.cumsum(cuts) - cuts)[features]
+        return np.column_stack([self.nodes[ranks], features])
+
+    def holds(self, pairs: Ints) -> Mask:
+        ranks = np.full(int(max(self.nodes.max(initial=0), pairs[:, 0].max(initial=0))) + 1, len(self.nodes))
+        ranks[self.nodes] = np.arange(len(self.nodes))
+        return ranks[pairs[:, 0]] < self.cuts[pairs[:, 1]]
+
+
+class Selection(NamedTuple):
+    """One target's fixed variables: those in the bands or in the list, but not in both."""
+
+    listed: Ints  # k x 2 pairs, or k x 1 items
+    size: int  # -1: the target has no explanation
+    minimal: bool | None
+    lower_bound: int  # on the size of any sufficient set
+    bands: tuple[Band, ...] = ()
+
+    @classmethod
+    def of(cls, members: Ints, minimal: bool | None, bands: tuple[Band, ...] = ()) -> "Selection":
+        """The selection of exactly these members, written against some bands."""
+        size = len(members)
+        return cls(
+            cls(members, size, None, 0, bands).members(), size, minimal, trivial_bound(size, minimal), bands
+        )
+
+    @classmethod
+    def none(cls, arity: int) -> "Selection":
+        return cls(np.empty((0, arity), np.int32), -1, False, 0)
+
+    def members(self) -> Ints:
+        """Every fixed variable, sorted."""
+        if self.size > MAX_PAIRS:
+            raise LimitError(f"its {self.size:,} pairs are too many to list")
+        parts = (self.listed, *(band.pairs() for band in self.bands))
+        keys, counts = np.unique(np.concatenate([pair_keys(part) for part in parts]), return_counts=True)
+        return np.column_stack(np.divmod(keys[counts % 2 == 1], 1 << 32)[: self.listed.shape[1]])
+
+    def feature_counts(self, nodes: Ints, n_features: int) -> Ints:
+        """Per feature, at how many of these nodes it is fixed. Nothing is expanded."""
+        listed = self.listed[np.isin(self.listed[:, 0], nodes)]
+        counts = np.bincount(listed[:, 1], minlength=n_features)
+        for band in self.bands:
+            counts += np.append(0, np.cumsum(np.isin(band.nodes, nodes)))[band.cuts]
+            counts -= 2 * np.bincount(listed[band.holds(listed), 1], minlength=n_features)
+        return counts
+
+
+def trivial_bound(size: int, minimal: bool | None) -> int:
+    """If a set is minimal and not empty, the empty set does not suffice."""
+    return int(size > 0 and minimal is True)
+
+
+def _offsets(lengths: Sequence[int] | Ints) -> Ints:
+    return np.append(0, np.cumsum(lengths, dtype=np.int64))
+
+
+@dataclass(frozen=True)
+class Selections:
+    """Many selections in flat arrays. Each ``*_ends`` array starts with 0 and delimits what follows it."""
+
+    sizes: Ints
+    minimal: Mask  # proved minimal
+    lower_bounds: Ints
+    listed_ends: Ints  # per target
+    listed: Ints
+    band_ends: Ints  # per target
+    cuts: Ints  # bands x features
+    node_ends: Ints  # per band
+    nodes: Ints
+
+    @classmethod
+    def pack(cls, selections: Sequence[Selection], arity: int = 2) -> "Selections":
+        bands = [band for selection in selections for band in selection.bands]
+        return cls(
+            np.array([selection.size for selection in selections], np.int64),
+            np.array([selection.minimal is True for selection in selections], bool),
+            np.array([selection.lower_bound for selection in selections], np.int64),
+            _offsets([len(selection.listed) for selection in selections]),
+            np.concatenate(
+                [each.listed for each in selections] or [np.empty((0, arity), int)], dtype=np.int32
+            ),
+            _offsets([len(selection.bands) for selection in selections]),
+            np.array([band.cuts for band in bands]) if bands else np.empty((0, 0), np.uint8),
+            _offsets([len(band.nodes) for band in bands]),
+            np.concatenate([np.empty(0, np.int32), *(band.nodes for band in bands)]),
+        )
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Selections"]) -> "Selections":
+        joined = {}
+        for name in (field.name for field in fields(cls)):
+            arrays = [getattr(part, name) for part in parts]
+            if name.endswith("_ends"):
+                joined[name] = _offsets(np.concatenate([np.diff(array) for array in arrays]))
+            else:
+                joined[name] = np.concatenate([array for array in arrays if len(array)] or arrays[:1])
+        return cls(**joined)
+
+    def validate(self, n_features: int) -> None:
+        """Raise ValueError unless the arrays fit together. Kernels do not check their indices."""
+        arrays = vars(self).values()
+        spans = (
+            (self.listed_ends, len(self), self.listed),
+            (self.band_ends, len(self), self.cuts),
+            (self.node_ends, len(self.cuts), self.nodes),
+        )
+        if not (
+            all(array.dtype.kind in "biu" for array in arrays)
+            and self.sizes.shape == self.minimal.shape == self.lower_bounds.shape == (len(self),)
+            and all(
+                ends.shape == (count + 1,)
+                and ends[0] == 0
+                and ends[-1] == len(rows)
+                and np.all(ends[:-1] <= ends[1:])
+                for ends, count, rows in spans
+            )
+            and (self.listed.ndim, self.cuts.ndim, self.nodes.ndim) == (2, 2, 1)
+            and self.listed.shape[1] in (1, 2)
+            and min(array.min(initial=0) for array in (self.listed, self.cuts, self.nodes)) >= 0
+            and self.listed[:, 1:].max(initial=0) < n_features
+            and (not len(self.cuts) or self.cuts.shape[1] == n_features)
+            and np.all(self.cuts.max(axis=1, initial=0) <= np.diff(self.node_ends))
+        ):
+            raise ValueError("its arrays do not fit together")
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def __getitem__(self, i: int) -> Selection:
+        bands = tuple(
+            Band(self.nodes[self.node_ends[band] : self.node_ends[band + 1]], self.cuts[band])
+            for band in range(self.band_ends[i], self.band_ends[i + 1])
+        )
+        size = int(self.sizes[i])
+        listed = self.listed[self.listed_ends[i] : self.listed_ends[i + 1]]
+        minimal = size >= 0 and (bool(self.minimal[i]) or None)
+        return Selection(listed, size, minimal, int(self.lower_bounds[i]), bands)
+
+    def part(self, start: int, stop: int) -> "Selections":
+        """A run of the selections, sharing their memory."""
+        listed_ends, band_ends = self.listed_ends[start : stop + 1], self.band_ends[start : stop + 1]
+        node_ends = self.node_ends[band_ends[0] : band_ends[-1] + 1]
+        return Selections(
+            self.sizes[start:stop],
+            self.minimal[start:stop],
+            self.lower_bounds[start:stop],
+            listed_ends - listed_ends[0],
+            self.listed[listed_ends[0] : listed_ends[-1]],
+            band_ends - band_ends[0],
+            self.cuts[band_ends[0] : band_ends[-1]],
+            node_ends - node_ends[0],
+            self.nodes[node_ends[0] : node_ends[-1]],
+        )
+
+    def renumbered(self, features: Ints | None) -> "Selections":
+        """The same selections with feature j called ``features[j]``; None renames nothing."""
+        if features is None or self.listed.shape[1] == 1:
+            return self
+        listed = np.column_stack([self.listed[:, 0], features[self.listed[:, 1]]]).astype(np.int32)
+        return replace(
+            self, listed=listed, cuts=self.cuts[:, np.argsort(features)] if len(self.cuts) else self.cuts
+        )
