@@ -1,0 +1,1 @@
+"""Margin systems with one ReLU layer."""
