@@ -1,5 +1,6 @@
-"""Progress bars on standard error, shown only on a terminal or in a notebook."""
+"""Progress bars on standard error, shown only on a terminal."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -8,9 +9,11 @@ from functools import partial
 @contextmanager
 def progress(description: str, total: int) -> Iterator[Callable[[int], None]]:
     """A function to call with each amount of work done."""
+    if not sys.stderr.isatty():
+        yield lambda amount: None
+        return
     from rich.console import Console
     from rich.progress import Progress
 
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+    with Progress(console=Console(stderr=True), transient=True) as bar:
         yield partial(bar.advance, bar.add_task(description, total=total))

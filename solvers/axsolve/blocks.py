@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from axsolve.compiled import kernel
+from axsolve.compiled import kernel, leaf
 from axsolve.cuts import Bands, choose_cuts, cuts_needed, lay_bands, within_cuts, zero_rooms
 from axsolve.exact import EPSILON, Floats, Ints, Mask
 from axsolve.field import Entries, Features, Walker, entry_starts, find, gather, walk, workspace
@@ -25,7 +25,7 @@ class Targets(NamedTuple):
     magnitude: Floats  # bounds a slack plus all its losses
 
 
-@kernel
+@leaf
 def _error(targets: Targets, t: int, entries: Entries, bands: Bands | None) -> float:
     """A bound on the error of a room less one more loss."""
     depth = sum_depth(len(entries.features))
@@ -65,11 +65,12 @@ def _append(array: Ints, used: int, values: Ints) -> Ints:
 @kernel
 def _pairs(nodes: Ints, entries: Entries, chosen: Mask) -> Ints:
     """The chosen entries as node, feature, node, feature..."""
-    pairs, used = np.empty(2 * len(chosen), np.int32), 0
-    for slot, node in enumerate(nodes):
-        for i in range(entries.starts[slot], entries.starts[slot + 1]):
-            if chosen[i]:
-                pairs[used], pairs[used + 1], used = node, entries.features[i], used + 2
+    pairs, used, slot = np.empty(2 * len(chosen), np.int32), 0, 0
+    for i in range(len(chosen)):
+        if chosen[i]:
+            while entries.starts[slot + 1] <= i:
+                slot += 1
+            pairs[used], pairs[used + 1], used = nodes[slot], entries.features[i], used + 2
     return pairs[:used]
 
 
@@ -138,7 +139,7 @@ def _marked(pairs: Ints, nodes: Ints, slots: Ints, entries: Entries, marks: Mask
     return True
 
 
-@kernel
+@leaf
 def _same_bands(bands: Bands, node_ends: Ints, banded: Ints) -> bool:
     same = len(node_ends) == len(bands.starts)
     for band in range(len(node_ends) * same):

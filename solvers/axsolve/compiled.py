@@ -11,8 +11,12 @@ from numpy.typing import DTypeLike, NDArray
 Block = TypeVar("Block")
 Result = TypeVar("Result")
 
-# Strict IEEE arithmetic in program order, so results are the same on every CPU.
+# Strict IEEE arithmetic in program order, as the error bounds assume.
 kernel: Any = numba.njit(cache=True, nogil=True, error_model="numpy")
+# For kernels that allocate nothing. Counting references to their arrays would cost more than their work.
+leaf: Any = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False, forceinline=True)
+# For a sum whose error bound holds in any order, so that it may use vector instructions.
+reordering: Any = numba.njit(cache=True, nogil=True, _nrt=False, fastmath={"reassoc"})
 
 
 def kernel_array(values: Any, dtype: DTypeLike = np.float64) -> NDArray[Any]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from axsolve.compiled import kernel
+from axsolve.compiled import kernel, leaf
 from axsolve.exact import Floats, Ints, Mask
 from axsolve.field import Entries, Features, find
 from axsolve.losses import exceeds, fits, rooms, spend, weighted
@@ -75,7 +75,7 @@ def lay_bands(features: Features, nodes: Ints, weight: Floats, entries: Entries,
     return Bands(banded, size, starts, unit, place_of, column_of)
 
 
-@kernel
+@leaf
 def _band_start(bands: Bands, column: int) -> int:
     second = len(bands.starts) == 3 and 2 * column >= bands.unit.shape[1]
     return bands.starts[1] if second else 0
@@ -110,7 +110,7 @@ def zero_rooms(bands: Bands, cuts: Ints, slack: Floats) -> Floats:
     return room
 
 
-@kernel
+@leaf
 def cuts_needed(bands: Bands, cuts: Ints, room: Floats, error: float) -> bool:
     """Whether freeing any one zero within the cuts certainly exhausts some room. The last costs least."""
     for column, cut in enumerate(cuts):
@@ -130,7 +130,7 @@ def _levels(score: Floats, top: float, count: int) -> Ints:
     return levels
 
 
-@kernel
+@leaf
 def _largest(values: Floats) -> float:
     top = 0.0
     for value in values:
@@ -138,7 +138,7 @@ def _largest(values: Floats) -> float:
     return top
 
 
-@kernel
+@leaf
 def _accumulate(table: Floats) -> None:
     for row in range(1, len(table)):
         for r in range(table.shape[1]):

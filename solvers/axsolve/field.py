@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from axsolve.compiled import kernel
+from axsolve.compiled import kernel, leaf
 from axsolve.exact import Floats, Ints
 
 
@@ -78,31 +78,46 @@ def entry_starts(features: Features, nodes: Ints) -> Ints:
     return starts
 
 
+@leaf
+def _take(values: Floats, positions: Ints, taken: Floats) -> None:
+    for i in range(len(taken)):
+        taken[i] = values[positions[i]]
+
+
+@leaf
+def _to_losses(row: Floats, own: Floats, one: Floats, other: Floats) -> None:
+    """Turn a rival's weights into losses, given the predicted class's and each entry's two weighted moves."""
+    for i in range(len(row)):
+        contrast = own[i] - row[i]
+        first, second = one[i] * contrast, other[i] * contrast
+        row[i] = abs(first if first > second else second)  # abs only turns -0.0 into 0.0
+
+
 @kernel
 def gather(features: Features, nodes: Ints, weight: Floats, starts: Ints, prediction: int) -> Entries:
     """The loss of every stored entry of a field against every rival."""
     count = starts[-1]
-    column = np.empty(count, np.uint32)
+    column = np.empty(count, np.uint32)  # unsigned indices skip Numba's test for negative ones
     one, other, own = np.empty(count), np.empty(count), np.empty(count)
-    own_weights = features.class_weights[prediction]
+    _, indices, value, one_end, other_end, _, _, class_weights = features
     for i in range(len(nodes)):
-        first, base, scale = np.uint64(features.indptr[nodes[i]]), np.uint64(starts[i]), weight[i]
-        for step in range(np.uint64(starts[i + 1] - starts[i])):  # unsigned indices skip the wrap-around test
-            at, entry = base + step, first + step
-            column[at] = features.indices[entry]
-            own[at] = own_weights[column[at]]
-            one[at] = scale * (features.value[entry] - features.one_end[entry])
-            other[at] = scale * (features.value[entry] - features.other_end[entry])
-    loss = np.empty((len(features.class_weights) - 1, count))
+        shift, scale = np.uint64(features.indptr[nodes[i]] - starts[i]), weight[i]
+        at, stop = np.uint64(starts[i]), np.uint64(starts[i + 1])
+        while at < stop:
+            entry = at + shift
+            column[at] = indices[entry]
+            one[at] = scale * (value[entry] - one_end[entry])
+            other[at] = scale * (value[entry] - other_end[entry])
+            at += np.uint64(1)
+    _take(class_weights[prediction], column, own)
+    loss = np.empty((len(class_weights) - 1, count))
     for r in range(len(loss)):
-        row, rival_weights = loss[r], features.class_weights[r + (r >= prediction)]
-        for at in range(count):
-            contrast = own[at] - rival_weights[column[at]]
-            row[at] = max(one[at] * contrast, other[at] * contrast) + 0.0  # never -0.0
+        _take(class_weights[r + (r >= prediction)], column, loss[r])
+        _to_losses(loss[r], own, one, other)
     return Entries(starts, column, loss)
 
 
-@kernel
+@leaf
 def find(values: Ints, start: int, stop: int, wanted: int) -> int:
     """The position of a value in the sorted run ``values[start:stop]``, or -1."""
     low, high = np.int64(start), np.int64(stop)

@@ -15,6 +15,10 @@ def _longest(lengths: Ints) -> int:
     return int(lengths.max(initial=0))
 
 
+def _absolute(matrix: sparse.csr_array) -> sparse.csr_array:
+    return abs(matrix) if matrix.data.min(initial=0) < 0 else matrix
+
+
 @dataclass(frozen=True, eq=False)
 class Layer:
     """``sum_k S^k (hop_weights[k] * X @ weights + hop_biases[k])`` for k = 0..K."""
@@ -44,10 +48,10 @@ class Layer:
 
     def magnitude(self, operator: sparse.csr_array, sizes: Floats) -> Floats:
         """Per node, a bound on any output's sum of absolute terms, given ``sizes = |X| @ input_gains()``."""
-        absolute = Layer(
-            np.ones((1, 1)), np.abs(self.hop_weights) + FLOOR, np.abs(self.hop_biases).max(axis=1) + FLOOR
-        )
-        return absolute.forward(abs(operator), sizes[:, None] + FLOOR)[:, 0]
+        absolute, total = _absolute(operator), np.zeros(len(sizes))
+        for weight, bias in zip(self.hop_weights[::-1], self.hop_biases[::-1], strict=True):
+            total = absolute @ total + (abs(weight) + FLOOR) * (sizes + FLOOR) + np.abs(bias).max()
+        return total
 
     def depth(self, operator: sparse.csr_array) -> int:
         """The most roundings that propagation adds to a term, by rows of S or by its columns."""
@@ -57,7 +61,7 @@ class Layer:
     def error(self, operator: sparse.csr_array, inputs: sparse.csr_array) -> Floats:
         """Per node, a bound on the rounding error of `forward`."""
         depth = self.depth(operator) + _longest(np.diff(inputs.indptr))
-        return EPSILON * depth * self.magnitude(operator, abs(inputs) @ self.input_gains())
+        return EPSILON * depth * self.magnitude(operator, _absolute(inputs) @ self.input_gains())
 
     def exact_row(self, operator: sparse.csr_array, target: int) -> tuple[Ints, Dyadic, Dyadic]:
         """The nodes within K hops of a target, sorted; the weight of each; and the target's bias."""

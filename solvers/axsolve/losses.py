@@ -8,45 +8,42 @@ losses of the free variables. A set is sufficient iff every room is positive.
 
 import numpy as np
 
-from axsolve.compiled import kernel
+from axsolve.compiled import kernel, leaf, reordering
 from axsolve.exact import Floats, Mask
 
-_BLOCK = 256
-_BUCKETS = 768
-_BUCKET_SHIFT = 47  # drops all but a float64's exponent and 5 leading bits: 32 buckets an octave
+_BLOCK = 512
+_BUCKETS = 384
+_BUCKET_SHIFT = 48  # drops all but a float64's exponent and 4 leading bits: 16 buckets an octave
 
 
-@kernel
+@leaf
 def sum_depth(count: int) -> int:
     """The most roundings that a term meets in `rooms`."""
-    return _BLOCK // 4 + count // _BLOCK + 8
+    return min(count, _BLOCK) + count // _BLOCK + 8
+
+
+@reordering
+def _dot(left: Floats, right: Floats) -> float:
+    total = 0.0
+    for i in range(len(left)):
+        total += left[i] * right[i]
+    return total
 
 
 @kernel
 def rooms(loss: Floats, slack: Floats, fixed: Mask) -> Floats:
-    """Each rival's room. Summing in blocks keeps the error small; four lanes keep the adder busy."""
-    count = len(fixed)
-    free = np.empty(count)
-    for i in range(count):
+    """Each rival's room. Summing in blocks keeps the error bound small."""
+    free = np.empty(len(fixed))
+    for i in range(len(fixed)):
         free[i] = 0.0 if fixed[i] else 1.0
-    room = np.empty(len(slack))
-    for r in range(len(slack)):
-        row, total = loss[r], 0.0
-        for start in range(0, count - 3, _BLOCK):
-            a = b = c = d = 0.0
-            for i in range(start, min(start + _BLOCK, count - 3), 4):
-                a += row[np.uint64(i)] * free[np.uint64(i)]
-                b += row[np.uint64(i + 1)] * free[np.uint64(i + 1)]
-                c += row[np.uint64(i + 2)] * free[np.uint64(i + 2)]
-                d += row[np.uint64(i + 3)] * free[np.uint64(i + 3)]
-            total += (a + b) + (c + d)
-        for i in range(count - count % 4, count):
-            total += row[i] * free[i]
-        room[r] = slack[r] - total
+    room = slack.copy()
+    for r in range(len(room)):
+        for start in range(0, len(free), _BLOCK):
+            room[r] -= _dot(loss[r, start : start + _BLOCK], free[start : start + _BLOCK])
     return room
 
 
-@kernel
+@leaf
 def exceeds(values: Floats, bound: float) -> bool:
     """Whether every value is above the bound."""
     above = True
@@ -55,7 +52,7 @@ def exceeds(values: Floats, bound: float) -> bool:
     return above
 
 
-@kernel
+@leaf
 def fits(loss: Floats, i: int, scale: float, room: Floats, spare: float) -> bool:
     """Whether every rival has more than `spare` left after losing ``scale * loss[:, i]``."""
     fit = True
@@ -64,7 +61,7 @@ def fits(loss: Floats, i: int, scale: float, room: Floats, spare: float) -> bool
     return fit
 
 
-@kernel
+@leaf
 def spend(loss: Floats, i: int, scale: float, room: Floats) -> None:
     """Take ``scale * loss[:, i]`` from the rooms."""
     for r in range(len(room)):
@@ -83,18 +80,19 @@ def weighted(loss: Floats, multipliers: Floats) -> Floats:
     return score
 
 
-@kernel
+@leaf
 def all_needed(loss: Floats, room: Floats, fixed: Mask, error: float) -> bool:
     """Whether freeing any one fixed variable certainly exhausts some room."""
+    needed = True
     for i in range(len(fixed)):
-        if fixed[i] and fits(loss, i, 1.0, room, -error):
-            return False
-    return True
+        if fixed[i]:
+            needed &= not fits(loss, i, 1.0, room, -error)
+    return needed
 
 
 @kernel
 def _best_first(score: Floats) -> np.ndarray:
-    """Positions by falling score, to within 3%: a counting sort on the scores' leading bits."""
+    """Positions by falling score, to within 6%: a counting sort on the scores' leading bits."""
     bits, top = score.view(np.int64), 0
     for i in range(len(bits)):
         top = max(top, bits[i])
@@ -116,7 +114,7 @@ def _best_first(score: Floats) -> np.ndarray:
 
 @kernel
 def choose(loss: Floats, slack: Floats, spare: float) -> Mask:
-    """A small set that leaves each rival more than `spare`: fix the best until they do, then delete backwards.
+    """A small set that leaves each rival more than `spare`: fix the best first, then delete backwards.
 
     Only rivals that can win count towards a variable's score, each by ``need^3 / slack``, where the
     need is what the fixed variables must save.
