@@ -1,0 +1,123 @@
+"""The training loop that every provider shares.
+
+with seeded(seed, device):
+    network = Network().to(device)
+    optimiser = torch.optim.Adam(network.parameters())
+    run = run_epochs(network, lambda epoch: descend(loss(), optimiser), validation_loss, epochs=200)
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from axkit.errors import InputError
+from axkit.progress import progress
+
+Score = float | tuple[float, ...]  # lower is better; later parts of a tuple break ties
+
+
+class Run(NamedTuple):
+    """How a training run went. Epochs count from 1."""
+
+    epochs: int
+    kept_epoch: int
+    score: Score | None  # on the validation targets, at the kept epoch
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Run torch on one CPU thread, so that sums do not depend on the machine's thread count."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+@contextmanager
+def seeded(seed: int, device: torch.device) -> Iterator[None]:
+    """A block that gives the same result on every CPU run, and leaves the caller's torch state as it was."""
+    if not 0 <= seed < 2**63 or seed != int(seed):
+        raise InputError(f"seed must be a whole number from 0 to 2^63 - 1, got {seed!r}")
+    gpus = [device] if device.type == "cuda" else []
+    with torch.random.fork_rng(gpus, device_type="cuda"), one_thread(), torch.enable_grad():
+        torch.default_generator.manual_seed(int(seed))  # torch.manual_seed would reseed every GPU
+        for gpu in gpus:
+            with torch.cuda.device(gpu):
+                torch.cuda.manual_seed(int(seed))
+        yield
+
+
+def descend(loss: Tensor, *optimisers: torch.optim.Optimizer) -> float:
+    """Take one step down a loss with each optimiser, and return the loss."""
+    for optimiser in optimisers:
+        optimiser.zero_grad()
+    loss.backward()
+    for optimiser in optimisers:
+        optimiser.step()
+    return loss.item()
+
+
+def run_epochs(
+    network: nn.Module,
+    train: Callable[[int], float],
+    validate: Callable[[], Score] | None = None,
+    *,
+    epochs: int,
+    patience: int | None = None,
+    warm_up: int = 0,
+    description: str = "Training",
+) -> Run:
+    """Train a network, and leave it in eval mode with the state of its best epoch.
+
+    Parameters
+    ----------
+    train : runs the epoch of this index (from 0) in train mode, in any number of batches; returns its loss
+    validate : scores the network in eval mode without gradients. Without it the last epoch is kept.
+    patience : stop after this many epochs without a better score
+    warm_up : this many first epochs are not validated, so none of them is kept unless it is the last
+    """
+    if not isinstance(epochs, int) or epochs < 1:
+        raise InputError(f"epochs must be a whole number from 1, got {epochs!r}")
+    best: Score | None = None
+    kept, state = 0, None
+    with progress(description, epochs) as advance:
+        for epoch in range(1, epochs + 1):
+            network.train()
+            _check_finite(epoch, "the loss", train(epoch - 1))
+            network.eval()
+            advance(1)
+            if validate is None or epoch <= warm_up:
+                kept = epoch
+                continue
+            with torch.no_grad():
+                score = validate()
+            _check_finite(epoch, "the validation score", *_parts(score))
+            if best is None or _parts(score) < _parts(best):
+                best, kept = score, epoch
+                state = {name: value.clone() for name, value in network.state_dict().items()}
+            elif patience is not None and epoch - kept >= patience:
+                break
+    if state is not None:
+        network.load_state_dict(state)
+    sizes = (value.abs().max().item() for value in network.state_dict().values() if value.numel())
+    _check_finite(kept, "a weight", *sizes)
+    return Run(epoch, kept, best)
+
+
+def _parts(score: Score) -> tuple[float, ...]:
+    return score if isinstance(score, tuple) else (score,)
+
+
+def _check_finite(epoch: int, what: str, *values: float) -> None:
+    for value in values:
+        if not math.isfinite(value):
+            raise InputError(
+                f"the run diverged: {what} is {value} in epoch {epoch}; "
+                "lower the learning rate or scale the features down"
+            )
