@@ -34,7 +34,7 @@ def write_archive(
 
 @contextmanager
 def open_archive(path: PathLike, content: str, version: int) -> Iterator[tuple[dict[str, Any], NpzFile]]:
-    """The header and arrays of a file of at most this version. What goes wrong in the block names the file."""
+    """The header and arrays of a file of at most this version. Errors in the block name the file."""
     if not is_archive(path):
         raise InputError(f"not an axkit {content} file", path)
     try:

@@ -6,11 +6,16 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
-from axkit.arrays import Ints, entry_rows, frozen_csr, out_of_range
+from axkit.arrays import Floats, Ints, entry_rows, frozen_csr, out_of_range
 from axkit.data.graph import Graph
 from axkit.errors import InputError
 
 _BLOCK_CELLS = 2_000_000
+
+
+def _diagonal(values: Floats) -> sparse.csr_array:
+    steps = np.arange(len(values) + 1, dtype=np.int32)
+    return sparse.csr_array((values, steps[:-1], steps), shape=(len(values), len(values)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,8 +62,8 @@ class Propagation:
         if self.loops == "fill":
             added[incoming.indices[entry_rows(incoming) == incoming.indices]] = 0
         elif self.loops == "replace":
-            incoming = incoming - sparse.diags_array(incoming.diagonal(), format="csr")
-        return incoming + sparse.diags_array(added, format="csr")
+            incoming = incoming - _diagonal(incoming.diagonal())
+        return incoming + _diagonal(added)
 
 
 def rings(operator: sparse.csr_array, target: int, hops: int) -> list[Ints]:

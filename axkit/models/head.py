@@ -96,8 +96,8 @@ class HeadLowering(Lowering):
 
     def guarantee(self) -> str:
         return (
-            f"however far the other {self.noun} are turned down in the final sum. {self.model.held_fixed} stay "
-            "fixed: this says nothing about deleting or changing input nodes."
+            f"however far the other {self.noun} are turned down in the final sum. "
+            f"{self.model.held_fixed} stay fixed: this says nothing about deleting or changing input nodes."
         )
 
     def item_names(self, target: int) -> Any:

@@ -200,7 +200,9 @@ def choose_cuts(
     for _ in range(_ROUNDS):
         column_score = weighted(bands.unit, multipliers)
         column_level = _levels(column_score, _largest(column_score), _LEVELS)
-        entry_level = _levels(weighted(loss, multipliers), largest * _largest(column_score), 2 * _LEVELS)
+        entry_score = weighted(loss, multipliers)
+        top = largest * _largest(column_score)
+        entry_level = _levels(entry_score, top if top > 0 else _largest(entry_score), 2 * _LEVELS)
         threshold, room = _threshold(bands, loss, (node_level, column_level, entry_level), bare, spare)
         for r in range(len(slack)):
             multipliers[r] *= max(1 - room[r] / slack[r], 0.3) ** 2

@@ -7,13 +7,14 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from axsolve.blocks import Targets, confirm_block, explain_block
+from axsolve.blocks import confirm_block, explain_block
 from axsolve.compiled import kernel_array, thread_count
 from axsolve.exact import EPSILON, Dyadic, Floats, Ints, Mask
-from axsolve.field import Features, Walker, walk, workspace
+from axsolve.field import Features, Targets, Walker, walk, workspace
 from axsolve.inputs import Inputs
 from axsolve.layer import Layer
 from axsolve.linear import LinearSystem, rivals_of
+from axsolve.present import Columns, confirm_present, explain_present
 from axsolve.selections import Selection, Selections, pair_keys
 from axsolve.system import Intervals
 
@@ -33,7 +34,7 @@ class FactorisedSystems:
         losses = 2 * layer.magnitude(operator, inputs.reach(layer.input_gains()))
         self._magnitude = losses + 2 * np.abs(self.logits).max(axis=1) + required
         self._error = 2 * logit_error + EPSILON * (layer.depth(operator) + 4) * self._magnitude
-        self._zeros_move = inputs.zeros_move or None
+        self._columns = Columns.of(np.ascontiguousarray(layer.weights.T)) if inputs.only_shrink else None
         self._walker = Walker(
             *(kernel_array(part, np.int32) for part in (operator.indptr, operator.indices)),
             *map(kernel_array, (operator.data, layer.hop_weights)),
@@ -115,7 +116,7 @@ class FactorisedSystems:
         work = np.diff(matrix.indptr) + 1.0
         for _ in range(self.layer.hops):
             work = np.minimum(pattern @ work, matrix.nnz + operator.nnz)
-        return work + (4 * matrix.shape[1] if self._zeros_move else 100)
+        return work + matrix.shape[1] * (0.2 if self._columns else 4) + 100
 
     def blocks(self, targets: Ints) -> Iterator[tuple[int, int]]:
         """Runs of the targets, as (start, stop), that are about equal in work and enough for every thread."""
@@ -136,8 +137,13 @@ class FactorisedSystems:
 
     def propose(self, targets: Ints) -> tuple[Selections, Mask]:
         """A selection for each target of a block, and whether floats prove it an AXp. `settle` the others."""
+        if self._columns:
+            proved, sizes, listed = explain_present(
+                self._walker, self._features, self._columns, self._targets(targets)
+            )
+            return Selections.of_lists(sizes, listed.reshape(-1, 2)), proved
         proved, sizes, listed_ends, listed, band_ends, cuts, node_ends, nodes = explain_block(
-            self._walker, self._features, self._targets(targets), self._zeros_move
+            self._walker, self._features, self._targets(targets)
         )
         n_bands, width = band_ends[-1], self.inputs.matrix.shape[1]
         cuts = cuts[: n_bands * width].reshape(n_bands, width)
@@ -164,13 +170,15 @@ class FactorisedSystems:
 
     def confirm(self, targets: Ints, selections: Selections) -> Floats:
         """Per target of a block, the worst margin if floats prove its selection an AXp, else NaN."""
-        arrays = (
-            kernel_array(selections.listed_ends, np.int64),
-            kernel_array(selections.listed, np.int32),
+        known = self._walker, self._features
+        lists = kernel_array(selections.listed_ends, np.int64), kernel_array(selections.listed, np.int32)
+        if self._columns:
+            rooms = confirm_present(*known, self._columns, self._targets(targets), *lists)
+            return np.where(np.diff(selections.band_ends), np.nan, rooms + self.required)
+        bands = (
             kernel_array(selections.band_ends, np.int64),
             kernel_array(selections.cuts.ravel(), np.int32),
             kernel_array(selections.node_ends, np.int64),
             kernel_array(selections.nodes, np.int32),
         )
-        rooms = confirm_block(self._walker, self._features, self._targets(targets), self._zeros_move, arrays)
-        return rooms + self.required
+        return confirm_block(*known, self._targets(targets), (*lists, *bands)) + self.required

@@ -30,6 +30,16 @@ class Features(NamedTuple):
     class_weights: Floats  # classes x features
 
 
+class Targets(NamedTuple):
+    """What is known of each target before its field is walked."""
+
+    nodes: Ints
+    predictions: Ints
+    slack: Floats  # targets x rivals
+    error: Floats  # of a slack, and of the losses as the walk's rounding leaves them
+    magnitude: Floats  # bounds a slack plus all its losses
+
+
 class Entries(NamedTuple):
     """The stored entries of a field, in its order."""
 
@@ -128,3 +138,32 @@ def find(values: Ints, start: int, stop: int, wanted: int) -> int:
         else:
             high = middle
     return low if low < stop and values[low] == wanted else -1
+
+
+@kernel
+def entry_positions(features: Features, nodes: Ints, slots: Ints, starts: Ints, pairs: Ints) -> Ints:
+    """Where some pairs are among a field's entries. Stops short at one that is not there, or that repeats."""
+    positions, seen = np.empty(len(pairs), np.int64), np.zeros(starts[-1], np.bool_)
+    for k in range(len(pairs)):
+        node = pairs[k, 0]
+        slot = slots[node] if node < len(slots) else -1
+        if not (0 <= slot < len(nodes) and nodes[slot] == node):
+            return positions[:k]
+        entry = find(features.indices, features.indptr[node], features.indptr[node + 1], pairs[k, 1])
+        positions[k] = starts[slot] + entry - features.indptr[node]
+        if entry < 0 or seen[positions[k]]:
+            return positions[:k]
+        seen[positions[k]] = True
+    return positions
+
+
+@kernel
+def appended(array: Ints, used: int, values: Ints) -> Ints:
+    """The array with the values after its first `used`; a larger one if they do not fit."""
+    if used + len(values) > len(array):
+        array, old = np.empty(2 * (used + len(values)), np.int32), array
+        for i in range(used):
+            array[i] = old[i]
+    for i, value in enumerate(values):
+        array[used + i] = value
+    return array

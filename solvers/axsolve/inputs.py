@@ -1,6 +1,7 @@
 """A sparse feature matrix whose entries range over intervals."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -28,9 +29,15 @@ class Inputs:
     stored: Intervals  # along matrix.data
     zeros: Intervals  # along the columns
 
-    @property
+    @cached_property
     def zeros_move(self) -> bool:
         return bool(self.zeros.spans().any())
+
+    @cached_property
+    def only_shrink(self) -> bool:
+        """Whether this is the present domain: each value lies between itself and 0."""
+        value, one_end, other_end = self.stored
+        return not (self.zeros_move or other_end.any()) and np.array_equal(value, one_end)
 
     def listed(self, nodes: Ints, cost: int = 1) -> Listed:
         """Every variable of these nodes. Refused if their number times `cost` is past MAX_CELLS."""
@@ -53,5 +60,6 @@ class Inputs:
     def reach(self, gains: Floats) -> Floats:
         """Per node, a bound on the sum over features of span times gain."""
         matrix = self.matrix
-        spans = sparse.csr_array((self.stored.spans(), matrix.indices, matrix.indptr), shape=matrix.shape)
-        return spans @ gains + self.zeros.spans() @ gains
+        spans = np.abs(matrix.data) if self.only_shrink else self.stored.spans()
+        moves = sparse.csr_array((spans, matrix.indices, matrix.indptr), shape=matrix.shape)
+        return moves @ gains + self.zeros.spans() @ gains

@@ -3,13 +3,13 @@
 A rival's *slack* is its margin at the input, less the required margin. Its *room* is the slack less the
 losses of the free variables. A set is sufficient iff every room is positive.
 
-`choose` is a heuristic that nothing relies on. `rooms` and `all_needed` decide, under an error bound.
+`choose` is a heuristic that nothing relies on. `rooms` and `least_room` decide, under an error bound.
 """
 
 import numpy as np
 
 from axsolve.compiled import kernel, leaf, reordering
-from axsolve.exact import Floats, Mask
+from axsolve.exact import FLOOR, Floats, Mask
 
 _BLOCK = 512
 _BUCKETS = 384
@@ -81,13 +81,31 @@ def weighted(loss: Floats, multipliers: Floats) -> Floats:
 
 
 @leaf
-def all_needed(loss: Floats, room: Floats, fixed: Mask, error: float) -> bool:
-    """Whether freeing any one fixed variable certainly exhausts some room."""
-    needed = True
+def least_room(loss: Floats, room: Floats, fixed: Mask, error: float) -> float:
+    """The least room, if all are certainly positive and freeing any fixed variable certainly exhausts one."""
+    least = np.inf
+    for value in room:
+        least = min(least, value)
     for i in range(len(fixed)):
-        if fixed[i]:
-            needed &= not fits(loss, i, 1.0, room, -error)
-    return needed
+        if fixed[i] and fits(loss, i, 1.0, room, -error):
+            return np.nan
+    return least if exceeds(room, error) else np.nan
+
+
+@kernel
+def urgencies(slack: Floats, bare: Floats, spare: float) -> Floats:
+    """How much each rival's losses count in a ranking, at most 1, given the rooms with nothing fixed.
+
+    The *need* is what fixed variables must save. A rival counts by ``need^3 / slack``, so only
+    if it can win.
+    """
+    multipliers, top = np.zeros(len(slack)), FLOOR
+    for r in range(len(slack)):
+        multipliers[r] = max(spare - bare[r], 0.0) ** 3 / max(slack[r], spare)
+        top = max(top, multipliers[r])
+    for r in range(len(slack)):
+        multipliers[r] /= top
+    return multipliers
 
 
 @kernel
@@ -114,17 +132,10 @@ def _best_first(score: Floats) -> np.ndarray:
 
 @kernel
 def choose(loss: Floats, slack: Floats, spare: float) -> Mask:
-    """A small set that leaves each rival more than `spare`: fix the best first, then delete backwards.
-
-    Only rivals that can win count towards a variable's score, each by ``need^3 / slack``, where the
-    need is what the fixed variables must save.
-    """
+    """A small set that leaves each rival more than `spare`: fix the best first, then delete backwards."""
     fixed = np.zeros(loss.shape[1], np.bool_)
     room = rooms(loss, slack, fixed)
-    multipliers = np.zeros(len(room))
-    for r in range(len(room)):
-        multipliers[r] = max(spare - room[r], 0.0) ** 3 / max(slack[r], spare)
-    order = _best_first(weighted(loss, multipliers))
+    order = _best_first(weighted(loss, urgencies(slack, room, spare)))
     taken = 0
     while taken < len(order) and not exceeds(room, spare):
         fixed[order[taken]] = True

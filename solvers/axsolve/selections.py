@@ -115,6 +115,19 @@ class Selections:
         )
 
     @classmethod
+    def of_lists(cls, sizes: Ints, listed: Ints) -> "Selections":
+        """Minimal selections with no bands."""
+        return replace(
+            cls.pack([]),
+            sizes=sizes,
+            minimal=sizes >= 0,
+            lower_bounds=np.clip(sizes, 0, 1),
+            listed_ends=_offsets(np.maximum(sizes, 0)),
+            listed=listed,
+            band_ends=np.zeros(len(sizes) + 1, np.int64),
+        )
+
+    @classmethod
     def concatenate(cls, parts: Sequence["Selections"]) -> "Selections":
         joined = {}
         for name in (field.name for field in fields(cls)):
