@@ -1,20 +1,20 @@
 """The container of model and explanation files: a NumPy .npz with a JSON header and no pickle."""
 
 import json
-import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
+from zipfile import ZIP_STORED, BadZipFile, ZipFile
 
 import numpy as np
-from numpy.lib.npyio import NpzFile
+from numpy.lib.format import read_array, write_array
 
 from axkit.errors import InputError
 from axkit.files import PathLike, naming, replacing
 
-_DAMAGE = (BadZipFile, zlib.error, EOFError, MemoryError, NotImplementedError, RecursionError)
+_DAMAGE = (BadZipFile, EOFError, MemoryError, RuntimeError)
 _MALFORMED = (LookupError, TypeError, ValueError, AttributeError)
 
 
@@ -25,29 +25,62 @@ def is_archive(path: PathLike) -> bool:
 
 
 def write_archive(
-    path: PathLike, content: str, version: int, header: Mapping[str, Any], arrays: Mapping[str, Any]
+    path: PathLike,
+    content: str,
+    version: int,
+    header: Mapping[str, Any],
+    arrays: Mapping[str, Any] | Iterable[tuple[str, Any]],
 ) -> None:
+    """Write a header and named arrays, each as it comes."""
     text = json.dumps({"format": f"axkit {content}", "version": version, **header})
-    with replacing(path) as file:
-        np.savez(file, header=np.frombuffer(text.encode(), np.uint8), **arrays)
+    named = arrays.items() if isinstance(arrays, Mapping) else arrays
+    with replacing(path) as file, ZipFile(file, "w") as archive:
+        for name, array in chain([("header", np.frombuffer(text.encode(), np.uint8))], named):
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                write_array(member, np.asarray(array), allow_pickle=False)
 
 
-@contextmanager
-def open_archive(path: PathLike, content: str, version: int) -> Iterator[tuple[dict[str, Any], NpzFile]]:
-    """The header and arrays of a file of at most this version. Errors in the block name the file."""
-    if not is_archive(path):
-        raise InputError(f"not an axkit {content} file", path)
-    try:
-        with naming(path), Path(path).open("rb") as file, NpzFile(file, allow_pickle=False) as arrays:
-            header = json.loads(arrays["header"].tobytes()) if "header" in arrays else {}
-            if (found := header.get("format")) != f"axkit {content}":
+class Archive(Mapping[str, Any]):
+    """An open file of at most the given version: its `header`, and its arrays by name, read on demand."""
+
+    def __init__(self, path: PathLike, content: str, version: int) -> None:
+        self.path, self.content = path, content
+        if not is_archive(path):
+            raise InputError(f"not an axkit {content} file", path)
+        with self.reading():
+            self._zip = ZipFile(path)  # closes when this object goes
+            self._names = [name.removesuffix(".npy") for name in self._zip.namelist()]
+            self.header = json.loads(self["header"].tobytes()) if "header" in self._names else {}
+            if (found := self.header.get("format")) != f"axkit {content}":
                 raise InputError(f"not an axkit {content} file" + f", but an {found} file" * bool(found))
-            if header["version"] > version:
+            if (stored := self.header["version"]) > version:
                 raise InputError(
-                    f"format version {header['version']} needs a newer axkit; this one reads {version}"
+                    f"format version {stored} needs a newer axkit; this one reads up to {version}"
                 )
-            yield header, arrays
-    except InputError as error:
-        raise InputError(str(error).removeprefix(f"{path}: "), path) from error
-    except _DAMAGE + _MALFORMED as error:
-        raise InputError(f"the {content} file is truncated or damaged ({error})", path) from error
+            self._names.remove("header")
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Whatever goes wrong in this block is told as a fault of the file."""
+        try:
+            with naming(self.path):
+                yield
+        except InputError as error:
+            raise InputError(str(error).removeprefix(f"{self.path}: "), self.path) from error
+        except _DAMAGE + _MALFORMED as error:
+            raise InputError(
+                f"the {self.content} file is truncated or damaged ({error})", self.path
+            ) from error
+
+    def __getitem__(self, name: str) -> Any:
+        entry = self._zip.getinfo(f"{name}.npy")
+        if entry.compress_type != ZIP_STORED:  # so no array can be larger than the file
+            raise ValueError("axkit writes no compressed arrays")
+        with self._zip.open(entry) as member:
+            return read_array(member, allow_pickle=False)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)

@@ -1,5 +1,6 @@
 """Reading text, and writing files that appear whole or not at all."""
 
+import glob
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -47,6 +48,14 @@ def replacing(path: PathLike) -> Iterator[IO[bytes]]:
                 os.fsync(file.fileno())
             partial.replace(target)
         finally:
+            partial.unlink(missing_ok=True)
+
+
+def discard_unfinished(path: PathLike) -> None:
+    """Remove what killed processes left half written for this path."""
+    target = Path(path).resolve()
+    with naming(path):
+        for partial in target.parent.glob(f".{glob.escape(target.name)}.{'[0-9a-f]' * 8}.tmp"):
             partial.unlink(missing_ok=True)
 
 

@@ -10,8 +10,8 @@ import axkit
 def accuracy(name):
     graph = load(name)
     model, seconds = timed(lambda: axkit.SGC.fit(graph))
-    train, _, test = graph.split
-    majority = np.mean(graph.labels[test] == np.bincount(graph.labels[train]).argmax())
+    test = graph.split.test
+    majority = np.bincount(graph.labels[test]).max() / len(test)
     return (
         name,
         f"{np.mean(model.predict(graph)[test] == graph.labels[test]):.1%}",

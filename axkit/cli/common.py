@@ -2,6 +2,8 @@
 
 import json
 import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from enum import IntEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -24,6 +26,9 @@ MARGIN_HELP = "The lead over every other class must stay above this."
 Margin = Annotated[float, typer.Option(help=MARGIN_HELP)]
 Seed = Annotated[int, typer.Option(min=0, help="Seed for every random choice.")]
 TimeLimit = Annotated[float | None, typer.Option(min=0, help="Seconds of search per target.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON for machines.")]
 
 
@@ -52,6 +57,36 @@ def load_both(model_path: Path, data_path: Path) -> "tuple[Model, Any]":
 
     model = load_model(model_path)
     return model, load_graph(data_path, directed=model.directed)
+
+
+@contextmanager
+def resumable(scheduler: str | None, *identity: object) -> Iterator[None]:
+    """Run a command's chunks on a scheduler if one is named, and keep them until the command ends well.
+
+    They go in the user's cache, in a folder named by `identity`: a verdict must not come from a folder that
+    arrived with somebody's explanations.
+    """
+    from platformdirs import user_cache_path
+
+    from axkit.arrays import fingerprint
+    from axkit.files import naming
+    from axkit.reasoning.running import running
+
+    with naming("the cache folder"):
+        folder = user_cache_path("axkit", ensure_exists=True) / fingerprint(
+            str(Path.cwd()), *map(str, identity)
+        )
+    with connected(scheduler) as client, running(client=client, checkpoints=folder):
+        yield
+
+
+def connected(scheduler: str | None) -> AbstractContextManager[Any]:
+    """A Dask client, or None."""
+    if scheduler is None:
+        return nullcontext()
+    from axkit.reasoning.cluster import connect
+
+    return connect(scheduler)
 
 
 def chosen_targets(data: "Dataset", ids: str | None) -> "Ints":

@@ -12,8 +12,10 @@ from axkit.cli.common import (
     ModelPath,
     Nodes,
     OptionalOutput,
+    Scheduler,
     TimeLimit,
     chosen_targets,
+    connected,
     load_both,
     show,
 )
@@ -28,25 +30,39 @@ def explain(
     nodes: Nodes = None,
     domain: DomainName = "present",
     margin: Margin = 0.0,
+    minimum: Annotated[
+        bool, typer.Option("--minimum", help="Find a smallest one, with a proved bound.")
+    ] = False,
     time_limit: TimeLimit = None,
     detail: Annotated[
         bool, typer.Option("--detail", help="With --nodes, list each hop and neighbour.")
     ] = False,
     output: OptionalOutput = None,
+    scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
     """Find a minimal sufficient explanation for every node.
 
     With --nodes, print each one. An output name that ends in .csv gets the table target,node,feature.
+    A run with an output resumes where it was interrupted.
     """
     from axkit.reasoning import abduction
     from axkit.reasoning.summaries import explanation_figures, summarise_explanations
 
     fitted, graph = load_both(model, data)
     targets = chosen_targets(graph, nodes)
-    found = abduction.explain(fitted, graph, targets, domain=domain, margin=margin, time_limit=time_limit)
-    if output:
-        found.save(output)
+    with connected(scheduler) as client:
+        found = abduction.explain(
+            fitted,
+            graph,
+            targets,
+            domain=domain,
+            margin=margin,
+            minimum=minimum,
+            time_limit=time_limit,
+            output=output,
+            client=client,
+        )
     if as_json:
         listed = [_record(each, found.lowering, nodes is not None) for each in found]
         show("", explanation_figures(found) | {"explanations": listed}, as_json)

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from axkit.archive import open_archive
+from axkit.archive import Archive
 from axkit.data.propagation import Propagation
 from axkit.errors import InputError
 from axkit.files import PathLike
@@ -21,10 +21,11 @@ _KINDS = {
 
 def load_model(path: PathLike) -> Model:
     """Open a file that `model.save` wrote. It holds numbers and text only; no code is run."""
-    with open_archive(path, "model", FORMAT_VERSION) as (header, arrays):
+    archive = Archive(path, "model", FORMAT_VERSION)
+    with archive.reading():
+        header = archive.header
         if header["kind"] not in _KINDS:
             raise InputError(f"a model of kind {header['kind']!r} needs a newer axkit")
         module, _, name = _KINDS[header["kind"]].rpartition(".")
         options = header["options"] | {"propagation": Propagation(**header["options"]["propagation"])}
-        numbers = {key: arrays[key] for key in arrays if key != "header"}
-        return getattr(import_module(module), name).from_arrays(numbers, **options)
+        return getattr(import_module(module), name).from_arrays(dict(archive), **options)

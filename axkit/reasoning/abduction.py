@@ -1,14 +1,21 @@
 """Finding abductive explanations."""
 
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from axsolve.selections import Selections
 
+from axkit.errors import InputError
+from axkit.files import PathLike
 from axkit.models.base import Model
 from axkit.models.domains import Domain
+from axkit.models.lowering import Lowering
+from axkit.reasoning.checkpoints import Arrays
 from axkit.reasoning.explanations import Explanations
-from axkit.reasoning.running import in_blocks
+from axkit.reasoning.running import Chunk, in_chunks, running
+from axkit.reasoning.storage import is_table, load_explanations, write_parts
 
 
 def explain(
@@ -18,7 +25,10 @@ def explain(
     *,
     domain: str | Domain = "present",
     margin: float = 0.0,
+    minimum: bool = False,
     time_limit: float | None = None,
+    output: PathLike | None = None,
+    client: Any = None,
 ) -> Explanations:
     """A minimal sufficient explanation for each node.
 
@@ -26,23 +36,48 @@ def explain(
     `margin`, whatever the remaining pairs do within the `domain`. It is *minimal* if no proper subset is.
     This is the abductive explanation of Ignatiev, Narodytska and Marques-Silva (AAAI 2019).
 
-    Minimal is not smallest, and a node may have many such sets. Nothing is promised about other edges.
-    A node whose own lead is not above `margin` has no explanation, and gets size -1.
+    A node may have many such sets. Nothing is promised about other edges. A node whose own lead is not
+    above `margin` has no explanation, and gets size -1.
 
     Parameters
     ----------
     nodes : indices or a mask; every node by default
-    time_limit : seconds of search per node, for models that need a search
+    minimum : look for a smallest set; it is proved so where ``size == lower_bound``. Linear models only.
+    time_limit : seconds of search per node, where there is a search
+    output : stream the explanations to this file, in bounded memory. If that is interrupted, the same
+        call resumes.
+    client : a Dask client whose workers do the work
 
     See Also
     --------
     verify : checks such a set, wherever it came from
     """
+    if time_limit is not None and not time_limit >= 0:
+        raise InputError(f"time_limit must be a number of seconds from 0, got {time_limit}")
     lowering = model.lower(graph, domain, margin)
     targets = graph.targets(nodes)
     targets = targets[np.sort(np.unique(targets, return_index=True)[1])]
-    parts = in_blocks(
-        lowering, targets, lambda start, stop: lowering.explain(targets[start:stop], time_limit), "Explaining"
-    )
-    selections = Selections.concatenate([Selections.pack([], lowering.arity), *parts])
-    return Explanations.of(lowering, targets, selections)
+    chunks = [Chunk(targets[start:stop], {}) for start, stop in lowering.blocks(targets)]
+    task = partial(_explain_chunk, minimum=bool(minimum), time_limit=time_limit)
+    method = _minimum().METHOD if minimum else lowering.method
+    with running(client=client, checkpoints=None if output is None else Path(f"{output}.partial")):
+        results = in_chunks(lowering, task, chunks, len(targets), "Explaining")
+        parts = (Selections(**arrays) for _, arrays in results)
+        if output is not None and not is_table(output):
+            write_parts(output, Explanations.of(lowering, targets, [], method), parts)
+            return load_explanations(output, model=model, graph=graph)
+        explanations = Explanations.of(lowering, targets, list(parts), method)
+        if output is not None:
+            explanations.save(output)
+        return explanations
+
+
+def _minimum() -> Any:
+    from axkit.reasoning import minimum
+
+    return minimum
+
+
+def _explain_chunk(lowering: Lowering, chunk: Chunk, *, minimum: bool, time_limit: float | None) -> Arrays:
+    find = partial(_minimum().smallest, lowering) if minimum else lowering.explain
+    return vars(find(chunk.targets, time_limit))

@@ -1,12 +1,14 @@
 """Explanations of one target and of many."""
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from axsolve.exact import Mask
 from axsolve.selections import Selection, Selections
 from axsolve.system import LimitError
 
@@ -15,6 +17,15 @@ from axkit.errors import InputError
 from axkit.files import PathLike
 from axkit.models.domains import Domain
 from axkit.models.lowering import Lowering
+
+PER_TARGET = ("sizes", "minimal", "lower_bounds")  # the arrays of a `Selections` that stay in memory
+
+
+def outline_of(parts: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """The parts' per-target arrays joined, and where each part ends."""
+    parts = [vars(Selections.pack([])), *parts]
+    outline = {name: np.concatenate([part[name] for part in parts]) for name in PER_TARGET}
+    return outline | {"part_ends": np.cumsum([len(part["sizes"]) for part in parts])}
 
 
 class Explanation:
@@ -89,12 +100,16 @@ class Explanation:
 class Explanations:
     """Explanations by target: ``explanations[node]``. Iterating gives each in the order of `targets`.
 
-    `targets`, `predictions`, `sizes` and `lower_bounds` have one entry per explained target.
+    `targets`, `predictions`, `sizes`, `lower_bounds` and `minimal` (proved so) have one entry per target.
     """
 
     targets: Ints
     predictions: Ints
-    selections: Selections
+    sizes: Ints
+    minimal: Mask
+    lower_bounds: Ints
+    part_ends: Ints
+    part: Callable[[int], Selections]  # by number; those of a large file are read on demand
     scope: str
     domain: Domain
     margin: float
@@ -106,12 +121,18 @@ class Explanations:
 
     @classmethod
     def of(
-        cls, lowering: Lowering, targets: Ints, selections: Selections, method: str | None = None
+        cls,
+        lowering: Lowering,
+        targets: Ints,
+        parts: Selections | list[Selections],
+        method: str | None = None,
     ) -> "Explanations":
+        parts = [parts] if isinstance(parts, Selections) else parts
         return cls(
             targets=targets,
             predictions=lowering.predictions[targets],
-            selections=selections,
+            **outline_of([vars(part) for part in parts]),
+            part=parts.__getitem__,
             scope=lowering.model.scope,
             domain=lowering.domain,
             margin=lowering.margin,
@@ -121,13 +142,14 @@ class Explanations:
             lowering=lowering,
         )
 
-    @property
-    def sizes(self) -> Ints:
-        return self.selections.sizes.copy()
+    def parts(self) -> Iterator[tuple[Ints, Selections]]:
+        """Each part with its targets."""
+        for number, (start, stop) in enumerate(pairwise(self.part_ends)):
+            yield self.targets[start:stop], self.part(number)
 
     @property
-    def lower_bounds(self) -> Ints:
-        return self.selections.lower_bounds.copy()
+    def selections(self) -> Selections:
+        return Selections.concatenate([part for _, part in self.parts()] or [Selections.pack([])])
 
     @property
     def fingerprints(self) -> tuple[str, str]:
@@ -148,7 +170,8 @@ class Explanations:
 
     def _at(self, position: int) -> Explanation:
         target, prediction = int(self.targets[position]), int(self.predictions[position])
-        return Explanation(target, prediction, self.selections[position], self)
+        number = int(np.searchsorted(self.part_ends, position, side="right")) - 1
+        return Explanation(target, prediction, self.part(number)[position - self.part_ends[number]], self)
 
     def __getitem__(self, target: int) -> Explanation:
         if target not in self:

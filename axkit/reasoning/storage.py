@@ -1,39 +1,56 @@
-"""Explanation files."""
+"""Explanation files, which are written and read a part at a time."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import fields, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from axsolve.selections import Selections
 
-from axkit.archive import open_archive, write_archive
+from axkit.archive import Archive, write_archive
 from axkit.errors import InputError
-from axkit.files import PathLike
+from axkit.files import PathLike, discard_unfinished
 from axkit.models.base import Model
 from axkit.models.domains import as_domain
 from axkit.reasoning.claims import write_claims
-from axkit.reasoning.explanations import Explanations
+from axkit.reasoning.explanations import PER_TARGET, Explanations, outline_of
 
 FORMAT_VERSION = 1
 _PLAIN = ("scope", "margin", "method", "student_of")
+_PER_PART = [field.name for field in fields(Selections) if field.name not in PER_TARGET]
+_READ_WHOLE = 2**27  # bytes; a larger file stays open, and its parts are read as they are needed
+
+
+def is_table(path: PathLike) -> bool:
+    return Path(path).suffix.lower() == ".csv"
 
 
 def save_explanations(explanations: Explanations, path: PathLike) -> None:
-    if Path(path).suffix.lower() == ".csv":
+    if is_table(path):
         write_claims(explanations, path)
-        return
-    header = {name: getattr(explanations, name) for name in (*_PLAIN, "feature_names")}
-    header |= dict(
-        zip(("model", "graph"), explanations.fingerprints, strict=True), domain=str(explanations.domain)
-    )
-    arrays = {
-        "targets": explanations.targets,
-        "predictions": explanations.predictions,
-        **vars(explanations.selections),
-    }
-    arrays |= {f"domain.{name}": array for name, array in explanations.domain.arrays().items()}
-    write_archive(path, "explanations", FORMAT_VERSION, header, arrays)
+    else:
+        write_parts(path, explanations, (part for _, part in explanations.parts()))
+
+
+def write_parts(path: PathLike, heading: Explanations, parts: Iterable[Selections]) -> None:
+    """Write the parts as they come. The heading gives the targets, and all else that is known beforehand."""
+    header = {name: getattr(heading, name) for name in (*_PLAIN, "feature_names")}
+    header["model"], header["graph"] = heading.fingerprints
+    header["domain"] = str(heading.domain)
+
+    def arrays() -> Iterator[tuple[str, Any]]:
+        yield from ((f"domain.{name}", array) for name, array in heading.domain.arrays().items())
+        yield from (("targets", heading.targets), ("predictions", heading.predictions))
+        outlines = []
+        for number, part in enumerate(parts):
+            yield from ((f"{number}.{name}", getattr(part, name)) for name in _PER_PART)
+            outlines.append({name: getattr(part, name) for name in PER_TARGET})
+        yield from outline_of(outlines).items()
+
+    discard_unfinished(path)
+    write_archive(path, "explanations", FORMAT_VERSION, header, arrays())
 
 
 def load_explanations(path: PathLike, *, model: Model | None = None, graph: Any = None) -> Explanations:
@@ -43,20 +60,40 @@ def load_explanations(path: PathLike, *, model: Model | None = None, graph: Any 
     """
     if (model is None) != (graph is None):
         raise InputError("pass both model and graph, or neither")
-    with open_archive(path, "explanations", FORMAT_VERSION) as (header, arrays):
-        bounds = {name.removeprefix("domain."): arrays[name] for name in arrays if name.startswith("domain.")}
+    archive = Archive(path, "explanations", FORMAT_VERSION)
+    with archive.reading():
+        header, ends = archive.header, archive["part_ends"]
+        outline = {name: archive[name] for name in ("targets", "predictions", *PER_TARGET)}
+        if (
+            ends[0] != 0
+            or np.any(np.diff(ends) < 0)
+            or {array.shape for array in outline.values()} != {(ends[-1],)}
+        ):
+            raise ValueError("its arrays differ in length")
+
+        @lru_cache(maxsize=1)
+        def part(number: int) -> Selections:
+            with archive.reading():
+                stored = {name: archive[f"{number}.{name}"] for name in _PER_PART}
+                selections = Selections(
+                    **stored, **{name: outline[name][ends[number] : ends[number + 1]] for name in PER_TARGET}
+                )
+                selections.validate(len(header["feature_names"]))
+                return selections
+
+        small = Path(path).stat().st_size <= _READ_WHOLE
+        bounds = {
+            name.removeprefix("domain."): archive[name] for name in archive if name.startswith("domain.")
+        }
         explanations = Explanations(
-            targets=arrays["targets"],
-            predictions=arrays["predictions"],
-            selections=Selections(**{field.name: arrays[field.name] for field in fields(Selections)}),
+            **outline,
+            part_ends=ends,
+            part=list(map(part, range(len(ends) - 1))).__getitem__ if small else part,
             domain=as_domain(header["domain"], bounds),
             feature_names=tuple(header["feature_names"]),
             stored_fingerprints=(header["model"], header["graph"]),
             **{name: header[name] for name in _PLAIN},
         )
-        explanations.selections.validate(len(explanations.feature_names))
-        if not explanations.targets.shape == explanations.predictions.shape == explanations.sizes.shape:
-            raise ValueError("its arrays differ in length")
         return explanations if model is None else attached(explanations, model, graph)
 
 
@@ -75,23 +112,30 @@ def attached(explanations: Explanations, model: Model, graph: Any) -> Explanatio
         )
     if graph_print != model.bind(graph).fingerprint:
         raise InputError(f"these explanations belong to another graph than {graph.name}")
-    selections, domain, names = explanations.selections, explanations.domain, explanations.feature_names
-    if names != graph.feature_names and set(names) == set(graph.feature_names):
-        position = {name: column for column, name in enumerate(graph.feature_names)}
-        moved = np.array([position[name] for name in names])
-        selections = selections.renumbered(moved)
-        bounds = {
-            name: array[..., np.argsort(moved)] if array.ndim else array
-            for name, array in domain.arrays().items()
-        }
-        domain = as_domain(str(domain), bounds)
-    lowering = model.lower(graph, domain, explanations.margin)
+    if len(explanations.feature_names) != graph.n_features:
+        raise InputError("these explanations name other features than the model has")
+    if explanations.feature_names != graph.feature_names:
+        explanations = _renamed(explanations, graph.feature_names)
+    lowering = model.lower(graph, explanations.domain, explanations.margin)
     if np.any(lowering.predictions[graph.targets(explanations.targets)] != explanations.predictions):
         raise InputError("these explanations are of other classes than the model predicts")
+    return replace(explanations, lowering=lowering)
+
+
+def _renamed(explanations: Explanations, names: tuple[str, ...]) -> Explanations:
+    """The explanations for other columns: moved if the names are the same, else as they stand."""
+    if set(names) != set(explanations.feature_names):
+        return replace(explanations, feature_names=names)
+    position = {name: column for column, name in enumerate(names)}
+    moved = np.array([position[name] for name in explanations.feature_names])
+    arrays = explanations.domain.arrays().items()
+    bounds = {
+        name: array[..., np.argsort(moved)] if array.shape[-1:] == moved.shape else array
+        for name, array in arrays
+    }
     return replace(
         explanations,
-        selections=selections,
-        domain=domain,
-        feature_names=graph.feature_names,
-        lowering=lowering,
+        part=lru_cache(maxsize=1)(lambda number: explanations.part(number).renumbered(moved)),
+        domain=as_domain(str(explanations.domain), bounds),
+        feature_names=names,
     )

@@ -33,7 +33,7 @@ def explanation_figures(explanations: Explanations) -> dict[str, Any]:
         "method": explanations.method,
         "explained": len(sizes),
         "without_explanation": int(np.sum(~found)),
-        "proved_minimal": int(explanations.selections.minimal.sum()),
+        "proved_minimal": int(explanations.minimal.sum()),
         "proved_smallest": int(np.sum(explanations.lower_bounds[found] == sizes)),
         "median_size": float(np.median(sizes)) if len(sizes) else None,
         "mean_size": float(sizes.mean()) if len(sizes) else None,

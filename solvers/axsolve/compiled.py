@@ -1,7 +1,8 @@
 """How kernels are compiled, and how blocks of work reach the threads."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import numba
@@ -31,10 +32,19 @@ def thread_count() -> int:
     return numba.get_num_threads()
 
 
-def in_threads(work: Callable[[Block], Result], blocks: Iterable[Block]) -> Iterator[Result]:
-    """`work` on each block, in order. Kernels release the GIL, so they run side by side."""
-    pool = ThreadPoolExecutor(thread_count())
+def in_threads(
+    work: Callable[[Block], Result], blocks: Iterable[Block], threads: int | None = None
+) -> Iterator[Result]:
+    """`work` on each block, in order, and only a few ahead. Kernels release the GIL, so they run side by side."""
+    threads = threads or thread_count()
+    pool = ThreadPoolExecutor(threads)
+    pending: deque[Future[Result]] = deque()
     try:
-        yield from pool.map(work, blocks)
+        for block in blocks:
+            pending.append(pool.submit(work, block))
+            if len(pending) > 4 * threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)

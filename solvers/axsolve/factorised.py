@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from axsolve.blocks import confirm_block, explain_block
-from axsolve.compiled import kernel_array, thread_count
+from axsolve.compiled import kernel_array
 from axsolve.exact import EPSILON, Dyadic, Floats, Ints, Mask
 from axsolve.field import Features, Targets, Walker, walk, workspace
 from axsolve.inputs import Inputs
@@ -18,7 +18,7 @@ from axsolve.present import Columns, confirm_present, explain_present
 from axsolve.selections import Selection, Selections, pair_keys
 from axsolve.system import Intervals
 
-_BLOCK_ENTRIES = 4_000_000  # a few hundredths of a second: progress and interruption stay prompt
+_BLOCK_ENTRIES = 8_000_000  # a few hundredths of a second: progress and interruption stay prompt
 
 
 class FactorisedSystems:
@@ -119,10 +119,10 @@ class FactorisedSystems:
         return work + matrix.shape[1] * (0.2 if self._columns else 4) + 100
 
     def blocks(self, targets: Ints) -> Iterator[tuple[int, int]]:
-        """Runs of the targets, as (start, stop), that are about equal in work and enough for every thread."""
+        """Runs of the targets, as (start, stop), that are about equal in work."""
         done = np.cumsum(self._work[targets])
         total = self._work[targets].sum()
-        count = max(int(total // _BLOCK_ENTRIES) + 1, min(3 * thread_count(), len(targets) // 16))
+        count = max(int(total // _BLOCK_ENTRIES) + 1, min(8, len(targets) // 16))
         inner = np.searchsorted(done, np.arange(1, count) * total / count)
         return pairwise(np.unique([0, *inner, len(targets)]).tolist())
 
