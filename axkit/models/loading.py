@@ -13,6 +13,8 @@ _KINDS = {
     "linear": "axkit.models.linear.LinearModel",
     "sgc": "axkit.models.sgc.SGC",
     "relu": "axkit.models.relu.ReluModel",
+    "gpr": "axkit.models.gpr.AffineGPR",
+    "gpr-relu": "axkit.models.gpr.ReluGPR",
     "gat": "axkit.neural.gat.FrozenGAT",
     "sgr": "axkit.neural.sgr.frozen.FrozenSGR",
     "tif": "axkit.neural.tif.frozen.FrozenTIF",

@@ -38,7 +38,7 @@ _setting = ContextVar("setting", default=_Setting())  # noqa: B039 - a tuple can
 
 @contextmanager
 def running(*, client: Any = None, checkpoints: Path | None = None) -> Iterator[None]:
-    """Run the block's chunks on a Dask client, and keep finished ones in a folder until the block ends well."""
+    """Run the block's chunks on a Dask client; keep finished ones in a folder until the block ends well."""
     outer = _setting.get()
     token = _setting.set(_Setting(client or outer.client, checkpoints or outer.checkpoints))
     try:
@@ -76,7 +76,7 @@ def in_chunks(
 def in_blocks(
     lowering: Lowering, targets: Ints, work: Callable[[int, int], Result], description: str
 ) -> Iterator[Result]:
-    """``work(start, stop)`` for runs of the targets, in order, on this machine. For results that are not arrays."""
+    """``work(start, stop)`` for runs of the targets, in order, on this machine."""
     blocks = list(lowering.blocks(targets))
     with progress(description, len(targets)) as advance:
         for (start, stop), result in zip(blocks, in_threads(lambda block: work(*block), blocks), strict=True):

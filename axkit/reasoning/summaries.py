@@ -111,8 +111,8 @@ class Tally:
             return "\n\n".join(map(str, self._first))
         lines = [f"{verdict}\n" for verdict in self._failed]
         lines.append(
-            f"Checked {counted(total, 'explanation')}: {self.sufficient:,} sufficient ({self.minimal:,} minimal), "
-            f"{self.refuted:,} refuted, {self.undecided:,} undecided"
+            f"Checked {counted(total, 'explanation')}: {self.sufficient:,} sufficient "
+            f"({self.minimal:,} minimal), {self.refuted:,} refuted, {self.undecided:,} undecided"
             + f". Worst margin {self.worst_margin:+.3g}"
             * bool(total)
         )

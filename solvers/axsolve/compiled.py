@@ -35,7 +35,7 @@ def thread_count() -> int:
 def in_threads(
     work: Callable[[Block], Result], blocks: Iterable[Block], threads: int | None = None
 ) -> Iterator[Result]:
-    """`work` on each block, in order, and only a few ahead. Kernels release the GIL, so they run side by side."""
+    """`work` on each block, in order, only a few ahead. Kernels release the GIL, so they run side by side."""
     threads = threads or thread_count()
     pool = ThreadPoolExecutor(threads)
     pending: deque[Future[Result]] = deque()

@@ -34,7 +34,7 @@ class FactorisedSystems:
         losses = 2 * layer.magnitude(operator, inputs.reach(layer.input_gains()))
         self._magnitude = losses + 2 * np.abs(self.logits).max(axis=1) + required
         self._error = 2 * logit_error + EPSILON * (layer.depth(operator) + 4) * self._magnitude
-        self._columns = Columns.of(np.ascontiguousarray(layer.weights.T)) if inputs.only_shrink else None
+        self._columns = Columns.of(layer.weights) if inputs.only_shrink else None
         self._walker = Walker(
             *(kernel_array(part, np.int32) for part in (operator.indptr, operator.indices)),
             *map(kernel_array, (operator.data, layer.hop_weights)),

@@ -158,12 +158,19 @@ def entry_positions(features: Features, nodes: Ints, slots: Ints, starts: Ints, 
 
 
 @kernel
+def with_space(array: Ints, used: int, more: int) -> Ints:
+    """The array, or a larger one with the same first `used` values if `more` would not fit."""
+    if used + more <= len(array):
+        return array
+    larger = np.empty(2 * (used + more), np.int32)
+    for i in range(used):
+        larger[i] = array[i]
+    return larger
+
+
+@kernel
 def appended(array: Ints, used: int, values: Ints) -> Ints:
-    """The array with the values after its first `used`; a larger one if they do not fit."""
-    if used + len(values) > len(array):
-        array, old = np.empty(2 * (used + len(values)), np.int32), array
-        for i in range(used):
-            array[i] = old[i]
+    array = with_space(array, used, len(values))
     for i, value in enumerate(values):
         array[used + i] = value
     return array

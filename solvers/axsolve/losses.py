@@ -9,7 +9,7 @@ losses of the free variables. A set is sufficient iff every room is positive.
 import numpy as np
 
 from axsolve.compiled import kernel, leaf, reordering
-from axsolve.exact import FLOOR, Floats, Mask
+from axsolve.exact import Floats, Mask
 
 _BLOCK = 512
 _BUCKETS = 384
@@ -18,28 +18,34 @@ _BUCKET_SHIFT = 48  # drops all but a float64's exponent and 4 leading bits: 16 
 
 @leaf
 def sum_depth(count: int) -> int:
-    """The most roundings that a term meets in `rooms`."""
+    """The most roundings that a term meets in `loss_of`."""
     return min(count, _BLOCK) + count // _BLOCK + 8
 
 
 @reordering
-def _dot(left: Floats, right: Floats) -> float:
+def _masked_sum(values: Floats, mask: Mask, wanted: bool) -> float:
     total = 0.0
-    for i in range(len(left)):
-        total += left[i] * right[i]
+    for i in range(len(mask)):
+        value = values[i]
+        total += value if mask[i] == wanted else 0.0
+    return total
+
+
+@leaf
+def loss_of(losses: Floats, mask: Mask, wanted: bool) -> float:
+    """The sum of the losses whose mask is as wanted. Summing in blocks keeps the error bound small."""
+    total = 0.0
+    for start in range(0, len(mask), _BLOCK):
+        total += _masked_sum(losses[start:], mask[start : start + _BLOCK], wanted)
     return total
 
 
 @kernel
 def rooms(loss: Floats, slack: Floats, fixed: Mask) -> Floats:
-    """Each rival's room. Summing in blocks keeps the error bound small."""
-    free = np.empty(len(fixed))
-    for i in range(len(fixed)):
-        free[i] = 0.0 if fixed[i] else 1.0
-    room = slack.copy()
+    """Each rival's room."""
+    room = np.empty(len(slack))
     for r in range(len(room)):
-        for start in range(0, len(free), _BLOCK):
-            room[r] -= _dot(loss[r, start : start + _BLOCK], free[start : start + _BLOCK])
+        room[r] = slack[r] - loss_of(loss[r], fixed, np.bool_(False))
     return room
 
 
@@ -92,20 +98,14 @@ def least_room(loss: Floats, room: Floats, fixed: Mask, error: float) -> float:
     return least if exceeds(room, error) else np.nan
 
 
-@kernel
-def urgencies(slack: Floats, bare: Floats, spare: float) -> Floats:
-    """How much each rival's losses count in a ranking, at most 1, given the rooms with nothing fixed.
+@leaf
+def urgency(slack: float, bare: float, spare: float) -> float:
+    """How much a rival's losses count in a ranking, given its room with nothing fixed.
 
-    The *need* is what fixed variables must save. A rival counts by ``need^3 / slack``, so only
-    if it can win.
+    Its *need* is what fixed variables must save. It counts by ``need^3 / slack``, so only if it can win.
     """
-    multipliers, top = np.zeros(len(slack)), FLOOR
-    for r in range(len(slack)):
-        multipliers[r] = max(spare - bare[r], 0.0) ** 3 / max(slack[r], spare)
-        top = max(top, multipliers[r])
-    for r in range(len(slack)):
-        multipliers[r] /= top
-    return multipliers
+    need = max(spare - bare, 0.0)
+    return need * need * need / max(slack, spare)
 
 
 @kernel
@@ -135,7 +135,10 @@ def choose(loss: Floats, slack: Floats, spare: float) -> Mask:
     """A small set that leaves each rival more than `spare`: fix the best first, then delete backwards."""
     fixed = np.zeros(loss.shape[1], np.bool_)
     room = rooms(loss, slack, fixed)
-    order = _best_first(weighted(loss, urgencies(slack, room, spare)))
+    multipliers = np.empty(len(room))
+    for r in range(len(room)):
+        multipliers[r] = urgency(slack[r], room[r], spare)
+    order = _best_first(weighted(loss, multipliers))
     taken = 0
     while taken < len(order) and not exceeds(room, spare):
         fixed[order[taken]] = True
