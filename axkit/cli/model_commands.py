@@ -1,45 +1,18 @@
-"""``axkit train`` and ``axkit predict``."""
+"""``axkit predict``, and the accuracy line that other commands print too."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
-
-from axkit.cli.common import AsJson, DataPath, ModelPath, Output, Seed, load_both, show
+from axkit.cli.common import AsJson, DataPath, ModelPath, Output, load_both, show
 
 if TYPE_CHECKING:
     from axkit.arrays import Ints
     from axkit.models.base import Model
 
 
-def train(
-    data: DataPath,
-    output: Output,
-    model: Annotated[str, typer.Option(help="The kind of model: sgc.")] = "sgc",
-    hops: Annotated[int, typer.Option(min=0, help="Rounds of propagation.")] = 2,
-    binarize: Annotated[bool, typer.Option("--binarize", help="See every non-zero feature as 1.")] = False,
-    directed: Annotated[
-        bool, typer.Option("--directed", help="Messages run from source to target only.")
-    ] = False,
-    seed: Seed = 0,
-    as_json: AsJson = False,
-) -> None:
-    """Train a model and write its file."""
-    from axkit.data.loading import load_graph
-    from axkit.errors import InputError
-    from axkit.models.sgc import SGC
-
-    if model != "sgc":
-        raise InputError(f"unknown model {model!r}; expected sgc")
-    graph = load_graph(data, directed=directed)
-    fitted = SGC.fit(graph, hops=hops, binarize=binarize, seed=seed).replace(directed=directed)
-    fitted.save(output)
-    text, figures = accuracies(fitted, graph, fitted.predict(graph))
-    show("\n".join([repr(graph)[1:-1], repr(fitted)[1:-1], *text, f"Wrote {output}"]), figures, as_json)
-
-
 def predict(model: ModelPath, data: DataPath, output: Output, as_json: AsJson = False) -> None:
     """Write each prediction to a CSV file of id,class,confidence."""
     from axkit.data.tables import write_table
+    from axkit.report.calibration import guard_report
     from axkit.text import counted
 
     fitted, graph = load_both(model, data)
@@ -50,11 +23,14 @@ def predict(model: ModelPath, data: DataPath, output: Output, as_json: AsJson = 
     )
     write_table(output, ["id", "class", "confidence"], rows)
     text, figures = accuracies(fitted, graph, classes)
+    if fitted.calibration:
+        line, facts = guard_report(fitted, graph)
+        text, figures = [*text, line], figures | facts
     show("\n".join([*text, f"Wrote {counted(len(classes), 'prediction')} to {output}"]), figures, as_json)
 
 
 def accuracies(model: "Model", graph: Any, classes: "Ints") -> tuple[list[str], dict[str, Any]]:
-    """Accuracy on each labelled part of the split, beside always guessing the commonest training class."""
+    """Accuracy on each labelled part of the split, beside always guessing the commonest test class."""
     import numpy as np
 
     if graph.labels is None:
@@ -66,12 +42,10 @@ def accuracies(model: "Model", graph: Any, classes: "Ints") -> tuple[list[str], 
     if not figures:
         return [], {}
     line = "Accuracy: " + ", ".join(f"{name.split('_')[0]} {share:.1%}" for name, share in figures.items())
-    if len(parts["train"]) and len(test := parts["test"]):
-        figures["majority_accuracy"] = np.mean(
-            graph.labels[test] == np.bincount(graph.labels[parts["train"]]).argmax()
-        )
+    if len(test := parts["test"]):
+        figures["majority_accuracy"] = np.bincount(graph.labels[test]).max() / len(test)
         line += f" (majority class {figures['majority_accuracy']:.1%})"
     return [line], figures
 
 
-COMMANDS = [train, predict]
+COMMANDS = [predict]

@@ -16,12 +16,23 @@ from axkit.data.dataset import checked_names, numbered
 from axkit.data.propagation import Propagation
 from axkit.errors import InputError, some
 from axkit.files import PathLike
+from axkit.models.calibration import Calibration, node_groups
 
 if TYPE_CHECKING:
     from axkit.models.domains import Domain
     from axkit.models.lowering import Lowering
 
 FORMAT_VERSION = 1
+_OPTIONS = (
+    "feature_names",
+    "class_names",
+    "propagation",
+    "binarize",
+    "directed",
+    "student_of",
+    "calibration",
+    "notes",
+)
 
 
 class Model(Frozen, ABC):
@@ -35,6 +46,7 @@ class Model(Frozen, ABC):
     binarize : the model sees every non-zero feature as 1
     directed : commands read the edges of its data as directed
     student_of : for a distilled model, what to call its teacher
+    calibration : changes probabilities only, never logits, labels or the fingerprint
     notes : JSON facts about how the model was made; nothing is computed from them
     """
 
@@ -53,6 +65,7 @@ class Model(Frozen, ABC):
         binarize: bool = False,
         directed: bool = False,
         student_of: str | None = None,
+        calibration: Calibration | Mapping[str, Any] | None = None,
         notes: Mapping[str, Any] | None = None,
     ) -> None:
         if n_features < 1 or n_classes < 2:
@@ -64,6 +77,9 @@ class Model(Frozen, ABC):
         self.class_names = checked_names(class_names, n_classes, "class names")
         self.propagation = propagation or Propagation()
         self.binarize, self.directed, self.student_of = bool(binarize), bool(directed), student_of
+        self.calibration = Calibration(**calibration) if isinstance(calibration, Mapping) else calibration
+        if self.calibration and len(self.calibration.prototype_logits) != n_classes:
+            raise InputError(f"the calibration is not for {n_classes} classes")
         self.notes = json.loads(json.dumps(notes or {}))
 
     @abstractmethod
@@ -84,9 +100,8 @@ class Model(Frozen, ABC):
         """The margin systems of this model on these data."""
 
     def options(self) -> dict[str, Any]:
-        """The constructor's options. A subclass may add JSON values of its own."""
-        names = ("feature_names", "class_names", "propagation", "binarize", "directed", "student_of", "notes")
-        return {name: getattr(self, name) for name in names}
+        """The constructor's options. A subclass may add JSON values, which join the fingerprint."""
+        return {name: getattr(self, name) for name in _OPTIONS}
 
     def replace(self, **changes: Any) -> Self:
         """A copy with some options changed."""
@@ -101,8 +116,16 @@ class Model(Frozen, ABC):
         return self.classify(self.bind(graph))[1]
 
     def probabilities(self, graph: Any) -> Floats:
-        """Targets x classes; each row sums to 1."""
-        return softmax(self.logits(graph), axis=1)
+        """Targets x classes; each row sums to 1. A calibrated model takes its node groups from the split."""
+        return softmax(self._calibrated(graph)[0] if self.calibration else self.logits(graph), axis=1)
+
+    def guarded(self, graph: Any) -> Ints:
+        """The nodes left uncalibrated, because calibration would have changed their label."""
+        return self._calibrated(graph)[1] if self.calibration else np.zeros(0, int)
+
+    def _calibrated(self, graph: Any) -> tuple[Floats, Ints]:
+        assert self.calibration
+        return self.calibration.apply(*self.classify(self.bind(graph)), node_groups(graph))
 
     def columns(self, graph: Any) -> Ints | None:
         """Where the graph keeps each of the model's features; None if in the model's own order."""
@@ -117,7 +140,8 @@ class Model(Frozen, ABC):
             missing = [name for name in names or () if name not in position]
             unknown = sorted(set(position) - set(names), key=position.__getitem__) if names else []
             raise InputError(
-                f"the model is for other features: it has {self.n_features:,} and the data have {graph.n_features:,}"
+                f"the model is for other features: it has {self.n_features:,} "
+                f"and the data have {graph.n_features:,}"
                 + f"; the data lack {some(missing)}" * bool(missing)
                 + f"; the model lacks {some(unknown)}" * bool(unknown),
                 graph.name,
@@ -145,7 +169,7 @@ class Model(Frozen, ABC):
         return last
 
     def teacher_differs(self, graph: Any) -> Ints | None:
-        """The targets that a student's teacher labels otherwise; None unless it was distilled on this graph."""
+        """The targets that a student's teacher labels otherwise; None unless distilled on this graph."""
         record = self.notes.get("teacher")
         known = record and record["graph"] == self.bind(graph).fingerprint
         return np.array(record["differs"], dtype=int) if known else None
@@ -154,11 +178,15 @@ class Model(Frozen, ABC):
     def fingerprint(self) -> str:
         """A digest of all that the logits depend on."""
         arrays = [part for item in sorted(self.arrays().items()) for part in item]
-        return fingerprint(self.kind, asdict(self.propagation), self.binarize, self.feature_names, *arrays)
+        own = [item for item in sorted(self.options().items()) if item[0] not in _OPTIONS]
+        return fingerprint(
+            self.kind, asdict(self.propagation), self.binarize, self.feature_names, *arrays, *own
+        )
 
     def save(self, path: PathLike) -> None:
         """Write the model file, which `axkit.load_model` reads."""
         options = self.options() | {"propagation": asdict(self.propagation)}
+        options["calibration"] = self.calibration and self.calibration.as_json()
         write_archive(path, "model", FORMAT_VERSION, {"kind": self.kind, "options": options}, self.arrays())
 
     def __getstate__(self) -> dict[str, Any]:
@@ -168,5 +196,5 @@ class Model(Frozen, ABC):
         student = f", student of {self.student_of}" if self.student_of else ""
         return (
             f"<{type(self).__name__}: {self.n_features:,} features, {self.n_classes} classes, "
-            f"{self.hops} hops, {self.scope} scope{student}>"
+            f"{self.hops} hops, {self.scope} scope{student}{', calibrated' * bool(self.calibration)}>"
         )

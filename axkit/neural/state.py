@@ -19,7 +19,7 @@ def state_arrays(network: nn.Module) -> dict[str, Floats]:
 
 
 def with_state(network: Network, arrays: Mapping[str, Any]) -> Network:
-    """The module in eval mode, holding these arrays in its own precision. Call `.double()` first for float64."""
+    """The module in eval mode, holding these arrays in its own precision (see `Module.double`)."""
     shapes = {name: tuple(value.shape) for name, value in network.state_dict().items()}
     given = {name: np.shape(array) for name, array in arrays.items()}
     if wrong := sorted({name for name, _ in shapes.items() ^ given.items()}):

@@ -71,6 +71,7 @@ def run_epochs(
     epochs: int,
     patience: int | None = None,
     warm_up: int = 0,
+    validate_every: int = 1,
     description: str = "Training",
 ) -> Run:
     """Train a network, and leave it in eval mode with the state of its best epoch.
@@ -81,6 +82,7 @@ def run_epochs(
     validate : scores the network in eval mode without gradients. Without it the last epoch is kept.
     patience : stop after this many epochs without a better score
     warm_up : this many first epochs are not validated, so none of them is kept unless it is the last
+    validate_every : validate only every so many epochs, and the last
     """
     if not isinstance(epochs, int) or epochs < 1:
         raise InputError(f"epochs must be a whole number from 1, got {epochs!r}")
@@ -94,6 +96,8 @@ def run_epochs(
             advance(1)
             if validate is None or epoch <= warm_up:
                 kept = epoch
+                continue
+            if epoch % validate_every and epoch < epochs:
                 continue
             with torch.no_grad():
                 score = validate()

@@ -1,0 +1,105 @@
+"""``axkit train``."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from axkit.cli.common import AsJson, DataPath, Output, Seed, show
+from axkit.cli.model_commands import accuracies
+from axkit.errors import InputError
+
+Device = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")]
+_FLAGS = ("data", "model", "device", "seed", "scar", "binarize", "directed")
+
+
+def train(
+    data: DataPath,
+    output: Output,
+    model: Annotated[
+        str, typer.Option(help="sgc, gcn, gat or gpr for nodes; sgr or tif for whole graphs.")
+    ] = "sgc",
+    scar: Annotated[
+        bool, typer.Option("--scar", help="Calibrate the confidence of sgc, gcn or gat.")
+    ] = False,
+    diagram: Annotated[
+        Path | None, typer.Option(help="With --scar, draw the reliability diagram: .png, .svg or .pdf.")
+    ] = None,
+    hops: Annotated[int | None, typer.Option(min=0, help="Rounds of propagation: sgc 2, gpr 9.")] = None,
+    epochs: Annotated[int | None, typer.Option(min=1, help="The most epochs to train for.")] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set", metavar="NAME=VALUE", help="An option of the model, such as hidden=32. Repeatable."
+        ),
+    ] = None,
+    binarize: Annotated[bool, typer.Option("--binarize", help="See every non-zero feature as 1.")] = False,
+    directed: Annotated[
+        bool, typer.Option("--directed", help="Messages run from source to target only.")
+    ] = False,
+    device: Device = "auto",
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Train a model and write its file. All but plain sgc need the neural extra."""
+    from axkit.data.graph import Graph
+    from axkit.data.loading import load_graph
+    from axkit.models.base import Model
+    from axkit.models.sgc import SGC
+    from axkit.report.calibration import scar_report
+
+    given = {name: value for name, value in (("hops", hops), ("epochs", epochs)) if value is not None}
+    options: dict[str, Any] = dict(map(_setting, settings or ())) | given
+    _check_folders(output, diagram)
+    if diagram:
+        if not scar:
+            raise InputError("--diagram needs --scar")
+        from axkit.report.reliability import picture_format, save_scar_diagram
+
+        picture_format(diagram)
+    graph = load_graph(data, directed=directed)
+    plain = model == "sgc" and not (scar or settings or epochs) and device in ("auto", "cpu")
+    if plain and isinstance(graph, Graph):  # needs no torch
+        fitted: Model = SGC.fit(graph, binarize=binarize, seed=seed, **options)
+    else:
+        from axkit.neural import providers
+
+        fitted = providers.train(
+            graph, model, device=device, seed=seed, scar=scar, binarize=binarize, **options
+        )
+    fitted = fitted.replace(directed=directed)
+    text, figures = accuracies(fitted, graph, fitted.predict(graph))
+    fitted.save(output)
+    if scar:
+        lines, facts = scar_report(fitted, graph)
+        text, figures = text + lines, figures | facts
+    if diagram:
+        save_scar_diagram(fitted, diagram)
+    written = f"Wrote {output}" + f" and {diagram}" * bool(diagram)
+    show("\n".join([repr(graph)[1:-1], repr(fitted)[1:-1], *text, written]), figures, as_json)
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    """A name and its value: a number, true, false, a JSON list, or else text."""
+    name, equals, value = (part.strip() for part in text.partition("="))
+    if not equals:
+        raise InputError(f"expected --set NAME=VALUE, got {text!r}")
+    if name in _FLAGS:
+        raise InputError(f"{name} is not for --set; see axkit train --help")
+    for parse in (int, float, lambda value: json.loads(value.lower())):
+        try:
+            return name.replace("-", "_"), parse(value)
+        except ValueError:
+            continue
+    return name.replace("-", "_"), value
+
+
+def _check_folders(*paths: Path | None) -> None:
+    """A mistyped output should not cost a training run."""
+    for path in paths:
+        if path and not path.parent.is_dir():
+            raise InputError("no such folder", path.parent)
+
+
+COMMANDS = [train]

@@ -1,0 +1,182 @@
+"""Matcha (Bao et al., ICLR 2025): retune a GPR-GNN's hop weights on an unlabelled graph."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import normalize
+
+from axkit.data.graph import Graph
+from axkit.errors import InputError
+from axkit.models.base import Model
+from axkit.models.gpr import GPR, NORM_EPSILON
+from axkit.neural.devices import choose_device
+from axkit.neural.gpr import powers, propagate
+from axkit.neural.matrices import SparseMatrix
+from axkit.neural.options import check_options, defaults_of
+from axkit.neural.state import state_arrays
+from axkit.neural.training import descend, run_epochs, seeded
+
+#: Per base method, the step size and the number of steps, fixed on validation graphs by benchmarks/matcha.py.
+SCHEDULES = {"erm": (1.0, 50), "t3a": (1.0, 50), "tent": (1.0, 50)}
+_T3A_SUPPORTS = 2000
+_TENT_STEPS, _TENT_RATE = 10, 0.1
+
+
+def pic_loss(embeddings: Tensor, soft: Tensor) -> Tensor:
+    """The share of the embeddings' variance that lies within the softly predicted classes, from 0 to 1."""
+    centred = embeddings - embeddings.mean(0)
+    sizes, total = soft.sum(0), centred.square().sum()
+    centroids = soft.T @ centred / torch.where(sizes > 1e-12, sizes, 1)[:, None]
+    return 1 - sizes @ centroids.square().sum(1) / torch.where(total > 0, total, 1)
+
+
+def entropy(logits: Tensor) -> Tensor:
+    return -(logits.softmax(1) * logits.log_softmax(1)).sum(1)
+
+
+def templates(embeddings: Tensor, classifier: Tensor, most: int = _T3A_SUPPORTS) -> Tensor:
+    """T3A's classifier (Iwasawa and Matsuo, 2021): the mean direction of each class's surest members."""
+    pool = torch.cat([classifier.T, embeddings])
+    logits = pool @ classifier
+    order = entropy(logits).argsort(stable=True)
+    classes = logits.argmax(1)[order]
+    supports = (pool.index_select(0, order[classes == c][:most]) for c in range(logits.shape[1]))
+    return normalize(torch.stack([normalize(rows, dim=1).sum(0) for rows in supports], 1), dim=0)
+
+
+class Outcome(NamedTuple):
+    """What a base method makes of the current model."""
+
+    logits: Tensor
+    changes: dict[str, Tensor]  # the parts that it would replace
+
+
+class Adapter(torch.nn.Module):
+    """A GPR-GNN in eval mode on one graph, with only its hop weights free. It holds no labels."""
+
+    def __init__(self, model: GPR, graph: Graph, base: str, device: torch.device) -> None:
+        super().__init__()
+        bound, source = model.bind(graph), model.source
+        self.model = model
+        self.base: Callable[[Tensor], Outcome] = getattr(self, f"_{base}")
+        self.hop_weights = torch.nn.Parameter(
+            torch.tensor(source.hop_weights, dtype=torch.float32, device=device)
+        )
+        tensor = self.hop_weights.new_tensor
+        self.operator = SparseMatrix(model.propagation.matrix(bound), self.hop_weights)
+        self.mapped = tensor(bound.features @ source.weights + source.bias)
+        self.classifier, self.scale, self.shift = map(tensor, (source.classifier, source.scale, source.shift))
+        standard = _standardised(self.mapped, tensor(source.mean), tensor(source.variance))
+        self.powers = powers(self.operator, self._hidden(standard, self.scale, self.shift), model.hops)
+
+    def embeddings(self) -> Tensor:
+        return torch.tensordot(self.hop_weights, self.powers, 1)
+
+    def loss(self) -> Tensor:
+        """The PIC loss, given what the base method predicts from a fresh copy of the current model."""
+        embeddings = self.embeddings()
+        return pic_loss(embeddings, self.base(embeddings.detach()).logits.softmax(1))
+
+    def outcome(self) -> Outcome:
+        return self.base(self.embeddings().detach())
+
+    def _hidden(self, standard: Tensor, scale: Tensor, shift: Tensor) -> Tensor:
+        hidden = torch.addcmul(shift, standard, scale)
+        return hidden.relu() if self.model.relu else hidden
+
+    def _erm(self, embeddings: Tensor) -> Outcome:
+        return Outcome(embeddings @ self.classifier, {})
+
+    def _t3a(self, embeddings: Tensor) -> Outcome:
+        classifier = templates(embeddings, self.classifier)
+        return Outcome(embeddings @ classifier, {"classifier": classifier})
+
+    def _tent(self, embeddings: Tensor) -> Outcome:
+        """Tent (Wang et al., 2021): the target's statistics, and a scale and shift that lower the entropy."""
+        variance, mean = torch.var_mean(self.mapped, 0, correction=0)
+        standard = _standardised(self.mapped, mean, variance)
+        scale, shift = self.scale.clone().requires_grad_(), self.shift.clone().requires_grad_()
+        optimiser = torch.optim.SGD([scale, shift], _TENT_RATE)
+
+        def logits() -> Tensor:
+            hidden = self._hidden(standard, scale, shift)
+            return propagate(self.operator, self.hop_weights.detach(), hidden @ self.classifier)
+
+        for _ in range(_TENT_STEPS):
+            descend(entropy(logits()).mean(), optimiser)
+        changes = {"mean": mean, "variance": variance, "scale": scale.detach(), "shift": shift.detach()}
+        return Outcome(logits().detach(), changes)
+
+    def frozen(self) -> GPR:
+        """The model with its present hop weights and the base method's changes folded in."""
+        changes = {name: value.double().cpu().numpy() for name, value in self.outcome().changes.items()}
+        if not all(np.isfinite(value).all() for value in changes.values()):
+            raise InputError("the run diverged: the base method overflowed; scale the features down")
+        parts = self.model.source._replace(**changes, **state_arrays(self))
+        return self.model.fold(parts, self.model.source, **self.model.options())
+
+
+def _standardised(values: Tensor, mean: Tensor, variance: Tensor) -> Tensor:
+    return (values - mean) / (variance + NORM_EPSILON).sqrt()
+
+
+def adapt(
+    model: Model,
+    graph: Graph,
+    *,
+    base: str = "erm",
+    steps: int | None = None,
+    learning_rate: float | None = None,
+    device: str = "auto",
+) -> Model:
+    """A GPR-GNN adapted to a graph whose structure differs from the one it was trained on.
+
+    The hop weights take plain gradient steps on the PIC loss. No label is read and nothing is random. An
+    adapted model starts again from its trained weights, so adaptations never pile up. A gain is not promised,
+    and proofs cover the frozen result, not another adaptation on other input.
+
+    Parameters
+    ----------
+    model : from ``train(graph, "gpr")``
+    base : what supplies the predictions: "erm" (the model itself), "t3a" or "tent". With ``steps=0`` it runs
+        alone.
+    steps, learning_rate : by default those that suited the base method on validation graphs
+    """
+    if not isinstance(model, GPR):
+        kind = getattr(model, "kind", type(model).__name__)
+        raise InputError(
+            f"only a gpr model can be adapted, and this one is {kind}; train one with --model gpr"
+        )
+    if not isinstance(graph, Graph) or not graph.n_nodes:
+        raise InputError(f"adaptation needs one graph with nodes, got {graph!r:.80}")
+    if base not in SCHEDULES:
+        raise InputError(f"unknown base method {base!r}; expected one of {', '.join(SCHEDULES)}")
+    check_options("adapt", {"steps": steps, "learning_rate": learning_rate}, defaults_of(adapt))
+    usual_rate, usual_steps = SCHEDULES[base]
+    rate, steps = float(learning_rate or usual_rate), int(usual_steps if steps is None else steps)
+    chosen = choose_device(device)
+    with seeded(0, chosen):
+        adapter = Adapter(model, graph, base, chosen)
+        optimiser, first_loss = torch.optim.SGD(adapter.parameters(), rate), adapter.loss().item()
+        if steps:
+            run_epochs(
+                adapter, lambda step: descend(adapter.loss(), optimiser), epochs=steps, description="Adapting"
+            )
+        adapted, last_loss = adapter.frozen(), adapter.loss().item()
+    if not np.isfinite([first_loss, last_loss]).all():
+        raise InputError(
+            "the run diverged: the loss is not finite; lower the learning rate or scale the features down"
+        )
+    facts = {
+        "base": base,
+        "steps": steps,
+        "learning_rate": rate,
+        "hop_weights_before": model.source.hop_weights.tolist(),
+        "hop_weights_after": adapted.hop_weights.tolist(),
+        "loss_before": first_loss,
+        "loss_after": last_loss,
+    }
+    return adapted.replace(notes=model.notes | {"adaptation": facts})

@@ -1,0 +1,114 @@
+"""SCAR (Huang et al., arXiv 2505.11335): less decay on the last layer, then a pull towards the prototypes.
+
+Every choice is made by NLL on the validation nodes.
+"""
+
+from collections.abc import Callable, Iterable
+from itertools import combinations_with_replacement
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import softmax
+
+from axkit.arrays import Floats, Ints
+from axkit.data.graph import Graph
+from axkit.models.base import Model
+from axkit.models.calibration import Calibration, node_groups
+from axkit.models.confidence import confidence_figures, fit_temperature, negative_log_likelihood
+from axkit.models.sgc import SGC
+from axkit.neural.backbone import Backbone, Trainer
+from axkit.neural.gat import GATNetwork
+from axkit.neural.gcn import GCNNetwork, SGCNetwork
+from axkit.neural.options import defaults_of
+
+BACKBONES: dict[str, Callable[..., Backbone]] = {"gcn": GCNNetwork, "gat": GATNetwork, "sgc": SGCNetwork}
+LAST_DECAYS = (3e-4, 1e-4, 1e-5, 2e-6)
+# A pull g moves margins by about g D, and D depends on the weights, so the grid is one of g D.
+_SHIFTS = np.append(0, np.geomspace(0.05, 5, 21))
+_MOST_PULL = 0.5
+
+
+class Candidate(NamedTuple):
+    """A trained backbone, with its logits and classes on the training graph."""
+
+    model: Model
+    last_layer: tuple[Floats, Floats]
+    logits: Floats
+    classes: Ints
+
+
+class Search:
+    """The ordinary model, one more for each decay of the last layer, and the choice among them."""
+
+    def __init__(self, trainer: Trainer, decays: Iterable[float]) -> None:
+        self.graph, self.validation = trainer.graph, trainer.validation
+        self.labels = np.asarray(self.graph.labels)
+        self.groups = node_groups(self.graph, trainer.train)
+
+        def trained(decay: float) -> Candidate:
+            model = trainer.fit(decay)
+            return Candidate(model, trainer.network.last_layer(), *model.classify(self.graph))
+
+        if isinstance(trainer.network, SGCNetwork):
+            usual = SGC.fit(self.graph, hops=trainer.network.hops, seed=trainer.seed)
+            self.ordinary = Candidate(usual, (usual.weights, usual.bias), *usual.classify(self.graph))
+        else:
+            self.ordinary = trained(trainer.decay)
+        self.candidates = [self.ordinary, *map(trained, decays)]
+
+    def best(self, candidates: Iterable[Candidate], *, pull: bool = True, grouped: bool = True) -> Model:
+        """The best calibrated candidate. The ablations have no `pull`, or one pull for both groups."""
+        nodes, scored = self.validation, []
+        for candidate in candidates:
+            plain = Calibration.of_layer(*candidate.last_layer, 0, 0)
+            typical = np.abs(plain.prototype_margins).mean() or 1.0
+            pulls = np.unique(np.minimum(_SHIFTS / typical, _MOST_PULL)) if pull else [0.0]
+            seen = candidate.logits[nodes], candidate.classes[nodes], self.groups[nodes]
+            for alpha, beta in combinations_with_replacement(pulls, 2):
+                if grouped or alpha == beta:
+                    calibration = Calibration(plain.prototype_logits, alpha, beta)
+                    loss = negative_log_likelihood(calibration.apply(*seen)[0], self.labels[nodes])
+                    scored.append((loss, candidate.model, calibration))
+        _, model, calibration = min(scored, key=lambda entry: entry[0])
+        return model.replace(calibration=calibration)
+
+    def temperature(self) -> float:
+        """The baseline: the temperature that suits the ordinary model."""
+        return fit_temperature(self.ordinary.logits[self.validation], self.labels[self.validation])
+
+    def comparison(self, model: Model) -> dict[str, Any]:
+        """The chosen model beside its baselines, on test nodes if any has a label. It chooses nothing."""
+        test = self.graph.split.test[self.labels[self.graph.split.test] >= 0]
+        nodes, temperature = test if len(test) else self.validation, self.temperature()
+        probabilities = {
+            "uncalibrated": softmax(self.ordinary.logits, axis=1),
+            "temperature scaling": softmax(self.ordinary.logits / temperature, axis=1),
+            "SCAR": model.probabilities(self.graph),
+        }
+        return {
+            "part": "test" if len(test) else "validation",
+            "temperature": temperature,
+            "retraining_flips": int(np.sum(model.predict(self.graph) != self.ordinary.classes)),
+            "figures": {
+                name: confidence_figures(each[nodes], self.labels[nodes])
+                for name, each in probabilities.items()
+            },
+        }
+
+
+def trainer_for(kind: str, graph: Graph, **options: Any) -> Trainer:
+    """A trainer of one of the BACKBONES. The network takes its own options, and the trainer the rest."""
+    shape = {name: options.pop(name) for name in defaults_of(BACKBONES[kind]) if name in options}
+    return Trainer(BACKBONES[kind](graph.n_features, len(graph.class_names), **shape), graph, **options)
+
+
+def fit_backbone(
+    kind: str, graph: Graph, *, scar: bool = False, last_decay: float | None = None, **options: Any
+) -> Model:
+    """One of the BACKBONES. With `scar` it is calibrated, and `last_decay` is searched for unless given."""
+    trainer = trainer_for(kind, graph, **options)
+    if not scar:
+        return trainer.fit(trainer.decay if last_decay is None else last_decay)
+    search = Search(trainer, LAST_DECAYS if last_decay is None else [last_decay])
+    model = search.best(search.candidates if last_decay is None else search.candidates[1:])
+    return model.replace(notes=model.notes | {"scar": search.comparison(model)})

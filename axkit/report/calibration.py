@@ -1,0 +1,43 @@
+"""What calibration did, in words and as JSON."""
+
+from typing import Any
+
+import numpy as np
+
+from axkit.data.graph import Graph
+from axkit.models.base import Model
+from axkit.text import counted, first_few, plain
+
+
+def guard_report(model: Model, graph: Graph) -> tuple[str, dict[str, Any]]:
+    """Why a calibrated model's labels are its backbone's: by proof, or by the guard."""
+    assert model.calibration
+    proved, ids = model.calibration.keeps_labels, [graph.ids[node] for node in model.guarded(graph)]
+    if proved:
+        line = "Proved from the weights: calibration changes no label on any input."
+    else:
+        saved = f"{counted(len(ids), 'node')} here" + f": {first_few(list(map(plain, ids)), 10)}" * bool(ids)
+        line = f"A guard keeps every label that calibration would change. It saved {saved}."
+    return line, {"labels_proved": proved, "guarded": ids}
+
+
+def scar_report(model: Model, graph: Graph) -> tuple[list[str], dict[str, Any]]:
+    """Lines and figures about a model that SCAR calibrated on this graph."""
+    assert model.calibration
+    facts, alpha, beta = model.notes["scar"], model.calibration.alpha, model.calibration.beta
+    decay = model.notes.get("training", {}).get("last_decay")
+    flips = int(np.sum(model.probabilities(graph).argmax(axis=1) != model.predict(graph)))
+    guard, guard_facts = guard_report(model, graph)
+    lines = [
+        f"SCAR chose on validation nodes: last-layer decay {'as usual' if decay is None else f'{decay:g}'}, "
+        f"pull {alpha:.2g} next to training nodes and {beta:.2g} elsewhere",
+        f"  {facts['part'] + ' nodes':20}    ECE    NLL  Brier  accuracy",
+        *(
+            f"  {name:20} {row['ece']:6.1%} {row['nll']:6.3f} {row['brier']:6.3f} {row['accuracy']:9.1%}"
+            for name, row in facts["figures"].items()
+        ),
+        f"Label flips on all nodes: {facts['retraining_flips']:,} from retraining, {flips:,} from the pull",
+        guard,
+    ]
+    chosen = {"last_decay": decay, "alpha": alpha, "beta": beta, "pull_flips": flips}
+    return lines, {"scar": facts | chosen | guard_facts}
