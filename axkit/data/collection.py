@@ -1,0 +1,232 @@
+"""A collection of graphs, each with one label, stored side by side as one large graph."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from axkit.arrays import Ints, entry_rows, fingerprint, read_only
+from axkit.data.dataset import Dataset, numbered
+from axkit.data.graph import Graph
+from axkit.data.folds import stratified_folds
+from axkit.errors import InputError, some
+from axkit.text import counted
+
+
+def offsets_of(sizes: Any) -> Ints:
+    """Where each run of these sizes starts, and where the last one ends."""
+    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+
+
+def runs(offsets: Ints, chosen: Ints) -> Ints:
+    """The positions ``offsets[i]`` to ``offsets[i + 1]``, for each chosen i in turn."""
+    sizes = offsets[chosen + 1] - offsets[chosen]
+    starts = offsets_of(sizes)
+    return np.arange(starts[-1]) + np.repeat(offsets[chosen] - starts[:-1], sizes)
+
+
+class GraphCollection(Dataset):
+    """Graphs to classify. The inputs are copied and locked; a graph may have no nodes.
+
+    Parameters
+    ----------
+    adjacency, features : as for `Graph`, over the nodes of all graphs, one graph after another
+    sizes : the number of nodes in each graph. No edge may join two graphs.
+    labels : class indices (-1 for none) or class names, one per graph
+    feature_names, class_names, graph_ids : distinct names; the indices by default
+    type_names : the features that say, one-hot, what a node is, such as its element.
+        By default all features if they are one-hot, and otherwise none.
+    truth : ground truth for explanations, an integer per node: 1 in a motif, or the node's community
+    split : (train, validation, test), as masks or indices; seeded and stratified by default
+    name : what messages call this collection
+
+    Attributes
+    ----------
+    offsets : graph g has the rows ``offsets[g]`` to ``offsets[g + 1]``; its own nodes count from 0
+    union : all the graphs as one `Graph`
+    """
+
+    noun = "graph"
+
+    def __init__(
+        self,
+        adjacency: Any,
+        features: Any,
+        sizes: Any,
+        labels: Any = None,
+        *,
+        feature_names: Iterable[Any] | None = None,
+        class_names: Sequence[Any] | None = None,
+        graph_ids: Iterable[Any] | None = None,
+        type_names: Iterable[Any] | None = None,
+        truth: Any = None,
+        split: Any = None,
+        name: str = "the collection",
+    ) -> None:
+        self.union = union = Graph(adjacency, features, feature_names=feature_names, name=name)
+        self.adjacency, self.features, self.n_nodes = union.adjacency, union.features, union.n_nodes
+        self.sizes = _integers(sizes, "sizes")
+        if np.any((self.sizes < 0) | (self.sizes > self.n_nodes)) or self.sizes.sum() != self.n_nodes:
+            raise InputError(f"sizes must be counts that add up to the {self.n_nodes:,} rows of features")
+        self.n_graphs, self.offsets = len(self.sizes), read_only(offsets_of(self.sizes))
+        super().__init__(
+            self.n_graphs,
+            union.n_features,
+            labels=labels,
+            feature_names=union.feature_names,
+            class_names=class_names,
+            ids=graph_ids,
+            split=split,
+            name=name,
+        )
+        self.graph_ids = self.ids
+        self.graph_of = read_only(np.repeat(np.arange(self.n_graphs, dtype=np.int32), self.sizes))
+        sources, targets = self.graph_of[entry_rows(self.adjacency)], self.graph_of[self.adjacency.indices]
+        if len(across := np.flatnonzero(sources != targets)):
+            first, second = self.ids[sources[across[0]]], self.ids[targets[across[0]]]
+            raise InputError(f"an edge joins graph {first!r} to graph {second!r}")
+        self.truth = None if truth is None else _integers(truth, "truth")
+        if self.truth is not None and len(self.truth) != self.n_nodes:
+            raise InputError(
+                f"truth needs a value for each of {self.n_nodes:,} nodes, got {len(self.truth):,}"
+            )
+        self.type_names = self._checked_types(type_names)
+
+    def _checked_types(self, names: Iterable[Any] | None) -> tuple[str, ...]:
+        if names is None:
+            one_hot = self.is_boolean and np.all(np.diff(self.features.indptr) == 1)
+            return self.feature_names if one_hot else ()
+        types = tuple(map(str, names))
+        if unknown := sorted(set(types) - set(self.feature_names)):
+            raise InputError(f"type names that are not among the features: {some(unknown)}")
+        return types
+
+    @classmethod
+    def from_graphs(
+        cls, graphs: Iterable[tuple[Any, Any]], labels: Any = None, **options: Any
+    ) -> "GraphCollection":
+        """A collection from an (adjacency, features) pair for each graph. Options are the constructor's."""
+        parts = [Graph(adjacency, features) for adjacency, features in graphs]
+        if len(widths := sorted({part.n_features for part in parts})) != 1:
+            raise InputError(
+                f"expected graphs with equal numbers of features, got {some(widths) or 'no graph'}"
+            )
+        adjacency = sparse.block_diag([part.adjacency for part in parts], format="csr")
+        features = sparse.vstack([part.features for part in parts], format="csr")
+        return cls(adjacency, features, [part.n_nodes for part in parts], labels, **options)
+
+    @classmethod
+    def from_pyg(cls, dataset: Any, *, task: int | None = None, **options: Any) -> "GraphCollection":
+        """A collection from a PyG data set, or a list of ``Data``. Options are the constructor's.
+
+        Where ``y`` has a column per task, `task` chooses one. A graph whose label is NaN stays, unlabelled,
+        and training and scoring skip it. The atom codes of MoleculeNet and OGB become named features.
+        """
+        from axkit.data.pyg_collections import arguments_of
+
+        return cls(**arguments_of(dataset, task) | options)
+
+    def replace(self, **changes: Any) -> "GraphCollection":
+        """A copy with some constructor arguments changed."""
+        kept = ("adjacency", "features", "sizes", "labels", "feature_names", "graph_ids", "truth", "name")
+        current = {name: getattr(self, name) for name in kept}
+        current |= {"class_names": self.class_names or None, "split": self.given_split}
+        names = changes.get("feature_names", self.feature_names)
+        if names is not None and set(self.type_names) <= set(names):
+            current["type_names"] = self.type_names
+        return GraphCollection(**current | changes)
+
+    def binarized(self) -> "GraphCollection":
+        """This collection with every non-zero feature set to 1."""
+        return self if self.is_boolean else self.replace(features=self.features != 0)
+
+    def subset(self, graphs: Any) -> "GraphCollection":
+        """Some of the graphs, in the order given. Each keeps its id and its part of the split."""
+        chosen = self.targets(graphs)
+        rows = runs(self.offsets, chosen)
+        return self.replace(
+            adjacency=self.adjacency[rows][:, rows],
+            features=self.features[rows],
+            sizes=self.sizes[chosen],
+            labels=None if self.labels is None else self.labels[chosen],
+            graph_ids=[self.ids[graph] for graph in chosen],
+            truth=None if self.truth is None else self.truth[rows],
+            split=[np.isin(chosen, part) for part in self.split],
+        )
+
+    def folds(self, count: int = 10, *, seed: int = 0) -> list["GraphCollection"]:
+        """Copies for stratified cross-validation: each tests on one fold and validates on the next."""
+        if self.labels is None:
+            raise InputError("folds need labels", self.name)
+        return [self.replace(split=split) for split in stratified_folds(self.labels, count, seed)]
+
+    def rows(self, graph: int) -> slice:
+        """Where one graph's nodes lie in `adjacency`, `features` and `truth`."""
+        (index,) = self.targets([graph])
+        return slice(int(self.offsets[index]), int(self.offsets[index + 1]))
+
+    def graph(self, index: int) -> Graph:
+        """One graph by itself."""
+        rows = self.rows(index)
+        name = f"graph {self.ids[index]} of {self.name}"
+        return Graph(self.adjacency[rows, rows], self.features[rows], None, self.feature_names, name=name)
+
+    @cached_property
+    def node_types(self) -> Ints:
+        """Each node's index in `type_names`; -1 unless it has exactly one type."""
+        column = {name: index for index, name in enumerate(self.feature_names)}
+        marks = self.features[:, [column[name] for name in self.type_names]]
+        types, single = np.full(self.n_nodes, -1), np.diff(marks.indptr) == 1
+        types[single] = marks.indices[marks.indptr[:-1][single]]
+        return read_only(types)
+
+    def node_names(self, graph: int) -> tuple[str, ...]:
+        """What files call one graph's nodes: their numbers within it."""
+        return numbered(int(self.sizes[graph]))
+
+    def node_captions(self, graph: int) -> list[str]:
+        """One graph's nodes for people, with their types where there are several, such as ``N 12``."""
+        types = self.node_types[self.rows(graph)].tolist()
+        typed = len(self.type_names) > 1 and self.type_names != numbered(len(self.type_names))
+        return [
+            f"{self.type_names[t]} {node}" if typed and t >= 0 else str(node) for node, t in enumerate(types)
+        ]
+
+    @property
+    def is_boolean(self) -> bool:
+        """Whether every feature is 0 or 1."""
+        return self.union.is_boolean
+
+    @property
+    def is_directed(self) -> bool:
+        """Whether some edge lacks a reverse edge of the same weight."""
+        return self.union.is_directed
+
+    @property
+    def n_edges(self) -> int:
+        """The number of edges in all graphs; an undirected edge counts once."""
+        return self.union.n_edges
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint(self.adjacency, self.features, self.offsets)
+
+    def __len__(self) -> int:
+        return self.n_graphs
+
+    def __repr__(self) -> str:
+        nodes, edges = (total / max(self.n_graphs, 1) for total in (self.n_nodes, self.n_edges))
+        features = counted(self.n_features, f"{'Boolean' if self.is_boolean else 'real'} feature")
+        return (
+            f"<GraphCollection: {counted(self.n_graphs, 'graph')} with on average {nodes:,.1f} nodes and "
+            f"{edges:,.1f} {'directed ' * self.is_directed}edges, {features}, {len(self.class_names)} classes>"
+        )
+
+
+def _integers(values: Any, what: str) -> Ints:
+    array = np.asarray(values)
+    if array.ndim != 1 or (array.size and array.dtype.kind not in "biu"):
+        raise InputError(f"{what} must be a list of integers, got {array.dtype} of shape {array.shape}")
+    return read_only(array.astype(np.int64))

@@ -1,0 +1,64 @@
+"""What the readers and generators of graph collections share."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from axkit.arrays import Floats, Ints
+from axkit.data.limits import check_size
+from axkit.errors import InputError, some
+
+
+def plain_edges(sources: Ints, targets: Ints, n_nodes: int, *, directed: bool = False) -> sparse.csr_array:
+    """The adjacency matrix of edges without weights. A repeated edge counts once."""
+    check_size(len(sources), "edges")
+    ends = sources.astype(np.int32, copy=False), targets.astype(np.int32, copy=False)
+    edges = sparse.csr_array((np.ones(len(sources), bool), ends), shape=(n_nodes, n_nodes))
+    return edges if directed else edges + edges.T
+
+
+def constant_feature(n_nodes: int) -> dict[str, Any]:
+    """The features of nodes about which nothing is known."""
+    return {"features": np.ones((n_nodes, 1)), "feature_names": ["node"]}
+
+
+def _named(codes: Ints, names: Mapping[int, str], unnamed: str) -> tuple[Ints, list[str]]:
+    """Indices into the sorted codes, counting those that are only named, and the name of each."""
+    known = np.union1d(codes, np.array(list(names), np.int64))
+    return np.searchsorted(known, codes), [names.get(code, unnamed.format(code)) for code in known.tolist()]
+
+
+def type_features(codes: Ints, names: Mapping[int, str]) -> dict[str, Any]:
+    """One-hot features, with their names, from a code for each node."""
+    columns, types = _named(codes, names, "type{}")
+    check_size(len(types), "features")
+    features = sparse.csr_array(
+        (np.ones(len(codes)), columns, np.arange(len(codes) + 1)), shape=(len(codes), len(types))
+    )
+    return {"features": features, "feature_names": types, "type_names": types}
+
+
+def coded_labels(codes: Ints, names: Mapping[int, str]) -> dict[str, Any]:
+    """Labels and class names from a code for each graph. Here -1 is a class like any other."""
+    labels, classes = _named(codes, names, "{}")
+    return {"labels": labels, "class_names": classes}
+
+
+def task_labels(table: Floats, tasks: Sequence[str], task: str | int | None) -> dict[str, Any]:
+    """Labels and class names from one column of graphs x tasks, in which NaN means no label."""
+    if task is None and len(tasks) > 1:
+        raise InputError(f"there are {len(tasks):,} tasks; choose one as the task: {some(tasks)}")
+    columns = {str(column): column for column in range(len(tasks))}
+    columns |= {name: column for column, name in enumerate(tasks)}
+    if (column := 0 if task is None else columns.get(str(task))) is None:
+        raise InputError(f"unknown task {task!r}; give a number below {len(tasks):,} or one of {some(tasks)}")
+    values = table[:, column]
+    known = ~np.isnan(values)
+    if len(bad := values[known & ~((values == np.floor(values)) & (np.abs(values) < 2**31))]):
+        raise InputError(f"labels must be classes, but one is {bad[0]:g}; regression is not supported")
+    coded = coded_labels(values[known].astype(np.int64), {})
+    labels = np.full(len(values), -1)
+    labels[known] = coded["labels"]
+    return coded | {"labels": labels}

@@ -1,0 +1,74 @@
+"""The parts of a collection, from a PyG data set. Only its attributes are used, so torch is not imported."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from axkit.arrays import Ints
+from axkit.data.atoms import ATOM_CODES, atom_features, from_pyg_codes
+from axkit.data.collection import offsets_of
+from axkit.data.collection_parts import constant_feature, task_labels
+from axkit.data.dataset import numbered
+from axkit.data.entries import Entries
+from axkit.errors import InputError
+
+
+def arguments_of(dataset: Any, task: int | None) -> dict[str, Any]:
+    """The arguments of GraphCollection. Edges keep their direction and their `edge_weight`."""
+    graphs = list(dataset) if hasattr(dataset, "__getitem__") else []
+    if not graphs or not all(hasattr(graph, "edge_index") for graph in graphs):
+        raise InputError(f"expected a PyG data set or a list of Data, got {dataset!r:.60}")
+    name = str(getattr(dataset, "name", "the collection"))
+    sizes = np.array([graph.num_nodes or 0 for graph in graphs])
+    arguments = {"adjacency": _adjacency(graphs, offsets_of(sizes)), "sizes": sizes, "name": name}
+    arguments |= _features(graphs, int(sizes.sum()), from_ogb=name.startswith("ogbg-mol"))
+    if labels := _labels(graphs, task):
+        arguments |= labels
+    # A slice of an OGB data set still hands out the split of the whole.
+    if hasattr(dataset, "get_idx_split") and getattr(dataset, "_indices", None) is None:
+        parts = dataset.get_idx_split()
+        arguments["split"] = [_array(parts[part]) for part in ("train", "valid", "test")]
+    return arguments
+
+
+def _array(tensor: Any) -> Any:
+    return tensor.detach().cpu().to_dense().numpy() if hasattr(tensor, "detach") else np.asarray(tensor)
+
+
+def _adjacency(graphs: list[Any], offsets: Ints) -> sparse.csr_array:
+    entries = Entries("edges", lambda cause, line: InputError(cause))
+    for index, graph in enumerate(graphs):
+        edges = np.empty((2, 0), int) if graph.edge_index is None else _array(graph.edge_index)
+        size = offsets[index + 1] - offsets[index]
+        if edges.ndim != 2 or len(edges) != 2 or np.any((edges < 0) | (edges >= size)):
+            raise InputError(f"edge_index of graph {index} must be 2 x edges indices of its {size:,} nodes")
+        weights = np.ones(edges.shape[1]) if graph.edge_weight is None else _array(graph.edge_weight).ravel()
+        if len(weights) != edges.shape[1]:
+            raise InputError(f"edge_weight of graph {index} needs a value for each of its edges")
+        entries.add(edges[0] + offsets[index], edges[1] + offsets[index], weights)
+    return entries.adjacency(range(offsets[-1]), directed=True)
+
+
+def _features(graphs: list[Any], n_nodes: int, *, from_ogb: bool) -> dict[str, Any]:
+    blocks = [_array(graph.x) for graph in graphs if graph.x is not None and len(graph.x)]
+    blocks = [block.reshape(len(block), -1) for block in blocks if block.size]
+    if not blocks:
+        return constant_feature(n_nodes)
+    if len({block.shape[1] for block in blocks}) > 1 or sum(map(len, blocks)) != n_nodes:
+        raise InputError("x must have a row for each node, and the same columns in every graph")
+    x = np.concatenate(blocks)
+    if x.dtype.kind == "i" and x.shape[1] == ATOM_CODES and (from_ogb or "smiles" in graphs[0]):
+        return atom_features(x if from_ogb else from_pyg_codes(x))
+    return {"features": x}
+
+
+def _labels(graphs: list[Any], task: int | None) -> dict[str, Any]:
+    rows = {index: _array(graph.y).ravel() for index, graph in enumerate(graphs) if graph.y is not None}
+    if not rows:
+        return {}
+    if len(widths := {len(row) for row in rows.values()}) > 1 or not (width := widths.pop()):
+        raise InputError("y must hold one label for each task, and not one for each node")
+    table = np.full((len(graphs), width), np.nan)
+    table[list(rows)] = list(rows.values())
+    return task_labels(table, numbered(width), task)

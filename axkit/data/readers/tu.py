@@ -1,0 +1,89 @@
+"""The TU layout (Morris et al. 2020): NAME_A.txt, NAME_graph_indicator.txt and optional files beside them."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from axkit.data.collection_parts import coded_labels, constant_feature, plain_edges, type_features
+from axkit.data.limits import LIMITS, check_size, checked_file
+from axkit.data.readers.matrices import Matrix
+from axkit.errors import InputError
+from axkit.files import naming
+
+_HEADING = re.compile(r"(node|edge|class|graph) labels\b.*:\s*$", re.IGNORECASE)
+_ENTRY = re.compile(r"(-?[0-9]{1,9})\s+([A-Za-z][\w+-]*( [\w+-]+){0,2})")
+
+
+def read(edge_file: Path, directed: bool, *, attributes: bool = False) -> dict[str, Any]:
+    """The collection of this _A.txt file. Graphs keep their ids, which count from 1.
+
+    Node labels become one-hot features. Node attributes follow them if asked for, or if there are no labels.
+    """
+    prefix = edge_file.name[: -len("A.txt")]
+
+    def beside(part: str) -> Path:
+        return edge_file.with_name(f"{prefix}{part}.txt")
+
+    legends = _legends(beside("label_readme")) or _legends(edge_file.with_name("README.txt"))
+    indicator = Matrix(beside("graph_indicator"), 1)
+    check_size(n_nodes := len(indicator.values), "nodes", indicator.path)
+    if not n_nodes:
+        raise InputError("the file lists no nodes", indicator.path)
+    graph_of = indicator.within(1, min(2 * n_nodes, LIMITS["nodes"]), "a graph's id")[:, 0] - 1
+    sizes = np.bincount(graph_of)
+    arguments: dict[str, Any] = {"sizes": sizes, "graph_ids": range(1, len(sizes) + 1)}
+    if beside("graph_labels").exists():
+        labels = Matrix(beside("graph_labels"), 1).expect_rows(len(sizes), f"graph in {indicator.path.name}")
+        arguments |= coded_labels(labels.values[:, 0], legends.get("class", {}))
+
+    edges = Matrix(edge_file, 2)
+    sources, targets = edges.within(1, n_nodes, "a node's number").T - 1
+    if len(across := np.flatnonzero(graph_of[sources] != graph_of[targets])):
+        first, second = graph_of[edges.values[across[0]] - 1] + 1
+        raise edges.error(
+            f"this edge joins graph {first} to graph {second}, by {indicator.path.name}", across[0]
+        )
+
+    each, nodes = f"node in {indicator.path.name}", {}
+    if beside("node_labels").exists():
+        types = Matrix(beside("node_labels"), 1).expect_rows(n_nodes, each)
+        nodes = type_features(types.values[:, 0], legends.get("node", {}))
+    if attributes or (not nodes and beside("node_attributes").exists()):
+        numbers = Matrix(beside("node_attributes"), whole=False).expect_rows(n_nodes, each).values
+        nodes = _with_attributes(nodes, numbers)
+    nodes = nodes or constant_feature(n_nodes)
+
+    order = np.argsort(graph_of, kind="stable")  # the files need not list one graph after another
+    row = np.argsort(order)
+    adjacency = plain_edges(row[sources], row[targets], n_nodes, directed=directed)
+    return arguments | nodes | {"adjacency": adjacency, "features": nodes["features"][order]}
+
+
+def _with_attributes(nodes: dict[str, Any], numbers: Any) -> dict[str, Any]:
+    blocks = [nodes["features"]] if nodes else []
+    names = [f"attribute{column + 1}" for column in range(numbers.shape[1])]
+    return nodes | {
+        "features": sparse.hstack([*blocks, sparse.csr_array(numbers)], format="csr"),
+        "feature_names": [*nodes.get("feature_names", []), *names],
+    }
+
+
+def _legends(readme: Path) -> dict[str, dict[int, str]]:
+    """The names that a README lists under headings such as "Node labels:", as lines such as "0 C"."""
+    if not readme.exists():
+        return {}
+    with naming(readme):  # prose in any encoding must not keep the numbers from being read
+        text = checked_file(readme).read_text("utf-8-sig", errors="replace")
+    legends: dict[str, dict[int, str]] = {}
+    legend = None
+    for line in filter(None, map(str.strip, text.splitlines())):
+        if heading := _HEADING.match(line):
+            legend = legends[heading[1].lower().replace("graph", "class")] = {}
+        elif legend is not None and (entry := _ENTRY.fullmatch(line)):
+            legend[int(entry[1])] = entry[2]
+        elif line != "Component 0:":
+            legend = None
+    return {what: names for what, names in legends.items() if len(set(names.values())) == len(names)}
