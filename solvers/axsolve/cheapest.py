@@ -1,0 +1,155 @@
+"""The cheapest sufficient set of a linear margin system, with a proved lower bound.
+
+Fixing a variable saves its loss from every rival, and each rival has a *need*: its total loss less its
+slack. So this is a covering problem with one row per rival, which branch and bound solves.
+
+The search runs in floats on needs lowered by the error bound, so it excludes no sufficient set. If it meets
+a set that only rounding makes look sufficient, it starts again and consults the exact numbers as well.
+"""
+
+import time
+from functools import cached_property
+from math import ceil, inf
+from typing import NamedTuple
+
+import numpy as np
+
+from axsolve.branching import Cover, branches, examine
+from axsolve.exact import EPSILON, Floats, Ints, Mask
+from axsolve.linear import LinearSystem
+from axsolve.losses import rooms
+from axsolve.system import shrink
+
+_CLOSE = 1e-9  # costs that are not whole numbers count as equal within this ratio
+
+
+class Step(NamedTuple):
+    """One region of a proof. After a branch come the steps with its variable, then those without."""
+
+    multipliers: list[Floats]  # each in turn narrows the region
+    branch: int  # -1: nothing is left of the region
+
+
+class Cheapest(NamedTuple):
+    """A sufficient set from which nothing can be freed, except what had to be kept."""
+
+    fixed: Mask
+    cost: float
+    lower_bound: float  # no allowed sufficient set costs less; equals `cost` if the search finished
+    proof: list[Step]  # of the bound, if asked for
+
+
+def cover_of(loss: Floats, slack: Floats, error: float, costs: Floats) -> Cover:
+    """The covering problem of a system whose slacks, less any losses, err by at most `error`."""
+    need = -rooms(loss, slack, np.zeros(len(costs), bool))
+    doubt = 3 * error + EPSILON * len(costs) * float(np.abs(need + slack).max() + np.abs(need).max())
+    if costs.sum() < 2**53 and ((whole := costs.astype(np.int64)) == costs).all():
+        return Cover(loss, need - doubt, 2 * doubt, costs, 1.0, float(max(np.gcd.reduce(whole), 1)))
+    return Cover(loss, need - doubt, 2 * doubt, costs, 1 - _CLOSE, 0.0)
+
+
+class _Search:
+    """Depth-first branch and bound, starting from the set of all allowed variables."""
+
+    def __init__(self, system: LinearSystem, costs: Floats, keep: Mask, allowed: Mask) -> None:
+        self.system, self.cover = system, cover_of(system.loss, system.slack, system.error, costs)
+        self.root = np.flatnonzero(keep), np.flatnonzero(allowed & ~keep)
+        self.members, self.cost = np.flatnonzero(allowed), float(costs[allowed].sum())
+
+    def mask(self, members: Ints) -> Mask:
+        fixed = np.zeros(self.system.n_variables, bool)
+        fixed[members] = True
+        return fixed
+
+    @property
+    def budget(self) -> float:
+        """The most that a better set may cost."""
+        return self.cost * self.cover.ratio - self.cover.step if self.cost else -inf
+
+    @cached_property
+    def exact_ranks(self) -> Floats:
+        """Per rival, each variable's rank by exact loss."""
+        losses = (self.system.exact(r).loss.integers for r in range(len(self.cover.need)))
+        return np.array([np.unique(loss, return_inverse=True)[1] for loss in losses], dtype=float)
+
+    def run(self, deadline: float, exact: bool) -> tuple[float, list[Step]]:
+        """A lower bound and, if `exact`, its proof.
+
+        Otherwise dominance goes by the floats, which is sound until a set is refused on exact grounds.
+        """
+        cover, regions = self.cover, [self.root]
+        first: tuple[float, list[Step]] | None = None
+        proof: list[Step] = []
+        rounds: list[Floats] = []
+        while regions:
+            if first and time.monotonic() >= deadline:
+                return first
+            multipliers, bound, cost, found, region, branch, whole = examine(cover, *regions.pop(), self.cost)
+            first = first or (bound, [Step([multipliers], -1)])
+            rounds.append(multipliers)
+            if cost < self.cost:
+                self.members, self.cost = found, cost
+            if bound > self.budget:
+                branch = -1
+            elif whole is not None:  # the relaxation has a whole solution, too close to call in floats
+                cost, fixed = float(cover.costs[whole].sum()), self.mask(whole)
+                if cost <= self.budget and self.system.check(fixed).sufficient:
+                    self.members, self.cost = whole, cost
+                    regions.append(region)
+                    continue
+                if exact and (rival := self._unmet_rival(*region)) is not None:
+                    rounds.append(np.eye(len(cover.need))[rival])
+                    branch = -1
+                elif not exact and cost <= self.budget and self._nearly_suffices(fixed):
+                    return self.run(deadline, exact=True)
+            if branch >= 0:
+                regions += branches(self.exact_ranks if exact else cover.loss, cover.costs, *region, branch)
+            if exact:
+                proof.append(Step(rounds, branch))
+            rounds = []
+        return self.cost, proof
+
+    def _nearly_suffices(self, fixed: Mask) -> bool:
+        return bool(rooms(self.cover.loss, self.system.slack, fixed).min() > -2 * self.cover.spare)
+
+    def _unmet_rival(self, taken: Ints, open_: Ints) -> int | None:
+        """A rival whose exact need no set of a region meets within the budget."""
+        costs, fixed = self.cover.costs, self.mask(taken)
+        left = (self.budget - costs[taken].sum()) * (1 + _CLOSE / 1000)
+        count = np.count_nonzero(np.cumsum(np.sort(costs[open_])) <= left)
+        for rival, ranks in enumerate(self.exact_ranks):
+            best = fixed | self.mask(open_[np.argsort(-ranks[open_])[:count]])
+            if self.system.exact_room(rival, best).integers <= 0:
+                return rival
+        return None
+
+
+def cheapest(
+    system: LinearSystem,
+    *,
+    costs: Floats | None = None,
+    keep: Mask | None = None,
+    avoid: Mask | None = None,
+    deadline: float = inf,
+    prove: bool = False,
+) -> Cheapest | None:
+    """The cheapest sufficient set that holds all of `keep` and none of `avoid`; None if there is none.
+
+    Costs are finite and not negative, and 1 by default. Unless they are whole numbers, cheapest means to
+    within a ratio of 1e-9. Past the deadline the result is the best set so far, with the first bound.
+    """
+    count = system.n_variables
+    costs = np.ones(count) if costs is None else np.array(costs, dtype=float)
+    keep = np.zeros(count, bool) if keep is None else keep
+    allowed = np.ones(count, bool) if avoid is None else ~avoid
+    if (keep & ~allowed).any() or not system.check(allowed).sufficient:
+        return None
+    search = _Search(system, costs, keep, allowed)
+    bound, proof = search.run(deadline, exact=prove)
+    fixed = search.mask(search.members)
+    if bound < search.cost or not search.cover.step or not costs.all():
+        members = np.flatnonzero(fixed & ~keep)
+        fixed = shrink(system, fixed, members[np.argsort(-costs[members], kind="stable")]).fixed
+    cost, step = float(costs[fixed].sum()), search.cover.step
+    bound = cost if bound >= search.cost else max(step * ceil(bound / step) if step else bound, 0.0)
+    return Cheapest(fixed, cost, min(bound, cost), proof if prove else [])
