@@ -1,0 +1,180 @@
+"""The margin systems of every node of a graph model with one ReLU layer."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from axsolve.compiled import kernel_array
+from axsolve.exact import EPSILON, FLOOR, Dyadic, Floats, Ints
+from axsolve.field import Walker, walk, workspace
+from axsolve.inputs import MAX_CELLS, Inputs, Listed
+from axsolve.layer import Layer
+from axsolve.linear import rivals_of
+from axsolve.losses import sum_depth
+from axsolve.relu.circuit import Circuit
+from axsolve.relu.network import Network
+from axsolve.relu.separable import Extremes, SeparableSystem, extremes
+from axsolve.relu.system import ReluSystem
+from axsolve.system import Intervals, LimitError, System
+
+# A margin is a difference of two logits, and a bound on it joins up to four sums of that magnitude.
+_SPARE = 8
+_MAX_EXACT_TERMS = 20_000_000  # seconds of integer arithmetic; a tie in a larger field stays undecided
+
+
+class _Field(NamedTuple):
+    """What reaches one target."""
+
+    sites: Ints
+    shares: Floats  # each site's weight in the target's logits
+    nodes: Ints  # those that reach a site, sorted
+    links: sparse.csr_array  # nodes x sites
+
+
+class ReluSystems:
+    """``logits = network(S, X)``. If `binary`, a variable may only be at an end of its interval."""
+
+    def __init__(
+        self, network: Network, operator: sparse.csr_array, inputs: Inputs, required: float, binary: bool
+    ) -> None:
+        self.network, self.operator, self.inputs = network, operator, inputs
+        self.required, self.binary = required, binary
+        hidden, output, matrix = network.hidden, network.output, inputs.matrix
+        self.logits, self.predictions = network.classify(operator, matrix)
+        self._z = hidden.forward(operator, matrix)
+        self._biases = output.forward(operator, np.zeros(self._z.shape))
+        # The magnitudes of pre-activations and of logits anywhere in the domain; see `axsolve.exact`.
+        gains = hidden.input_gains()
+        self._z_size = hidden.magnitude(operator, abs(matrix) @ gains + inputs.reach(gains)) + FLOOR
+        self._size = output.magnitude(operator, self._z_size * output.input_gains().sum()) + required + FLOOR
+        self._depth = hidden.depth(operator) + output.depth(operator) + int(np.diff(matrix.indptr).max()) + 16
+        self._hidden_walker, self._output_walker = self._walker(hidden), self._walker(output)
+        self._extremes: dict[int, Extremes] = {}  # by predicted class
+
+    def pair_system(self, target: int) -> tuple[System, Ints]:
+        """One target's system, and the (node, feature) pair of each variable, sorted."""
+        field = self._field(target)
+        listed = self.inputs.listed(field.nodes, 4 * self.logits.shape[1])
+        pairs = field.nodes[listed.slots], listed.features
+
+        def holds(values: Floats) -> bool | None:
+            return self._holds(target, sparse.csr_array((values, pairs), self.inputs.matrix.shape))
+
+        return self._system(target, field, listed, self.network.hidden.weights, holds), np.column_stack(pairs)
+
+    def row_system(self, target: int) -> tuple[System, Ints]:
+        """The system whose variables scale whole rows of features between 0 and 1, and the node of each."""
+        if not self.network.hidden.hops:
+            return self._separable_system(target)
+        field = self._field(target)
+        nodes = field.nodes
+        listed = Listed(np.arange(len(nodes)), nodes, Intervals.gates(len(nodes)))
+        return self._system(target, field, listed, self._mapped, self._holds_scaled(target, nodes)), nodes
+
+    def _walker(self, layer: Layer) -> Walker:
+        return Walker(
+            *(kernel_array(part, np.int32) for part in (self.operator.indptr, self.operator.indices)),
+            *map(kernel_array, (self.operator.data, layer.hop_weights)),
+        )
+
+    def _field(self, target: int) -> _Field:
+        work = workspace(self.operator.shape[0])
+        sites, shares = (part.copy() for part in walk(self._output_walker, target, work))
+        reached, weights, ends = [], [], [0]
+        for site in sites.tolist():
+            nodes, weight = walk(self._hidden_walker, site, work)
+            reached.append(nodes.copy())
+            weights.append(weight.copy())
+            ends.append(ends[-1] + len(nodes))
+            if 8 * ends[-1] > MAX_CELLS:
+                raise LimitError("its hidden units have too many inputs to list")
+        nodes, slots = np.unique(np.concatenate(reached), return_inverse=True)
+        links = sparse.csc_array((np.concatenate(weights), slots, ends), (len(nodes), len(sites)))
+        return _Field(sites, shares, nodes, links.tocsr())
+
+    @cached_property
+    def _mapped(self) -> Floats:
+        return self.inputs.matrix @ self.network.hidden.weights
+
+    def _lead(self, target: int, by_class: Floats) -> Floats:
+        """The predicted class's entry less each rival's."""
+        prediction = self.predictions[target]
+        return by_class[prediction] - by_class[rivals_of(prediction, len(by_class))]
+
+    def _holds(self, target: int, inputs: sparse.csr_array) -> bool | None:
+        """Whether the target keeps its margin on these inputs, without rounding; None if they are too many."""
+        inputs.eliminate_zeros()
+        if inputs.nnz * self._z.shape[1] > _MAX_EXACT_TERMS:
+            return None
+        logits, prediction = self.network.exact(self.operator, inputs)(target), self.predictions[target]
+        margins = logits[prediction] - logits[rivals_of(prediction, self.logits.shape[1])]
+        return bool(np.all(margins > Dyadic.of(self.required)))
+
+    def _holds_scaled(self, target: int, nodes: Ints) -> Callable[[Floats], bool | None]:
+        def holds(factors: Floats) -> bool | None:
+            if np.any((factors != 0) & (factors != 1)):  # the scaled rows would be rounded
+                return None
+            scale = sparse.csr_array((factors, (nodes, nodes)), self.operator.shape)
+            return self._holds(target, scale @ self.inputs.matrix)
+
+        return holds
+
+    def _system(
+        self,
+        target: int,
+        field: _Field,
+        listed: Listed,
+        table: Floats,
+        holds: Callable[[Floats], bool | None],
+    ) -> ReluSystem:
+        sites, shares, nodes, links = field
+        if (units := len(sites) * self._z.shape[1]) * 4 * self.logits.shape[1] > MAX_CELLS:
+            raise LimitError(f"its {units:,} hidden units are too many to list")
+        rounding = _SPARE * EPSILON * (self._depth + len(listed.slots) + len(nodes) + units)
+        starts = np.searchsorted(listed.slots, np.arange(len(nodes) + 1))
+        circuit = Circuit(
+            starts=kernel_array(starts, np.uint32),
+            slots=kernel_array(listed.slots, np.uint32),
+            rows=kernel_array(listed.features, np.uint32),
+            table=kernel_array(table),
+            link_starts=kernel_array(links.indptr, np.uint32),
+            link_sites=kernel_array(links.indices, np.uint32),
+            link_weights=kernel_array(links.data),
+            z=kernel_array(self._z[sites]),
+            z_error=kernel_array(rounding * self._z_size[sites]),
+            error=float(rounding * self._size[target]),
+            binary=self.binary,
+        )
+        contrasts = self._lead(target, self.network.output.weights.T)
+        gains = np.multiply(shares[:, None], contrasts[:, None, :], order="C")
+        offsets = self._lead(target, self._biases[target]) - self.required
+        return ReluSystem(circuit, gains, offsets, listed.intervals, self.required, holds)
+
+    def _separable_system(self, target: int) -> tuple[System, Ints]:
+        nodes, shares = walk(self._output_walker, target, workspace(self.operator.shape[0]))
+        order = np.argsort(nodes)
+        nodes, shares = nodes[order], shares[order]
+        hidden, prediction = self.network.hidden, int(self.predictions[target])
+        contrasts = self._lead(target, self.network.output.weights.T)
+        if prediction not in self._extremes:
+            row_slopes = hidden.hop_weights[0] * self._mapped
+            self._extremes[prediction] = extremes(row_slopes, hidden.hop_biases[0], contrasts)
+
+        def slopes(rival: int) -> Floats:
+            active = self._mapped[nodes] * (self._z[nodes] > 0)
+            return hidden.hop_weights[0] * shares * (active @ contrasts[rival])
+
+        depth = self._depth + self._z.shape[1] + sum_depth(len(nodes))
+        system = SeparableSystem(
+            Extremes(*(part[:, :, nodes] for part in self._extremes[prediction])),
+            shares,
+            self._lead(target, self.logits[target]) - self.required,
+            self.required,
+            float(_SPARE * EPSILON * depth * self._size[target]),
+            self._holds_scaled(target, nodes),
+            slopes,
+        )
+        return system, nodes
