@@ -1,0 +1,189 @@
+"""``axkit rules``, ``score``, ``apply``, ``export``, ``diff`` and ``simplify``."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from axkit.cli.common import (
+    AsJson,
+    DataPath,
+    DomainName,
+    Margin,
+    ModelPath,
+    Nodes,
+    OptionalOutput,
+    Output,
+    Seed,
+    Status,
+    chosen_targets,
+    load_both,
+    note,
+    show,
+)
+from axkit.errors import InputError
+from axkit.text import counted, first_few
+
+if TYPE_CHECKING:
+    from axkit.models.base import Model
+    from axkit.rules.ruleset import RuleSet
+
+RulesPath = Annotated[Path, typer.Argument(metavar="RULES", help="A .dnf rule file.")]
+OptionalModel = Annotated[Path | None, typer.Option("--model", metavar="MODEL", help="The model file.")]
+Ordered = Annotated[bool, typer.Option("--ordered", help="Write a first-match list, which is much shorter.")]
+
+
+def _load_inputs(rule_set: "RuleSet", data: Path, model: Path | None) -> "tuple[Any, Model | None]":
+    """The data, read as the rules' contract says, and the model if one is named."""
+    from axkit.data.loading import load_graph
+    from axkit.models.loading import load_model
+
+    return load_graph(data, directed=rule_set.header.directed), None if model is None else load_model(model)
+
+
+def rules(
+    model: ModelPath,
+    data: DataPath,
+    output: Output,
+    kind: Annotated[
+        str | None, typer.Option(help="axsgc (default; needs the model to run), grounded or scorecard.")
+    ] = None,
+    max_rules: Annotated[int, typer.Option(help="The most rules in a DNF.")] = 64,
+    max_terms: Annotated[int, typer.Option(help="The most weights in a scorecard.")] = 300,
+    precision: Annotated[
+        float | None, typer.Option(help="Let a scorecard abstain to reach this precision, such as 0.99.")
+    ] = None,
+    ordered: Ordered = False,
+    domain: DomainName = "present",
+    margin: Margin = 0.0,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Extract global rules, and measure them on the test split."""
+    from axkit.rules.extraction import extract_rules
+
+    if ordered and kind == "scorecard":
+        raise InputError("a scorecard has no ordered form: the highest score wins")
+    frozen, graph = load_both(model, data)
+    found = extract_rules(
+        frozen,
+        graph,
+        kind or ("axsgc" if frozen.scope == "input" else "grounded"),
+        max_rules=max_rules,
+        max_terms=max_terms,
+        precision=precision,
+        domain=domain,
+        margin=margin,
+        seed=seed,
+    )
+    found = found.as_ordered() if ordered else found
+    found.save(output)
+    held_out = found.held_out
+    show(str(found), held_out.as_dict() if held_out else {"summary": found.summary}, as_json)
+    note(f"Fitted on {found.header.fitted}. Wrote {output}")
+
+
+def score(
+    rules: RulesPath,
+    data: DataPath,
+    model: OptionalModel = None,
+    nodes: Nodes = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure rules on nodes that they were not fitted on."""
+    from axkit.rules.loading import load_rules
+
+    rule_set = load_rules(rules)
+    graph, frozen = _load_inputs(rule_set, data, model)
+    result = rule_set.score(graph, frozen, nodes=None if nodes is None else chosen_targets(graph, nodes))
+    show(result.describe(), result.as_dict(), as_json)
+
+
+def apply(
+    rules: RulesPath,
+    data: DataPath,
+    output: Output,
+    model: OptionalModel = None,
+    nodes: Nodes = None,
+    why: Annotated[bool, typer.Option("--why", help="Add a column with the values that decided.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Run rules on data; write id,class,rule."""
+    from axkit.data.tables import write_table
+    from axkit.rules.loading import load_rules
+
+    rule_set = load_rules(rules)
+    graph, frozen = _load_inputs(rule_set, data, model)
+    view = rule_set.view(graph, frozen, chosen_targets(graph, nodes))
+    deciding = rule_set.deciding(view).tolist()
+    columns = {
+        "id": [graph.ids[target] for target in view.targets],
+        "class": [None if at < 0 else rule_set.rules[at].class_name for at in deciding],
+        "rule": [None if at < 0 else rule_set.rules[at].id for at in deciding],
+    } | ({"why": rule_set.reasons(view)} if why else {})
+    write_table(output, list(columns), zip(*columns.values(), strict=True))
+    count, uncovered, student = len(deciding), deciding.count(-1), rule_set.header.student_of
+    text = f"Classified {count - uncovered:,} of {counted(count, graph.noun)}"
+    text += f"; no rule fires on {uncovered:,}" * bool(
+        uncovered
+    ) + ". The rules concern a student model." * bool(student)
+    show(text, {"count": count, "uncovered": uncovered, "student_of": student}, as_json)
+    note(f"Wrote {output}" + "; --why adds the values that decided" * (not why))
+
+
+def export(rules: RulesPath, output: Output) -> None:
+    """Write rules as .json, .csv, .sql, .py, .sympy or .tex."""
+    from axkit.rules.loading import load_rules
+
+    load_rules(rules).export(output)
+    note(f"Wrote {output}")
+
+
+def diff(
+    first: RulesPath,
+    second: RulesPath,
+    data: Annotated[
+        Path | None, typer.Option("--data", metavar="DATA", help="Look here for a node where they differ.")
+    ] = None,
+    model: OptionalModel = None,
+    as_json: AsJson = False,
+) -> None:
+    """Prove two rule sets equivalent, or show where they differ."""
+    from axkit.rules.loading import load_rules
+
+    old, new = load_rules(first), load_rules(second)
+    result = old.diff(new, *(() if data is None else _load_inputs(old, data, model)))
+    show(str(result), result.as_dict(), as_json)
+    if not result.equivalent:
+        raise typer.Exit(Status.REFUTED)
+
+
+def simplify(
+    rules: RulesPath, output: OptionalOutput = None, ordered: Ordered = False, as_json: AsJson = False
+) -> None:
+    """Find redundancy, overlaps and gaps in rules."""
+    from axkit.rules.dnf import Dnf
+    from axkit.rules.loading import load_rules
+
+    if not isinstance(given := load_rules(rules), Dnf):
+        raise InputError("only DNF rules can be simplified, and this is a scorecard", rules)
+    result = given.simplified().as_ordered() if ordered else given.simplified()
+    overlaps, gap = given.overlaps(), given.gap()
+    removed = sorted(
+        {rule.id for rule in given} - {rule.id for rule in result}, key=lambda id_: (len(id_), id_)
+    )
+    gap_text = None if gap is None else " and ".join(map(str, gap)) or "always"
+    lines = [
+        f"Before:   {given.summary}",
+        f"After:    {result.summary}" + f"; without {first_few(removed, 8)}" * bool(removed),
+        f"Overlaps: {first_few([f'{one} with {other}' for one, other in overlaps], 8) or 'none'}",
+        f"Gaps:     {'none' if gap is None else f'no rule fires if {gap_text}'}",
+    ]
+    facts = {"rules": len(result), "conditions": result.size, "removed": removed}
+    if output is not None:
+        result.save(output)
+        note(f"Wrote {output}")
+    show("\n".join(lines), facts | {"overlaps": overlaps, "gap": gap_text}, as_json)
+
+
+COMMANDS = [rules, score, apply, export, diff, simplify]

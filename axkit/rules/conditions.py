@@ -1,0 +1,127 @@
+"""Conditions, and the two shapes of a rule: a conjunction and a score card."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from axkit.arrays import Floats
+from axkit.errors import InputError
+from axkit.rules.quantities import Near, Quantity, parse_quantity
+from axkit.rules.tokens import Tokens, numeral
+
+_OPPOSITES = {">=": "<", ">": "<=", "<": ">=", "<=": ">"}
+
+
+def tolerance(size: float) -> float:
+    """How close to a number of this size counts as equal to it.
+
+    Propagated values often equal a round threshold such as 0.25 in exact arithmetic, and then rounding
+    would decide. So the real cut lies this far to one side, where no such values gather.
+    """
+    return 1e-9 * abs(size) or 1e-12
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A quantity compared with a threshold. Make one with `of`."""
+
+    quantity: Quantity
+    operator: str
+    threshold: float
+
+    @classmethod
+    def of(cls, quantity: Quantity, operator: str = ">=", threshold: float = 1) -> "Condition":
+        """The condition in its one spelling: whole quantities use only >= and <, with whole thresholds."""
+        if quantity.scale != "real":
+            threshold = math.ceil(threshold) if operator in (">=", "<") else math.floor(threshold) + 1
+            operator = ">=" if operator in (">=", ">") else "<"
+        return cls(quantity, operator, float(threshold))
+
+    @classmethod
+    def parse(cls, tokens: Tokens) -> "Condition":
+        negated = tokens.take("not")
+        quantity = parse_quantity(tokens)
+        operator = tokens.expect(*_OPPOSITES) if quantity.scale == "real" else tokens.take(*_OPPOSITES)
+        condition = cls.of(quantity, operator, tokens.number("a threshold")) if operator else cls.of(quantity)
+        if quantity.scale != "real" and not 1 <= condition.threshold <= (
+            1 if quantity.scale == "flag" else 2**31
+        ):
+            raise InputError(f"the comparison of {quantity} comes out the same for all data")
+        return ~condition if negated else condition
+
+    @property
+    def above(self) -> bool:
+        """Whether the condition holds above its cut, and not below."""
+        return self.operator in (">=", ">")
+
+    @property
+    def cut(self) -> float:
+        """Where the truth changes. Every engine tests ``value >= cut``."""
+        if self.quantity.scale != "real":
+            return self.threshold
+        return self.threshold + tolerance(self.threshold) * (-1 if self.operator in (">=", "<") else 1)
+
+    def holds(self, values: Mapping[Quantity, Any]) -> NDArray[np.bool_]:
+        return (values[self.quantity] >= self.cut) == self.above
+
+    def __invert__(self) -> "Condition":
+        return Condition(self.quantity, _OPPOSITES[self.operator], self.threshold)
+
+    def __str__(self) -> str:
+        if self.quantity.scale == "flag":
+            return f"{'not ' * (not self.above)}{self.quantity}"
+        return f"{self.quantity} {self.operator} {numeral(self.threshold)}"
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A conjunction of conditions that gives a class. With no conditions it always fires."""
+
+    id: str
+    class_name: str
+    conditions: tuple[Condition, ...]
+    line: int | None = field(default=None, compare=False)  # in the file it was read from
+
+    @property
+    def quantities(self) -> tuple[Quantity, ...]:
+        return tuple(condition.quantity for condition in self.conditions)
+
+    @property
+    def size(self) -> int:
+        return len(self.conditions)
+
+    def holds(self, values: Mapping[Quantity, Floats], count: int) -> NDArray[np.bool_]:
+        """Where the rule fires, among `count` targets with these values."""
+        fires = np.ones(count, bool)
+        for condition in self.conditions:
+            fires &= condition.holds(values)
+        return fires
+
+    def __str__(self) -> str:
+        return " and ".join(map(str, self.conditions)) or "always"
+
+
+@dataclass(frozen=True)
+class Card:
+    """The score of one class: a base plus a weighted sum of propagated features."""
+
+    id: str
+    class_name: str
+    base: float
+    points: Near
+    line: int | None = field(default=None, compare=False)
+
+    @property
+    def quantities(self) -> tuple[Quantity, ...]:
+        return (self.points,)
+
+    @property
+    def size(self) -> int:
+        return len(self.points.terms)
+
+    def __str__(self) -> str:
+        return numeral(self.base) + f" + {self.points}" * bool(self.size)

@@ -1,0 +1,132 @@
+"""From a model to global rules."""
+
+from dataclasses import replace
+from importlib import import_module
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from axkit.arrays import Ints
+from axkit.data.dataset import numbered
+from axkit.errors import InputError
+from axkit.models.base import Model
+from axkit.models.domains import Domain, as_domain
+from axkit.models.linear import LinearModel
+from axkit.models.relu import ReluModel
+from axkit.rules.header import KINDS, Header, Seen
+from axkit.rules.ruleset import RuleSet
+from axkit.rules.scoring import Trial, sampled
+from axkit.rules.view import View
+from axkit.text import counted
+
+MAX_RULES = 512
+MAX_TERMS = 2_000
+
+
+def extract_rules(
+    model: Model,
+    graph: Any,
+    kind: str = "axsgc",
+    *,
+    nodes: Any = None,
+    max_rules: int = 64,
+    max_terms: int = 300,
+    precision: float | None = None,
+    domain: str | Domain = "present",
+    margin: float = 0.0,
+    seed: int = 0,
+) -> RuleSet:
+    """Rules that imitate the model. They are measured, not proved: see ``rules.held_out``.
+
+    Parameters
+    ----------
+    kind : "axsgc" is a DNF over what the model's explanations hold, and needs the model to run.
+        "grounded" is a DNF over the data. "scorecard" is a short weighted sum for each class.
+    nodes : the targets that the rules may be fitted and tuned on; by default all but the test split.
+        Of very many, a sample is taken.
+    max_rules : the most conjunctions in a DNF
+    max_terms : the most weights in a scorecard
+    precision : a scorecard abstains on close calls until it agrees this often with the model
+    domain, margin : those of the explanations, as in `axkit.explain`
+    """
+    _check_options(kind, max_rules, max_terms, precision)
+    bound = model.bind(graph)
+    if bound.noun == "graph" and kind != "grounded":
+        raise InputError(f"rules for a graph classifier are grounded, not {kind}")
+    learner = import_module(f"axkit.rules.learners.{kind}")
+    pool = _pool(bound, nodes)
+    fitted = sampled(pool, learner.MOST_FITTED, seed)
+    header = replace(
+        _header(model, bound, kind, as_domain(domain), margin),
+        fitted=f"a sample of {len(fitted):,} of " * (len(fitted) < len(pool))
+        + counted(len(pool), bound.noun),
+        seen=Seen.of(bound, fitted),
+    )
+    options = (
+        {"max_terms": max_terms, "precision": precision} if kind == "scorecard" else {"max_rules": max_rules}
+    )
+    *smaller, rules = learner.learn(View(header, bound, fitted, model), seed=seed, **options)
+    if len(fitted) < bound.n_targets:
+        rules.trial = Trial(rules, bound, model, smaller=smaller)
+    return rules
+
+
+def _check_options(kind: str, max_rules: int, max_terms: int, precision: float | None) -> None:
+    if kind not in KINDS:
+        raise InputError(f"unknown kind {kind!r}; expected axsgc, grounded or scorecard")
+    for name, value, most in (("max_rules", max_rules, MAX_RULES), ("max_terms", max_terms, MAX_TERMS)):
+        if not isinstance(value, Integral) or not 1 <= value <= most:
+            raise InputError(f"{name} must be a whole number from 1 to {most:,}, got {value!r}")
+    if precision is not None and kind != "scorecard":
+        raise InputError(f"only a scorecard abstains to reach a precision; the kind is {kind}")
+    if precision is not None and not 0 < precision < 1:
+        raise InputError(f"precision must be a share between 0 and 1, such as 0.99, got {precision}")
+
+
+def _pool(data: Any, nodes: Any) -> Ints:
+    pool = np.setdiff1d(data.targets(), data.split.test) if nodes is None else np.unique(data.targets(nodes))
+    if not len(pool):
+        raise InputError(f"there are no {data.noun}s to fit rules on", data.name)
+    return pool
+
+
+def _hop_weights(model: Model) -> tuple[float, ...]:
+    """How the model mixes distances, or would without its ReLU or attention."""
+    if isinstance(model, LinearModel):
+        return tuple(model.layer.hop_weights.tolist())
+    if isinstance(model, ReluModel):
+        return tuple(np.convolve(model.hidden.hop_weights, model.output.hop_weights).tolist())
+    return (0.0,) * model.hops + (1.0,)
+
+
+def _header(model: Model, data: Any, kind: str, domain: Domain, margin: float) -> Header:
+    header = Header(
+        kind=kind,
+        class_names=model.class_names,
+        noun=data.noun,
+        columns=data.n_features if data.feature_names == numbered(data.n_features) else None,
+        model=model.fingerprint,
+        student_of=model.student_of,
+    )
+    if data.noun != "node":
+        return header
+    if domain.arrays():
+        raise InputError(
+            "a rule file cannot record a box with many bounds; use one pair of bounds or a radius"
+        )
+    if kind == "axsgc" and model.scope != "input":
+        raise InputError(
+            "axsgc rules need explanations made of features, and this model is explained at head scope; "
+            "ask for grounded or scorecard rules, or distil the model"
+        )
+    return replace(
+        header,
+        features="binarized" if model.binarize else "boolean" if data.is_boolean else "real",
+        directed=model.directed or data.is_directed,
+        propagation=model.propagation,
+        hop_weights=_hop_weights(model),
+        domain=str(domain),
+        margin=float(margin),
+        method=model.lower(data, domain, margin).method if kind == "axsgc" else None,
+    )

@@ -1,0 +1,98 @@
+"""What a rule file says before its rules: the input they need, and where they came from."""
+
+import base64
+import zlib
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from axkit.arrays import Ints, fingerprint
+from axkit.data.dataset import Dataset
+from axkit.data.graph import Graph
+from axkit.data.propagation import Propagation
+from axkit.errors import InputError
+
+FORMAT_VERSION = 1
+KINDS = ("axsgc", "grounded", "scorecard")
+FEATURES = ("boolean", "binarized", "real", "any")
+MAX_HOPS = 1000
+
+
+def _by_id(data: Dataset) -> tuple[Ints, str]:
+    """The targets in the order of their ids, and a digest of those ids."""
+    order = sorted(range(data.n_targets), key=data.ids.__getitem__)
+    return np.array(order, dtype=np.int64), fingerprint([data.ids[index] for index in order])
+
+
+@dataclass(frozen=True)
+class Seen:
+    """The targets that fitting and tuning could use, in a form that survives reordered rows."""
+
+    digest: str  # of all the ids in the data
+    bitmap: str  # one bit for each id in sorted order; zlib, then base64
+
+    @classmethod
+    def of(cls, data: Dataset, targets: Ints) -> "Seen":
+        order, digest = _by_id(data)
+        return cls(
+            digest, base64.b64encode(zlib.compress(np.packbits(np.isin(order, targets)).data)).decode()
+        )
+
+    def mask(self, data: Dataset) -> NDArray[np.bool_] | None:
+        """Which targets of the data were seen, or None if these are other data."""
+        order, digest = _by_id(data)
+        if digest != self.digest:
+            return None
+        mask = np.empty(data.n_targets, bool)
+        try:
+            packed = zlib.decompressobj().decompress(base64.b64decode(self.bitmap), data.n_targets // 8 + 1)
+            mask[order] = np.unpackbits(np.frombuffer(packed, np.uint8))[: data.n_targets]
+        except (ValueError, zlib.error):
+            raise InputError("the 'seen' line of the rule file is damaged") from None
+        return mask
+
+
+@dataclass(frozen=True, kw_only=True)
+class Header:
+    """The input contract of a rule set and its origin. The defaults serve hand-written files."""
+
+    kind: str
+    class_names: tuple[str, ...]
+    noun: str = "node"  # what is classified: "node" or "graph"
+    features: str = "any"  # one of FEATURES
+    columns: int | None = None  # how many features there must be, where they have only numbers for names
+    directed: bool = False
+    propagation: Propagation = field(default_factory=Propagation)
+    hop_weights: tuple[float, ...] = (0.0, 0.0, 1.0)  # near() is the sum of hop_weights[k] S^k X
+    model: str | None = None  # the fingerprint
+    student_of: str | None = None
+    domain: str = "present"  # with margin and method, settles which AXp kept() speaks of
+    margin: float = 0.0
+    method: str | None = None
+    fitted: str | None = None  # on what, in words
+    seen: Seen | None = None
+
+    def admit(self, data: Any) -> Any:
+        """The data as the rules read them. Data that break the contract are refused."""
+        if not isinstance(data, Dataset) or data.noun != self.noun:
+            raise InputError(f"these rules classify {self.noun}s, but were given {data!r:.80}")
+        if self.columns not in (None, data.n_features):
+            cause = f"the rules are for {self.columns:,} unnamed features, but there are {data.n_features:,}"
+            raise InputError(cause, data.name)
+        if not isinstance(data, Graph):
+            return data
+        if not self.directed and data.is_directed:
+            raise _breach("undirected edges, but these are directed", "edges: directed", data)
+        if self.features == "boolean" and not data.is_boolean:
+            raise _breach("0/1 features, but these have other values", "features: binarized", data)
+        if self.features == "real" and data.is_boolean and data.features.nnz:
+            raise _breach("real-valued features, but these are all 0 or 1", "features: any", data)
+        return data.binarized() if self.features == "binarized" else data
+
+
+def _breach(what: str, line: str, data: Dataset) -> InputError:
+    return InputError(
+        f"the rules are for {what}; to run them anyway, put '{line}' in their header", data.name
+    )

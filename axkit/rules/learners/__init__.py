@@ -1,0 +1,1 @@
+"""One learner for each kind of rules. Each returns ever larger rule sets; the last is the result."""

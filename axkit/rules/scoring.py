@@ -1,0 +1,162 @@
+"""Measuring rules on targets that had no part in making them."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import betaincinv
+
+from axkit.arrays import Ints
+from axkit.errors import InputError, some
+from axkit.rules.dnf import Dnf
+from axkit.rules.ruleset import RuleSet
+from axkit.rules.scores import WEAK_BELOW, CurvePoint, RuleScore, Score
+from axkit.text import counted
+
+if TYPE_CHECKING:
+    from axkit.models.base import Model
+
+#: The most targets scored by default. Scoring axsgc rules means explaining each.
+MOST_SCORED = {"axsgc": 2_000, "grounded": 50_000, "scorecard": 50_000}
+_UNLISTED = -2  # a class that the rules do not know, so that they cannot be right
+
+
+def lower_bound(right: Any, count: Any) -> Any:
+    """The one-sided 95% Clopper-Pearson bound on a proportion."""
+    return np.where(right > 0, betaincinv(np.maximum(right, 1), count - right + 1, 0.05), 0.0)
+
+
+def sampled(targets: Ints, most: int, seed: int) -> Ints:
+    """The targets, or a sorted random sample if there are too many."""
+    if len(targets) <= most:
+        return targets
+    return np.sort(np.random.default_rng(seed).choice(targets, most, replace=False))
+
+
+def _share(hits: NDArray[np.bool_]) -> float | None:
+    return float(hits.mean()) if len(hits) else None
+
+
+def _chosen(rules: RuleSet, data: Any, nodes: Any) -> tuple[Ints, str]:
+    """The targets to score, and words for them."""
+    record, noun = rules.header.seen, data.noun
+    seen = None if record is None else record.mask(data)
+    if nodes is not None:
+        targets = np.unique(data.targets(nodes))
+        fitted = 0 if seen is None else int(seen[targets].sum())
+        return targets, counted(
+            len(targets), f"chosen {noun}"
+        ) + f", {fitted:,} of them seen in fitting" * bool(fitted)
+    if seen is None:
+        pool, why = data.targets(), " (the rules record no fitting on these data)"
+    elif len(data.split.test) and not seen[data.split.test].any():
+        pool, noun, why = data.split.test, f"held-out test {noun}", ""
+    else:
+        pool, noun, why = np.flatnonzero(~seen), f"held-out {noun}", ""
+    if not len(pool):
+        raise InputError(
+            f"the rules were fitted on every {data.noun}, so none is held out; name some", data.name
+        )
+    targets = sampled(pool, MOST_SCORED[rules.kind], 0)
+    return targets, f"a sample of {len(targets):,} of " * (len(targets) < len(pool)) + counted(
+        len(pool), noun
+    ) + why
+
+
+class Trial:
+    """Targets with their right answers, on which any rules with one header can be scored.
+
+    `smaller` are rule sets fitted with smaller budgets, for the size-fidelity curve.
+    """
+
+    def __init__(
+        self,
+        rules: RuleSet,
+        data: Any,
+        model: "Model | None",
+        nodes: Any = None,
+        smaller: Sequence[RuleSet] = (),
+    ) -> None:
+        view = rules.view(data, model)
+        targets, self.chosen = _chosen(rules, data, nodes)
+        self._class_names, self._smaller = rules.class_names, smaller
+        labelled = data.labels is not None and data.labels[targets] >= 0
+        if model is None:
+            if rules.kind == "axsgc":
+                view.own_model()
+            if not np.any(labelled):
+                raise InputError("there are no labels to score against; give the model (--model)", data.name)
+            self.chosen += f", of which {np.sum(labelled):,} have a label" * (not np.all(labelled))
+            targets = targets[labelled]
+        elif not set(model.class_names) & set(rules.class_names):
+            raise InputError(
+                f"the model has other classes than the rules: {some(model.class_names)}", rules.source
+            )
+        if not len(targets):
+            raise InputError(f"there are no {data.noun}s to score")
+        self.view = view.at(targets)
+        self._labels = np.full(len(targets), -1)
+        if set(data.class_names) & set(rules.class_names) and data.labels is not None:
+            self._labels = self._translated(data.labels[targets], data.class_names)
+        elif model is None:
+            raise InputError(
+                f"the labels are other classes than the rules': {some(data.class_names)}", data.name
+            )
+        self._model = (
+            None if model is None else self._translated(model.predict(data)[targets], model.class_names)
+        )
+        self._right = self._labels if self._model is None else self._model
+
+    def _translated(self, classes: Ints, names: Sequence[str]) -> Ints:
+        """Another list's class indices as the rules'."""
+        index = {name: position for position, name in enumerate(self._class_names)}
+        return np.array([*(index.get(name, _UNLISTED - i) for i, name in enumerate(names)), -1])[classes]
+
+    def _agreement(self, rules: RuleSet) -> float:
+        return float(np.mean(rules.classes(rules.deciding(self.view)) == self._right))
+
+    def _rule_scores(self, rules: RuleSet, fired: NDArray[np.bool_]) -> tuple[RuleScore, ...]:
+        supports = fired.sum(axis=1)
+        rights = (fired & (rules.classes(np.arange(len(rules)))[:, None] == self._right)).sum(axis=1)
+        figures = zip(
+            rules, supports.tolist(), rights.tolist(), lower_bound(rights, supports).tolist(), strict=True
+        )
+        return tuple(
+            RuleScore(
+                r.id, r.class_name, str(r), r.size, n, k, k / n if n else None, bound, bound < WEAK_BELOW
+            )
+            for r, n, k, bound in figures
+        )
+
+    def score(self, rules: RuleSet) -> Score:
+        fired, given = rules.fired(self.view), rules.classes(rules.deciding(self.view))
+        agrees, labelled, has_model = given == self._right, self._labels != -1, self._model is not None
+        raw = isinstance(rules, Dnf) and rules.kind == "axsgc" and rules.on_raw_data()
+        smaller = [each.as_ordered() if rules.ordered else each for each in self._smaller]
+        curve = {(len(each), each.size): each for each in [*(smaller or rules.shortened(self.view)), rules]}
+        return Score(
+            kind=rules.kind,
+            summary=rules.summary,
+            student_of=rules.header.student_of,
+            noun=rules.header.noun,
+            count=len(given),
+            chosen=self.chosen,
+            reference="model" if has_model else "labels",
+            fidelity=_share(agrees) if has_model else None,
+            raw_fidelity=self._agreement(raw) if isinstance(raw, Dnf) else None,
+            majority=float(np.unique_counts(self._right).counts.max() / len(given)),
+            by_class={
+                name: _share(agrees[self._right == index]) for index, name in enumerate(rules.class_names)
+            },
+            accuracy=_share((given == self._labels)[labelled]),
+            model_accuracy=_share((self._right == self._labels)[labelled]) if has_model else None,
+            coverage=float(np.mean(given >= 0)),
+            precision=_share(agrees[given >= 0]),
+            conflicts=int(
+                (fired & (rules.classes(np.arange(len(rules)))[:, None] != given)).any(axis=0).sum()
+            ),
+            rules=self._rule_scores(rules, fired),
+            curve=tuple(CurvePoint(*size, self._agreement(each)) for size, each in curve.items()),
+            refitted=bool(smaller),
+        )

@@ -1,0 +1,113 @@
+"""Data as a rule set sees them."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy import sparse
+
+from axkit.arrays import Floats, Ints
+from axkit.errors import InputError
+from axkit.rules.header import Header
+from axkit.rules.neighbourhoods import Propagator, chunks, shells
+
+if TYPE_CHECKING:
+    from axkit.models.base import Model
+    from axkit.rules.quantities import Quantity
+
+_SHARED = ("columns", "matrix", "links")  # what does not depend on the targets
+
+
+class View:
+    """Some targets of a data set that meets a contract, and the quantities computed for them so far."""
+
+    def __init__(
+        self,
+        header: Header,
+        data: Any,
+        targets: Any = None,
+        model: "Model | None" = None,
+        *,
+        admitted: bool = False,
+    ) -> None:
+        self.header = header
+        self.data = data if admitted else header.admit(data)
+        self.targets: Ints = self.data.targets(targets)
+        self.model = model
+        self._values: dict[Quantity, Floats] = {}
+
+    def values(self, quantities: "Iterable[Quantity]") -> "dict[Quantity, Floats]":
+        """The value of each quantity at each target. Those of one type are computed together."""
+        wanted = dict.fromkeys(quantities)
+        missing = [quantity for quantity in wanted if quantity not in self._values]
+        for kind in dict.fromkeys(map(type, missing)):
+            group = [quantity for quantity in missing if type(quantity) is kind]
+            self._values.update(zip(group, kind.evaluate(group, self).T, strict=True))
+        return {quantity: self._values[quantity] for quantity in wanted}
+
+    def at(self, targets: Ints) -> "View":
+        """The same data at other targets."""
+        other = View(self.header, self.data, targets, self.model, admitted=True)
+        other.__dict__.update({name: self.__dict__[name] for name in _SHARED if name in self.__dict__})
+        return other
+
+    @cached_property
+    def columns(self) -> dict[str, int]:
+        """The column of each feature."""
+        return {name: column for column, name in enumerate(self.data.feature_names)}
+
+    @cached_property
+    def matrix(self) -> sparse.csr_array:
+        """The propagation matrix S."""
+        return self.header.propagation.matrix(self.data)
+
+    @cached_property
+    def links(self) -> sparse.csr_array:
+        """Where S is not zero: the edges along which distance is measured."""
+        return self.matrix.astype(bool)
+
+    @cached_property
+    def propagate(self) -> Propagator:
+        return Propagator(self.matrix, self.header.hop_weights, self.targets)
+
+    @cached_property
+    def kept(self) -> sparse.csc_array:
+        """Row t, column ``hop * F + j``: whether the AXp of target t holds feature j at that distance."""
+        from axkit.progress import progress
+        from axkit.reasoning.abduction import explain
+
+        model, header = self.own_model(), self.header
+        parts = []
+        with progress("Explaining", len(self.targets)) as advance:
+            for targets in chunks(self.targets):
+                found = explain(model, self.data, nodes=targets, domain=header.domain, margin=header.margin)
+                if header.method not in (None, found.method):
+                    raise InputError(
+                        f"the rules speak of explanations by the method {header.method!r}, "
+                        f"but this model is explained by {found.method!r}; extract them again"
+                    )
+                held = np.zeros((len(targets), model.hops + 1, self.data.n_features), bool)
+                around = shells(self.links, targets, model.hops)
+                for row, explanation in enumerate(map(found.__getitem__, targets)):
+                    if explanation.size > 0:
+                        for hop, shell in enumerate(around):
+                            nodes = shell.indices[shell.indptr[row] : shell.indptr[row + 1]]
+                            held[row, hop] = explanation.features_at(nodes)
+                parts.append(sparse.csr_array(held.reshape(len(targets), np.prod(held.shape[1:]))))
+                advance(len(targets))
+        return sparse.vstack(parts).tocsc()
+
+    def own_model(self) -> "Model":
+        """The model whose explanations the rules speak of."""
+        if self.model is None:
+            raise InputError(
+                "axsgc rules speak of the model's explanations, so they need the model (--model); "
+                "grounded and scorecard rules run without it"
+            )
+        if self.header.model not in (None, self.model.fingerprint):
+            raise InputError(
+                f"the rules speak of the explanations of model {self.header.model!r}, "
+                f"but this is model {self.model.fingerprint!r}"
+            )
+        return self.model
