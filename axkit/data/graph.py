@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 from axkit.arrays import LARGEST, entry_rows, fingerprint, frozen_csr, out_of_range
+from axkit.data import converters
 from axkit.data.dataset import Dataset
+from axkit.data.limits import check_size
 from axkit.errors import InputError
 
 
@@ -41,6 +43,9 @@ class Graph(Dataset):
         split: Any = None,
         name: str = "the graph",
     ) -> None:
+        for matrix, columns in ((adjacency, "nodes"), (features, "features")):
+            for size, what in zip(getattr(matrix, "shape", ()), ("nodes", columns), strict=False):
+                check_size(size, what)
         # An edge of weight 0 stays: as a self loop it differs from no edge.
         self.adjacency = frozen_csr(adjacency, "adjacency", keep_zeros=True)
         self.features = frozen_csr(features, "features")
@@ -72,11 +77,48 @@ class Graph(Dataset):
                     f"values must be finite and at most {LARGEST:g} in size"
                 )
 
+    @classmethod
+    def from_pandas(cls, nodes: Any, edges: Any, features: Any = None, *, directed: bool = False) -> "Graph":
+        """A graph from DataFrames with the columns of a CSV folder.
+
+        `nodes` has ``id`` (or else its index is used), optionally ``label`` and ``split``, and a column per
+        feature. `edges` has ``source``, ``target`` and optionally ``weight``. `features`, for sparse data,
+        has ``node``, ``feature`` and optionally ``value``.
+        """
+        return cls(**converters.pandas_arguments(nodes, edges, features, directed))
+
+    @classmethod
+    def from_networkx(
+        cls,
+        graph: Any,
+        *,
+        features: str | Sequence[str] | None = None,
+        label: str | None = "label",
+        weight: str | None = "weight",
+    ) -> "Graph":
+        """A graph from NetworkX, directed if `graph` is. Parallel edges add up.
+
+        `features` names the node attributes to use, by default all but `label` and ``split``. Each holds a
+        number or a vector, and is zero at nodes that lack it. An edge without `weight` has weight 1.
+        """
+        return cls(**converters.networkx_arguments(graph, features, label, weight))
+
+    @classmethod
+    def from_pyg(cls, data: Any) -> "Graph":
+        """A graph from PyG's ``x`` and ``edge_index``, with ``edge_weight``, ``y`` and the masks if present.
+
+        Edges mean what they mean to GCNConv: they keep their direction, duplicates add up, and of several
+        self loops at a node the last counts.
+        """
+        return cls(**converters.pyg_arguments(data))
+
     def replace(self, **changes: Any) -> "Graph":
         """A copy with some constructor arguments changed, such as ``features=verdict.counterexample``."""
         kept = ("adjacency", "features", "labels", "feature_names", "node_ids", "name")
         current = {name: getattr(self, name) for name in kept}
-        return Graph(**current | {"class_names": self.class_names or None, "split": self.given_split} | changes)
+        return Graph(
+            **current | {"class_names": self.class_names or None, "split": self.given_split} | changes
+        )
 
     def binarized(self) -> "Graph":
         """This graph with every non-zero feature set to 1."""

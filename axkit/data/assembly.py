@@ -1,0 +1,140 @@
+"""The parts of a graph, from tables of nodes, edges and feature values."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from axkit.data.cells import Block, Table
+from axkit.data.entries import Entries
+from axkit.data.limits import check_size
+from axkit.data.numerals import Numerals
+
+# The required and the optional columns of each table.
+NODE_COLUMNS = (("id",), ("label", "split"))
+EDGE_COLUMNS = (("source", "target"), ("weight",))
+FEATURE_COLUMNS = (("node", "feature"), ("value",))
+
+_PARTS = {"train": 0, "training": 0, "val": 1, "valid": 1, "validation": 1, "dev": 1, "test": 2, "": -1}
+_WHOLE = re.compile(r"-?[0-9]{1,18}")
+
+
+def in_order(names: Iterable[str]) -> list[str]:
+    """Names in an order that the order of rows cannot change: whole numbers by value, then text."""
+    return sorted(names, key=lambda name: (0, int(name), name) if _WHOLE.fullmatch(name) else (1, 0, name))
+
+
+@dataclass
+class Nodes:
+    """What is known of a graph's nodes."""
+
+    index: dict[str, int] = field(default_factory=dict)
+    labels: list[str] = field(default_factory=list)  # "" for none
+    parts: list[int] = field(default_factory=list)  # of the split; -1 for none
+    features: list[sparse.csr_array] = field(default_factory=list)  # side by side
+    feature_names: list[str] = field(default_factory=list)
+
+    def add_features(self, matrix: sparse.csr_array, names: Sequence[str]) -> None:
+        """Append feature columns."""
+        self.features.append(matrix)
+        self.feature_names += names
+
+    def arguments(self, adjacency: sparse.csr_array) -> dict[str, Any]:
+        """The arguments of Graph."""
+        distinct = set(self.labels) - {""}
+        truths = {label.lower() for label in distinct} <= {"true", "false"}  # spreadsheets write TRUE
+        spelling = {label: label.capitalize() if truths else label for label in distinct}
+        classes = {name: code for code, name in enumerate(in_order(set(spelling.values())))}
+        codes = {"": -1} | {label: classes[name] for label, name in spelling.items()}
+        parts = np.array(self.parts, int)
+        return {
+            "adjacency": adjacency,
+            "features": sparse.hstack(self.features, format="csr"),
+            "labels": np.array([codes[label] for label in self.labels]) if classes else None,
+            "feature_names": self.feature_names,
+            "class_names": list(classes) or None,
+            "node_ids": self.index,
+            "split": [parts == part for part in range(3)] if np.any(parts >= 0) else None,
+        }
+
+
+def read_nodes(table: Table, feature_columns: Sequence[int] | None = None) -> Nodes:
+    """A table of NODE_COLUMNS. By default all its other columns are features."""
+    if feature_columns is None:
+        feature_columns = _settle_columns(table)
+    columns = np.array(feature_columns, int)
+    nodes, stored = Nodes(), 0
+    rows = [sparse.csr_array((0, len(columns)))]
+    for block in table.blocks():
+        for row, id_ in enumerate(block.texts("id", filled=True)):
+            if id_ in nodes.index:
+                raise block.error(f"node {id_!r} is listed twice", row)
+            nodes.index[id_] = len(nodes.index)
+        nodes.labels += block.texts("label")
+        nodes.parts += _parts(block)
+        rows.append(sparse.csr_array(block.numbers(columns)))
+        stored += rows[-1].nnz
+        check_size(len(nodes.index), "nodes", table.source)
+        check_size(stored, "feature values", table.source)
+    if not nodes.index:
+        raise table.error("the table lists no nodes")
+    nodes.add_features(sparse.vstack(rows, format="csr"), [table.header[column] for column in columns])
+    return nodes
+
+
+def _settle_columns(table: Table) -> list[int]:
+    """Decide which columns are the label and the split, and return the feature columns.
+
+    A vocabulary can hold the words "label" and "split". The first column of either name is the special one,
+    unless it has features on both sides and starts with a number.
+    """
+    names = [name.strip().lower() for name in table.header]
+    if "" in names:
+        raise table.error(f"column {names.index('') + 1} has no name; name it, or remove it")
+    plain = [column for column, name in enumerate(names) if name not in ("id", "label", "split")]
+    first_row = table.first_row()
+
+    def is_word(column: int) -> bool:
+        amid = bool(plain) and plain[0] < column < plain[-1]
+        return amid and not np.isnan(Numerals().read(first_row[column], 0))
+
+    for special in NODE_COLUMNS[1]:
+        table.columns.pop(special, None)
+        if found := [column for column, name in enumerate(names) if name == special and not is_word(column)]:
+            table.columns[special] = found[0]
+    return [column for column in range(len(names)) if column not in table.columns.values()]
+
+
+def _parts(block: Block) -> list[int]:
+    texts = block.texts("split")
+    parts = [_PARTS.get(text.lower(), 3) for text in texts]
+    if 3 in parts:
+        row = parts.index(3)
+        raise block.error(f"the split must be train, validation, test or empty, got {texts[row]!r}", row)
+    return parts
+
+
+def read_edges(table: Table, nodes: Nodes, *, directed: bool) -> sparse.csr_array:
+    """The adjacency matrix, from a table of EDGE_COLUMNS."""
+    entries = Entries("edges", table.error)
+    for block in table.blocks():
+        ends = block.nodes("source", nodes.index), block.nodes("target", nodes.index)
+        entries.add(*ends, block.weights("weight"), block.lines)
+    return entries.adjacency(list(nodes.index), directed=directed)
+
+
+def read_features(table: Table, nodes: Nodes) -> tuple[sparse.csr_array, list[str]]:
+    """The feature matrix and the feature names, from a table of FEATURE_COLUMNS."""
+    entries = Entries("feature values", table.error)
+    seen: dict[str, int] = defaultdict(count().__next__)
+    for block in table.blocks():
+        features = np.fromiter(map(seen.__getitem__, block.texts("feature", filled=True)), np.int32)
+        entries.add(block.nodes("node", nodes.index), features, block.weights("value"), block.lines)
+        check_size(len(seen), "features", table.source)
+    names = in_order(seen)
+    return entries.features(list(nodes.index), list(seen))[:, [seen[name] for name in names]], names

@@ -1,0 +1,160 @@
+"""The arguments of Graph, from the objects of pandas, NetworkX and PyG. None of these is imported."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from axkit.arrays import Ints, frozen_floats
+from axkit.data import assembly
+from axkit.data.cells import Cells, Table, block_rows
+from axkit.data.frames import frame_table
+from axkit.data.splits import as_indices
+from axkit.errors import InputError, some
+
+
+def pandas_arguments(nodes: Any, edges: Any, features: Any, directed: bool) -> dict[str, Any]:
+    """See Graph.from_pandas."""
+    known = assembly.read_nodes(frame_table(nodes, "nodes", *assembly.NODE_COLUMNS, wide=True))
+    if features is not None:
+        table = frame_table(features, "features", *assembly.FEATURE_COLUMNS)
+        known.add_features(*assembly.read_features(table, known))
+    elif not known.feature_names:
+        raise InputError("no features; add a column for each, or pass a table of node, feature", "nodes")
+    table = frame_table(edges, "edges", *assembly.EDGE_COLUMNS)
+    return known.arguments(assembly.read_edges(table, known, directed=directed))
+
+
+def networkx_arguments(
+    graph: Any, features: str | Sequence[str] | None, label: str | None, weight: str | None
+) -> dict[str, Any]:
+    """See Graph.from_networkx."""
+    if not hasattr(graph, "is_multigraph"):
+        raise InputError(f"expected a NetworkX graph, got {type(graph).__name__}")
+    present = list(dict.fromkeys(key for _, attributes in graph.nodes(data=True) for key in attributes))
+    if features is None:
+        features = [key for key in present if key not in (label, "split")]
+    keys = [features] if isinstance(features, str) else list(features)
+    if missing := [key for key in (*keys, label) if key not in present and key not in (None, "label")]:
+        raise InputError(
+            f"no node has the attribute {some(missing)}; nodes have {some(present, 6) or 'none'}"
+        )
+    if not keys:
+        raise InputError("the nodes have no attributes to use as features")
+
+    def special(node: Any, attributes: Mapping[Any, Any]) -> tuple[Any, ...]:
+        return node, attributes.get(label), None if "split" in keys else attributes.get("split")
+
+    listed = (special(node, attributes) for node, attributes in graph.nodes(data=True))
+    nodes = assembly.read_nodes(_table("nodes", ["id", "label", "split"], listed), feature_columns=())
+    for key in keys:
+        nodes.add_features(*_attribute(graph, key))
+    index = {node: position for position, node in enumerate(graph)}
+    edges = [(index[s], index[t], data.get(weight, 1)) for s, t, data in graph.edges(data=True)]
+    if not graph.is_directed():
+        edges += [(t, s, w) for s, t, w in edges if s != t]
+    ends = np.array([edge[:2] for edge in edges], int).reshape(-1, 2).T
+    weights = frozen_floats([edge[2] for edge in edges], f"the edge attribute {weight!r}")
+    return nodes.arguments(_summed(ends, weights, len(index)))
+
+
+def _table(source: str, header: list[str], rows: Iterator[tuple[Any, ...]]) -> Table:
+    def chunks() -> Iterator[tuple[Ints, Cells]]:
+        done = 0
+        while block := list(islice(rows, block_rows(len(header)))):
+            cells = np.fromiter((cell for row in block for cell in row), object)
+            yield np.arange(len(block)) + done + 1, cells.reshape(len(block), -1)
+            done += len(block)
+
+    return Table(source, header, chunks(), header)
+
+
+def _attribute(graph: Any, key: str) -> tuple[sparse.csr_array, list[str]]:
+    """The columns of a node attribute: one for a number, several for a vector, zeros where it is missing."""
+    values = {}
+    for row, (node, attributes) in enumerate(graph.nodes(data=True)):
+        if key in attributes:
+            try:
+                values[row] = np.asarray(attributes[key], dtype=np.float64)
+            except (TypeError, ValueError) as error:
+                raise InputError(
+                    f"attribute {key!r} of node {node!r} is {attributes[key]!r:.40}, not a number; "
+                    "choose attributes with features= and label="
+                ) from error
+    shapes = {value.shape for value in values.values()}
+    if len(shapes) != 1 or len(shape := shapes.pop()) > 1:
+        raise InputError(f"attribute {key!r} must be a number at every node, or a vector of one length")
+    names = [f"{key}[{position}]" for position in range(shape[0])] if shape else [str(key)]
+    given = sparse.coo_array(np.reshape(list(values.values()), (len(values), len(names))))
+    rows = np.array(list(values))[given.row]
+    return sparse.csr_array((given.data, (rows, given.col)), shape=(len(graph), len(names))), names
+
+
+def pyg_arguments(data: Any) -> dict[str, Any]:
+    """See Graph.from_pyg."""
+    for name in ("x", "edge_index"):
+        if getattr(data, name, None) is None:
+            raise InputError(
+                f"expected a PyG Data with x and edge_index; this {type(data).__name__} has no {name}"
+            )
+    features, ends = _matrix(data.x), _array(data.edge_index)
+    n_nodes = features.shape[0]
+    if ends.ndim != 2 or len(ends) != 2:
+        raise InputError(f"edge_index must have the shape (2, edges), got {ends.shape}")
+    ends = as_indices(ends.ravel(), n_nodes, "node").reshape(2, -1)
+    given = getattr(data, "edge_weight", None)
+    weights = np.ones(ends.shape[1]) if given is None else frozen_floats(_array(given), "edge_weight").ravel()
+    if len(weights) != ends.shape[1]:
+        raise InputError(f"expected {ends.shape[1]:,} edge weights, one per edge, got {len(weights):,}")
+    kept = ends[0] != ends[1]
+    loops = np.flatnonzero(~kept)[::-1]
+    kept[loops[np.unique(ends[0, loops], return_index=True)[1]]] = True  # the last loop at each node
+    return {
+        "adjacency": _summed(ends[:, kept], weights[kept], n_nodes),
+        "features": features,
+        "labels": _pyg_labels(getattr(data, "y", None), n_nodes),
+        "split": _pyg_split(data, n_nodes),
+    }
+
+
+def _summed(ends: Ints, weights: Any, n_nodes: int) -> sparse.csr_array:
+    return sparse.csr_array((weights, (ends[0], ends[1])), shape=(n_nodes, n_nodes))
+
+
+def _array(tensor: Any) -> NDArray[Any]:
+    if not hasattr(tensor, "detach"):
+        return np.asarray(tensor)
+    tensor = tensor.detach().cpu()
+    return (tensor.double() if tensor.is_floating_point() else tensor).numpy()  # NumPy has no bfloat16
+
+
+def _matrix(tensor: Any) -> Any:
+    if "sparse" in str(getattr(tensor, "layout", "")):
+        entries = tensor.detach().to_sparse_coo().coalesce()
+        return sparse.coo_array(
+            (_array(entries.values()), tuple(_array(entries.indices()))), tuple(tensor.shape)
+        )
+    return tensor if sparse.issparse(tensor) else np.atleast_1d(_array(tensor))
+
+
+def _pyg_labels(y: Any, n_nodes: int) -> Ints | None:
+    """One class per node, or None where y is something else, such as a regression target."""
+    if y is None or (labels := _array(y)).shape not in ((n_nodes,), (n_nodes, 1)):
+        return None
+    labels = np.where(labels >= 0, labels, -1).ravel()  # NaN and -100 also mean no label
+    return labels if np.all(labels == np.floor(labels)) else None
+
+
+def _pyg_split(data: Any, n_nodes: int) -> list[Any] | None:
+    """The first split of the masks. A node in several goes to training, or else to testing."""
+    part = np.full(n_nodes, -1)
+    for number, name in ((1, "val_mask"), (2, "test_mask"), (0, "train_mask")):
+        if (given := getattr(data, name, None)) is not None:
+            mask = _array(given)
+            mask = mask[:, 0] if mask.ndim == 2 else mask
+            is_mask = mask.shape == (n_nodes,) and mask.dtype in (bool, np.uint8)  # as torch indexes
+            part[as_indices(mask.astype(bool) if is_mask else mask, n_nodes, "node")] = number
+    return [part == number for number in range(3)] if np.any(part >= 0) else None

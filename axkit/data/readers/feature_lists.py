@@ -1,0 +1,61 @@
+"""Boolean features as JSON: an object that gives each node id the list of its features."""
+
+import json
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from axkit.data.assembly import Nodes, in_order
+from axkit.data.dataset import numbered
+from axkit.data.entries import Entries
+from axkit.data.limits import check_size, checked_file
+from axkit.errors import InputError
+from axkit.files import read_text
+
+_EXPECTED = 'expected an object of lists, such as {"a": [0, 7], "b": []}'
+
+
+def read_feature_lists(path: Path, nodes: Nodes) -> tuple[sparse.csr_array, list[str]]:
+    """The feature matrix and the feature names. A node that the file leaves out has no features.
+
+    If all features are integers they are column numbers, and the columns run from 0 to the largest, used or
+    not. Two graphs that number their features alike can then share a model. Otherwise they are names.
+    """
+    lists = _lists(path)
+    for id_, listed in lists:
+        if id_ not in nodes.index:
+            raise InputError(f"unknown node {id_!r}", path)
+        if not isinstance(listed, list) or not set(map(type, listed)) <= {int, str}:
+            raise InputError(f"the features of node {id_!r} must be a list of integers or names", path)
+    features = list(chain.from_iterable(listed for _, listed in lists))
+    distinct = set(features)
+    if all(isinstance(feature, int) and feature >= 0 for feature in distinct):
+        check_size(width := max(distinct, default=-1) + 1, "features", path)
+        names = list(numbered(width))
+    else:
+        names = in_order(set(map(str, distinct)))
+        column = {name: position for position, name in enumerate(names)}
+        features = [column[str(feature)] for feature in features]
+    rows = np.repeat([nodes.index[id_] for id_, _ in lists], [len(listed) for _, listed in lists])
+    entries = Entries("feature values", lambda cause, line: InputError(cause, path))
+    entries.add(rows, np.array(features, int), np.ones(len(rows)))
+    return entries.features(list(nodes.index), names), names
+
+
+def _lists(path: Path) -> tuple[tuple[str, Any], ...]:
+    """The members of the object. As pairs, a repeated id loses none of its lists."""
+    text = read_text(checked_file(path))
+    try:
+        pairs = json.loads(text, object_pairs_hook=tuple)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"not valid JSON at column {error.colno} ({error.msg})", path, error.lineno
+        ) from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(_EXPECTED, path) from error
+    if not isinstance(pairs, tuple) or not pairs:
+        raise InputError(_EXPECTED, path)
+    return pairs

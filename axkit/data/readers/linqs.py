@@ -1,0 +1,50 @@
+"""The LINQS layout: NAME.content (id, features, class) and NAME.cites (cited, citing), without headers."""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from axkit.arrays import Ints
+from axkit.data.assembly import read_edges, read_nodes
+from axkit.data.cells import Cells, Table, block_rows
+from axkit.data.dataset import numbered
+from axkit.data.limits import check_size, checked_file
+from axkit.data.tables import text_lines
+from axkit.errors import InputError
+from axkit.files import read_text
+
+
+def read(content_file: Path, directed: bool) -> dict[str, Any]:
+    """The graph of this .content file. A directed edge runs from the citing paper to the cited one."""
+    text = read_text(checked_file(content_file))
+    line, first = next(_rows(text), (1, []))
+    check_size(width := len(first), "columns", content_file)
+    if width < 3:
+        raise InputError("expected an id, features and a class, separated by tabs", content_file, line)
+    content = _table(content_file, text, ["id", *numbered(width - 2), "label"])
+    nodes = read_nodes(content, feature_columns=range(1, width - 1))
+    cites_file = checked_file(content_file.with_suffix(".cites"))
+    cites = _table(cites_file, read_text(cites_file), ["target", "source"])
+    return nodes.arguments(read_edges(cites, nodes, directed=directed))
+
+
+def _rows(text: str) -> Iterator[tuple[int, list[str]]]:
+    for number, line in enumerate(map(str.strip, text_lines(text)), 1):
+        if line:
+            spaced = "\t" in line and " " in line  # between tabs, a name may hold spaces
+            yield number, list(map(str.strip, line.split("\t"))) if spaced else line.split()
+
+
+def _table(path: Path, text: str, header: list[str]) -> Table:
+    def chunks() -> Iterator[tuple[Ints, Cells]]:
+        rows = _rows(text)
+        while block := dict(islice(rows, block_rows(len(header)))):
+            for line, row in block.items():
+                if len(row) != len(header):
+                    raise InputError(f"expected {len(header):,} fields, got {len(row):,}", path, line)
+            yield np.array(list(block)), np.array(list(block.values()), object)
+
+    return Table(path, header, chunks(), optional=("id", "label", "source", "target"), separator="\t")
