@@ -9,8 +9,8 @@ from scipy import sparse
 
 from axkit.arrays import Ints, entry_rows, fingerprint, read_only
 from axkit.data.dataset import Dataset, numbered
-from axkit.data.graph import Graph
 from axkit.data.folds import stratified_folds
+from axkit.data.graph import Graph
 from axkit.errors import InputError, some
 from axkit.text import counted
 
@@ -221,7 +221,8 @@ class GraphCollection(Dataset):
         features = counted(self.n_features, f"{'Boolean' if self.is_boolean else 'real'} feature")
         return (
             f"<GraphCollection: {counted(self.n_graphs, 'graph')} with on average {nodes:,.1f} nodes and "
-            f"{edges:,.1f} {'directed ' * self.is_directed}edges, {features}, {len(self.class_names)} classes>"
+            f"{edges:,.1f} {'directed ' * self.is_directed}edges, {features}, "
+            f"{len(self.class_names)} classes>"
         )
 
 

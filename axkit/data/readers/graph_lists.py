@@ -1,6 +1,7 @@
 """The one-file layout of DGCNN and GIN (Zhang et al. 2018), in which COLLAB and its kin are shared.
 
-The first line counts the graphs. Each has a line ``nodes label``, then ``type degree neighbours...`` per node.
+The first line counts the graphs. Each has a line ``nodes label``, and then for each node a line
+``type degree neighbours...``.
 """
 
 from array import array

@@ -1,0 +1,1 @@
+"""What the classifiers of whole graphs share: batches, encoders and the choice of an epoch."""

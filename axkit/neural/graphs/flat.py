@@ -1,0 +1,80 @@
+"""The plain graph classifier: encode, pool, one linear layer. It is SGR's guider, and the baseline."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
+
+from axkit.arrays import Floats, Ints
+from axkit.data.collection import GraphCollection
+from axkit.neural.devices import choose_device
+from axkit.neural.graphs.batches import Batch, Batches
+from axkit.neural.graphs.encoders import POOLINGS, Encoder, check_choice
+from axkit.neural.graphs.selection import labelled_parts, validator
+from axkit.neural.training import descend, run_epochs, seeded
+
+
+class FlatClassifier(nn.Module):
+    """Further options are those of `Encoder`."""
+
+    def __init__(self, n_features: int, n_classes: int, *, pooling: str = "sum", **options: Any) -> None:
+        super().__init__()
+        check_choice("pooling", pooling, POOLINGS)
+        self.pooling, self.encoder = pooling, Encoder(n_features, **options)
+        self.head = nn.Linear(self.encoder.embedding.out_features, n_classes)
+
+    def embed(self, batch: Batch) -> Tensor:
+        """One embedding for each graph."""
+        return batch.pool(self.encoder(batch), self.pooling)
+
+    def forward(self, batch: Batch) -> Tensor:
+        return self.head(self.embed(batch))
+
+    def batches(self, collection: GraphCollection) -> Batches:
+        """A collection as this network takes it."""
+        return Batches(collection, self.encoder.propagation, self.head.weight)
+
+    def train_epoch(
+        self, batches: Batches, graphs: Ints, size: int, optimiser: torch.optim.Optimizer
+    ) -> float:
+        """One pass over the graphs; the mean loss."""
+        steps = batches.shuffled(graphs, size)
+        return float(
+            np.mean([descend(cross_entropy(self(batch), batch.labels), optimiser) for batch in steps])
+        )
+
+    @torch.no_grad()
+    def logits(self, collection: GraphCollection, graphs: Ints | None = None) -> Floats:
+        """Graphs x classes, for these graphs or for all."""
+        parts = self.batches(collection).in_order(graphs)
+        return torch.cat([self(batch) for batch in parts]).double().cpu().numpy()
+
+
+def fit_flat(
+    collection: GraphCollection,
+    *,
+    device: str | torch.device = "auto",
+    seed: int = 0,
+    epochs: int = 30,
+    batch_size: int = 32,
+    learning_rate: float = 3e-3,
+    decay: float = 0.0,
+    select: str = "accuracy",
+    **options: Any,
+) -> FlatClassifier:
+    """A plain GIN or GCN in eval mode, at its best epoch on the validation graphs."""
+    device = choose_device(device)
+    train, validation = labelled_parts(collection)
+    with seeded(seed, device):
+        network = FlatClassifier(collection.n_features, len(collection.class_names), **options).to(device)
+        batches = network.batches(collection)
+        optimiser = torch.optim.Adam(network.parameters(), learning_rate, weight_decay=decay, fused=True)
+        run_epochs(
+            network,
+            lambda epoch: network.train_epoch(batches, train, batch_size, optimiser),
+            validator(network, batches, validation, select),
+            epochs=epochs,
+        )
+    return network

@@ -1,0 +1,184 @@
+"""Training SGR: a briefly trained guider stands in for the shortcuts, and the rationale is kept from it."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from axkit.arrays import Ints
+from axkit.data.collection import GraphCollection
+from axkit.errors import InputError
+from axkit.neural.devices import choose_device
+from axkit.neural.graphs.batches import Batch, Batches
+from axkit.neural.graphs.flat import FlatClassifier
+from axkit.neural.graphs.selection import labelled_parts, validator
+from axkit.neural.sgr import losses
+from axkit.neural.sgr.frozen import FrozenSGR, check_alpha
+from axkit.neural.sgr.network import SGRNetwork
+from axkit.neural.state import state_arrays
+from axkit.neural.training import descend, run_epochs, seeded
+
+MAX_BATCH = 1024  # swaps and critics cost its square
+_DEFAULT_STEPS = 1500
+
+
+class Weights(NamedTuple):
+    """Of the losses beside the rationale's own cross-entropy."""
+
+    environment: float
+    difference: float
+    shortcut: float
+    sparsity: float
+
+
+def fit_sgr(
+    collection: GraphCollection,
+    *,
+    device: str | torch.device = "auto",
+    seed: int = 0,
+    epochs: int | None = None,
+    guider_epochs: int = 2,
+    encoder: str = "gin",
+    hidden: int = 64,
+    layers: int = 2,
+    dropout: float = 0.0,
+    virtual_node: bool = False,
+    pooling: str = "sum",
+    alpha: float = 0.4,
+    environment_weight: float = 1.0,
+    difference_weight: float = 0.1,
+    shortcut_weight: float = 0.01,
+    sparsity_weight: float = 1.0,
+    alternate: bool = False,
+    batch_size: int = 32,
+    learning_rate: float = 3e-3,
+    decay: float = 0.0,
+    select: str = "accuracy",
+) -> FrozenSGR:
+    """Train SGR on the training graphs, and keep the epoch that is best on the validation graphs.
+
+    Parameters
+    ----------
+    epochs : by default as many as make about 1,500 steps, and from 10 to 100
+    guider_epochs : how long the guider trains before it is frozen; 0 leaves it random
+    encoder, pooling : "gin" or "gcn"; "sum" or "mean"
+    alpha : the share of a graph's nodes that the rationale should hold
+    environment_weight, difference_weight, shortcut_weight, sparsity_weight : of L_e, L_diff, L_short and
+        L_sp; 0 leaves a loss out
+    alternate : train only the selector in every fourth epoch, and only the rest in the others
+    select : what "best" means: "accuracy", "auc" or "loss"
+    """
+    weights = Weights(environment_weight, difference_weight, shortcut_weight, sparsity_weight)
+    _check(weights, guider_epochs, batch_size)
+    check_alpha(alpha)
+    device = choose_device(device)
+    train, validation = labelled_parts(collection)
+    if epochs is None:
+        epochs = int(np.clip(_DEFAULT_STEPS / np.ceil(len(train) / batch_size), 10, 100))
+    sizes = collection.n_features, len(collection.class_names)
+    shape: dict = {"encoder": encoder, "hidden": hidden, "layers": layers}
+    shape |= {"virtual_node": virtual_node, "pooling": pooling}
+    with seeded(seed, device):
+        network = SGRNetwork(*sizes, dropout=dropout, **shape).to(device)
+        guider = FlatClassifier(*sizes, dropout=dropout, **shape).to(device)
+        batches = guider.batches(collection)
+        validate = validator(network, batches, validation, select)
+        trainer = Trainer(network, batches, train, weights, alpha, batch_size, learning_rate, decay)
+        if shortcut_weight:
+            trainer.consult(guider, guider_epochs)
+        run = run_epochs(network, lambda epoch: trainer.epoch(epoch, alternate), validate, epochs=epochs)
+    return FrozenSGR(
+        state_arrays(network),
+        encoder=encoder,
+        pooling=pooling,
+        alpha=alpha,
+        feature_names=collection.feature_names,
+        class_names=collection.class_names,
+        notes={"seed": int(seed), "epochs": run.epochs, "kept_epoch": run.kept_epoch},
+    )
+
+
+def _check(weights: Weights, guider_epochs: int, batch_size: int) -> None:
+    for name, weight in weights._asdict().items():
+        if not 0 <= weight < np.inf:
+            raise InputError(f"{name}_weight must be a number from 0, got {weight}")
+    if guider_epochs < 0:
+        raise InputError(f"guider_epochs must be a whole number from 0, got {guider_epochs}")
+    if not 1 <= batch_size <= MAX_BATCH:
+        raise InputError(f"batch_size must be from 1 to {MAX_BATCH:,}, got {batch_size}")
+
+
+class Trainer:
+    """The two stages of training, with what only they need: the critics and the guider's embeddings."""
+
+    def __init__(
+        self,
+        network: SGRNetwork,
+        batches: Batches,
+        graphs: Ints,
+        weights: Weights,
+        alpha: float,
+        batch_size: int,
+        learning_rate: float,
+        decay: float,
+    ) -> None:
+        self.network, self.batches, self.graphs, self.batch_size = network, batches, graphs, batch_size
+        self.weights, self.alpha, self.learning_rate, self.decay = weights, alpha, learning_rate, decay
+        width, device = network.head.in_features, batches.like.device
+        self.nce_critic, self.club_critic = (losses.Critic(width).to(device) for _ in range(2))
+        self.shortcuts = batches.like.new_zeros(len(batches.collection), width)
+        self.optimiser = self._adam(network, self.nce_critic)
+        self.club_optimiser = self._adam(self.club_critic)
+
+    def _adam(self, *modules: torch.nn.Module) -> torch.optim.Adam:
+        parameters = [parameter for module in modules for parameter in module.parameters()]
+        return torch.optim.Adam(parameters, self.learning_rate, weight_decay=self.decay, fused=True)
+
+    def consult(self, guider: FlatClassifier, epochs: int) -> None:
+        """Stage one. The guider embeds each training graph once, in eval mode, so nothing can change it."""
+        if epochs:
+            step = self.batches, self.graphs, self.batch_size, self._adam(guider)
+            run_epochs(guider, lambda _: guider.train_epoch(*step), epochs=epochs, description="Guider")
+        guider.eval()
+        with torch.no_grad():
+            for batch in self.batches.in_order(self.graphs):
+                self.shortcuts[batch.graphs] = guider.embed(batch)
+
+    def epoch(self, index: int, alternate: bool) -> float:
+        """One epoch of stage two; the mean loss."""
+        if alternate:
+            for module in (self.network, self.nce_critic):
+                module.requires_grad_(index % 4 != 0)
+            self.network.selector.requires_grad_(index % 4 == 0)
+        steps = self.batches.shuffled(self.graphs, self.batch_size)
+        return float(np.mean([descend(self.loss(batch), self.optimiser) for batch in steps]))
+
+    def loss(self, batch: Batch) -> Tensor:
+        """The whole objective. A batch of one graph has nothing to swap with or tell apart from."""
+        network, weights = self.network, self.weights
+        mask, nodes = network.mask(batch), network.encoder(batch)
+        rationales = batch.pool(mask * nodes, network.pooling)
+        environments = batch.pool(nodes, network.pooling) - rationales
+        logits = network.head(rationales)
+        loss = cross_entropy(logits, batch.labels)
+        loss = loss + weights.sparsity * losses.sparsity(batch.pool(mask, "mean"), self.alpha)
+        if len(batch) == 1:
+            return loss
+        if weights.environment or weights.difference:
+            swapped = losses.swapped_logits(network.head, rationales, environments)
+            labels = batch.labels[:, None].expand(swapped.shape[:2])
+            loss = loss + weights.environment * cross_entropy(swapped.flatten(0, 1), labels.flatten())
+            loss = loss + weights.difference * losses.difference(logits, swapped)
+        if weights.shortcut:
+            shortcuts = self.shortcuts[batch.graphs]
+            loss = loss + weights.shortcut * self._shortcut_loss(rationales, environments, shortcuts)
+        return loss
+
+    def _shortcut_loss(self, rationales: Tensor, environments: Tensor, shortcuts: Tensor) -> Tensor:
+        """``I(h_r; h_s) - I(h_e; h_s)``. The first term's critic learns only from its own step here."""
+        critic = self.club_critic.requires_grad_(True)
+        descend(-losses.nce(critic(rationales.detach(), shortcuts)), self.club_optimiser)
+        upper = losses.club(critic.requires_grad_(False)(rationales, shortcuts))
+        return upper - losses.nce(self.nce_critic(shortcuts, environments))

@@ -1,0 +1,105 @@
+"""A trained SGR, explained at head scope."""
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from math import ceil
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from axkit.arrays import Floats, Ints, fingerprint
+from axkit.data.collection import GraphCollection
+from axkit.errors import InputError
+from axkit.models.head import Gates, HeadModel
+from axkit.neural.graphs.batches import Batch, Batches
+from axkit.neural.sgr.network import SGRNetwork
+from axkit.neural.state import state_arrays, with_state
+from axkit.neural.training import one_thread
+
+
+def check_alpha(alpha: float) -> None:
+    """Refuse a share of nodes that is no share."""
+    if not 0 < alpha <= 1:
+        raise InputError(f"alpha must be above 0 and at most 1, got {alpha}")
+
+
+class FrozenSGR(HeadModel):
+    """A trained SGR, run in float64. Its gates are a graph's nodes, numbered from 0 within it.
+
+    A gate at 1 gives a node the weight that the selector gave it; a free gate may fall to 0.
+    """
+
+    kind = "sgr"
+    gate_noun = "nodes"
+    held_fixed = "The embeddings, which have already seen their neighbours,"
+
+    def __init__(
+        self, state: Mapping[str, Any], *, encoder: str, pooling: str, alpha: float, **options: Any
+    ) -> None:
+        check_alpha(alpha)
+        hidden, n_features = np.shape(state["encoder.embedding.weight"])
+        n_classes = len(state["head.bias"])
+        layers = len({name.split(".")[2] for name in state if name.startswith("encoder.updates.")})
+        virtual_node = any(".summaries." in name for name in state)
+        shape: dict = {"hidden": hidden, "layers": layers, "virtual_node": virtual_node}
+        with torch.device("meta"):  # draws no random numbers
+            network = SGRNetwork(n_features, n_classes, encoder=encoder, pooling=pooling, **shape)
+        self._network = with_state(network.double().to_empty(device="cpu"), state).requires_grad_(False)
+        self.encoder, self.pooling, self.alpha, self.hops = encoder, pooling, float(alpha), max(layers, 2)
+        super().__init__(n_features, n_classes, **options | {"propagation": network.encoder.propagation})
+
+    def arrays(self) -> dict[str, Any]:
+        return state_arrays(self._network)
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any], **options: Any) -> Self:
+        return cls(arrays, **options)
+
+    def options(self) -> dict[str, Any]:
+        return super().options() | {"encoder": self.encoder, "pooling": self.pooling, "alpha": self.alpha}
+
+    @property
+    def fingerprint(self) -> str:  # type: ignore[override]
+        return fingerprint(HeadModel.fingerprint.func(self), self.pooling)
+
+    def bind(self, graph: Any) -> GraphCollection:
+        if not isinstance(graph, GraphCollection):
+            cause = (
+                f"SGR classifies whole graphs, so it needs a collection of them, got a {type(graph).__name__}"
+            )
+            raise InputError(cause, getattr(graph, "name", None))
+        return super().bind(graph)
+
+    def _per_node(self, function: Callable[[Batch], Tensor], bound: GraphCollection) -> Floats:
+        with one_thread():
+            batches = Batches(bound, self.propagation, self._network.head.weight)
+            return np.concatenate([function(batch).numpy() for batch in batches.in_order()])
+
+    def gates(self, bound: GraphCollection) -> Gates:
+        items = np.arange(bound.n_nodes) - bound.offsets[bound.graph_of]
+        terms = self._per_node(self._network.node_terms, bound)
+        return Gates(bound.offsets, items, terms, self._network.head.bias.numpy().copy())
+
+    def item_names(self, graph: GraphCollection, target: int) -> tuple[str, ...]:
+        return graph.node_names(target)
+
+    def item_captions(self, graph: GraphCollection, target: int) -> list[str]:
+        return graph.node_captions(target)
+
+    def node_scores(self, collection: GraphCollection) -> list[Floats]:
+        """For each graph, the selector's score of each node, between 0 and 1. Compare them within a graph."""
+        scores = self._per_node(self._network.mask, self.bind(collection))[:, 0]
+        return np.split(scores, collection.offsets[1:])[:-1]
+
+    def rationales(self, collection: GraphCollection) -> list[Ints]:
+        """For each graph, its share `alpha` of nodes (rounded up) with the highest scores, the highest first.
+
+        Of equal scores the lower node comes first. A rationale is only the model's claim; see `axkit.verify`.
+        """
+        share = Fraction(str(self.alpha))  # in floats, 0.55 of 100 nodes would round up to 56
+        return [
+            np.argsort(-scores, kind="stable")[: ceil(share * len(scores))]
+            for scores in self.node_scores(collection)
+        ]
