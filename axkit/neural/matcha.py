@@ -20,7 +20,7 @@ from axkit.neural.state import state_arrays
 from axkit.neural.training import descend, run_epochs, seeded
 
 #: Per base method, the step size and the number of steps, fixed on validation graphs by benchmarks/matcha.py.
-SCHEDULES = {"erm": (1.0, 50), "t3a": (1.0, 50), "tent": (1.0, 50)}
+SCHEDULES = {"erm": (1.0, 30), "t3a": (1.0, 30), "tent": (1.0, 30)}
 _T3A_SUPPORTS = 2000
 _TENT_STEPS, _TENT_RATE = 10, 0.1
 

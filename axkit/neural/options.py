@@ -18,6 +18,7 @@ def _whole(least: int, most: int) -> _Rule:
 
 _FROM_ZERO: _Rule = Real, lambda value: 0 <= value <= 1e30, "a number from 0 to 1e30"
 _BY_NAME: dict[str, _Rule] = {
+    "seed": _whole(0, 2**63 - 1),
     "epochs": _whole(1, 10**9),
     "patience": _whole(1, 10**9),
     "steps": _whole(0, 10**9),

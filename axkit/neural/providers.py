@@ -44,6 +44,7 @@ def train(
     _check_kind(data, model)
     if scar and model not in BACKBONES:
         raise InputError(f"SCAR calibrates {', '.join(BACKBONES)}, not {model}")
+    check_options("train", {"seed": seed, "scar": scar, "binarize": binarize}, defaults_of(train))
     fit, defaults = _provider(model, scar)
     check_options(model, options, {name: defaults[name] for name in defaults.keys() - defaults_of(train)})
     chosen = choose_device(device)

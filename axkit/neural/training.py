@@ -42,8 +42,6 @@ def one_thread() -> Iterator[None]:
 @contextmanager
 def seeded(seed: int, device: torch.device) -> Iterator[None]:
     """A block that gives the same result on every CPU run, and leaves the caller's torch state as it was."""
-    if not 0 <= seed < 2**63 or seed != int(seed):
-        raise InputError(f"seed must be a whole number from 0 to 2^63 - 1, got {seed!r}")
     gpus = [device] if device.type == "cuda" else []
     with torch.random.fork_rng(gpus, device_type="cuda"), one_thread(), torch.enable_grad():
         torch.default_generator.manual_seed(int(seed))  # torch.manual_seed would reseed every GPU
@@ -84,7 +82,7 @@ def run_epochs(
     warm_up : this many first epochs are not validated, so none of them is kept unless it is the last
     validate_every : validate only every so many epochs, and the last
     """
-    if not isinstance(epochs, int) or epochs < 1:
+    if epochs < 1:
         raise InputError(f"epochs must be a whole number from 1, got {epochs!r}")
     best: Score | None = None
     kept, state = 0, None

@@ -1,0 +1,90 @@
+"""SCAR on the Planetoid graphs: calibration beside its baselines and ablations, and the proofs.
+
+python benchmarks/scar.py [--models gcn gat sgc] [--data Cora CiteSeer PubMed] [--seeds 5]
+
+All settings are the defaults of `axkit train`. The rows of a table share the five networks trained per seed.
+"""
+
+import argparse
+from collections import defaultdict
+
+import numpy as np
+from common import load, print_table
+from providers_common import logit_gap, spread, verified
+from scipy.special import softmax
+
+from axkit.models.confidence import confidence_figures
+from axkit.neural.devices import choose_device
+from axkit.neural.scar import LAST_DECAYS, Search, trainer_for
+
+METHODS = ("uncalibrated", "temperature scaling", "SCAR", "decay only", "pull only", "alpha = beta")
+PUBLISHED_ECE = {  # in the order of METHODS; Huang et al., tables 1 to 3 and 10
+    ("gcn", "Cora"): (13.47, 4.88, 3.35, 3.72, 4.08, 3.81),
+    ("gcn", "CiteSeer"): (12.48, 6.41, 3.43, 4.92, 3.63, 3.91),
+    ("gcn", "PubMed"): (5.86, 5.41, 3.81),
+    ("gat", "Cora"): (15.58, 7.17, 3.52, 3.64, 4.18, 3.94),
+    ("gat", "CiteSeer"): (15.34, 9.16, 4.37, 5.98, 4.96, 4.88),
+    ("gat", "PubMed"): (8.35, 6.56, 3.78),
+}
+
+
+def measure(kind, graph, seeds):
+    """Each method's figures on the test nodes, per seed, and what was proved."""
+    figures, chosen, test = defaultdict(list), [], graph.split.test
+    for seed in range(seeds):
+        trainer = trainer_for(kind, graph, device=choose_device(), seed=seed)
+        search = Search(trainer, LAST_DECAYS)
+        models = [
+            search.best(search.candidates),
+            search.best(search.candidates, pull=False),
+            search.best([search.ordinary]),
+            search.best(search.candidates, grouped=False),
+        ]
+        baselines = [softmax(search.ordinary.logits / t, axis=1) for t in (1, search.temperature())]
+        for method, each in zip(METHODS, baselines + [m.probabilities(graph) for m in models], strict=True):
+            flips = np.sum(each.argmax(axis=1)[test] != search.ordinary.classes[test])
+            figures[method].append(confidence_figures(each[test], graph.labels[test]) | {"flips": flips})
+        chosen.append(models[0])
+    network = trainer.network
+    gaps = logit_gap(
+        network, lambda: network.inputs(graph, graph.targets()), search.candidates[-1].model, graph
+    )
+    decays = ", ".join(f"{m.notes.get('training', {}).get('last_decay', 'usual')}" for m in chosen)
+    proofs = (
+        f"Last decays: {decays}. Labels proved safe in {sum(m.calibration.keeps_labels for m in chosen)} "
+        f"of {seeds}; nodes guarded: {sum(len(m.guarded(graph)) for m in chosen)}. {gaps}"
+    )
+    return figures, proofs, chosen[0]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--models", nargs="+", default=["gcn", "gat", "sgc"])
+    parser.add_argument("--data", nargs="+", default=["Cora", "CiteSeer", "PubMed"])
+    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--explain", type=int, default=100, help="nodes to explain and verify, first seed")
+    arguments = parser.parse_args()
+    for kind in arguments.models:
+        for name in arguments.data:
+            graph = load(name)
+            figures, proofs, model = measure(kind, graph, arguments.seeds)
+            published = dict(zip(METHODS, PUBLISHED_ECE.get((kind, name), ()), strict=False))
+            rows = [
+                [
+                    method,
+                    spread([100 * run["ece"] for run in runs]),
+                    published.get(method, "-"),
+                    *(spread([run[key] for run in runs], 3) for key in ("nll", "brier")),
+                    spread([100 * run["accuracy"] for run in runs]),
+                    spread([run["flips"] for run in runs], 0),
+                ]
+                for method, runs in figures.items()
+            ]
+            print_table(
+                [f"{kind}, {name}", "ECE %", "published", "NLL", "Brier", "accuracy %", "flips"], rows
+            )
+            print(proofs, verified(model, graph, arguments.explain), "", sep="\n", flush=True)
+
+
+if __name__ == "__main__":
+    main()

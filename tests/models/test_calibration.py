@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+from scipy.special import softmax
+
+import axkit
+from axkit import InputError
+from axkit.models.calibration import FAR, NEAR, TRAINING, Calibration, node_groups
+from axkit.models.confidence import confidence_figures, fit_temperature, reliability
+from axkit.report.calibration import guard_report
+
+
+def test_groups_follow_the_flow_of_messages():
+    edges = np.zeros((5, 5))
+    edges[0, 1] = edges[1, 2] = edges[3, 0] = 1
+    graph = axkit.Graph(edges, np.eye(5), split=([0], [], []))
+    assert node_groups(graph).tolist() == [TRAINING, NEAR, FAR, FAR, FAR]
+    assert set(node_groups(graph.replace(split=None))) == {FAR}
+
+
+def test_a_worked_example():
+    calibration = Calibration.of_layer(np.array([[1.0, -1], [0, 0]]), np.zeros(2), 0.0002, 0.002)
+    logits, guarded = calibration.apply(np.tile([0.4, -0.4], (3, 1)), np.zeros(3, int), np.arange(3))
+    assert softmax(logits, axis=1)[:, 0] == pytest.approx([0.689974, 0.690026, 0.690488], abs=1e-6)
+    assert calibration.keeps_labels and not len(guarded)
+
+
+@pytest.mark.parametrize(("beta", "guarded"), [(0.16, []), (0.2, [0])])
+def test_the_guard_steps_in_past_a_pull_of_one_sixth(beta, guarded, tmp_path):
+    weights, graph = np.array([[1.0, 2], [0, 2]]), axkit.Graph([[0]], [[1, -0.6]], node_ids=["v"])
+    backbone = axkit.SGC(weights)
+    backbone.replace(calibration=Calibration.of_layer(weights, np.zeros(2), 0, beta)).save(tmp_path / "m")
+    model = axkit.load_model(tmp_path / "m")
+    assert model.fingerprint == backbone.fingerprint and np.array_equal(
+        model.logits(graph), backbone.logits(graph)
+    )
+    assert model.guarded(graph).tolist() == guarded and model.probabilities(graph).argmax() == 0
+    assert np.array_equal(model.probabilities(graph), backbone.probabilities(graph)) == bool(guarded)
+    line, facts = guard_report(model, graph)
+    assert facts == {"labels_proved": False, "guarded": ["v"] * len(guarded)}
+    assert line.endswith("1 node here: v." if guarded else "0 nodes here.")
+
+
+def test_the_proof_holds_exactly_when_no_input_needs_the_guard():
+    random, outcomes = np.random.default_rng(0), set()
+    for _ in range(100):
+        calibration = Calibration.of_layer(random.normal(size=(4, 3)), random.normal(size=3), 0.1, 0.4)
+        logits = random.normal(size=(600, 3)) * np.geomspace(1e-6, 10, 600)[:, None]
+        pulled, guarded = calibration.apply(logits, logits.argmax(axis=1), random.integers(3, size=600))
+        assert np.array_equal(pulled.argmax(axis=1), logits.argmax(axis=1))
+        outcomes.add((calibration.keeps_labels, len(guarded) > 0))
+    assert outcomes == {(True, False), (False, True)}
+
+
+def test_bad_calibrations_are_refused():
+    for arguments in ((np.eye(2), 0.2, 0.1), (np.eye(2), 0, 1), (np.ones((2, 3)), 0, 0), (np.eye(3), 0, 0)):
+        with pytest.raises(InputError):
+            axkit.SGC(np.eye(2), calibration=Calibration(*arguments))
+
+
+def test_figures_worked_by_hand():
+    probabilities, labels = np.array([[0.6, 0.4], [0.42, 0.58], [0.61, 0.39], [0, 1]]), np.array([0, 0, 0, 1])
+    figures = confidence_figures(probabilities, labels)
+    assert np.flatnonzero(figures["bins"]["counts"]).tolist() == [11, 12, 19]  # bins are closed above
+    assert figures["ece"] == pytest.approx((2 * 0.09 + 0.39) / 4) and figures["accuracy"] == 0.75
+    assert figures["nll"] == pytest.approx(-np.log(0.6 * 0.42 * 0.61) / 4)
+    assert figures["brier"] == pytest.approx(2 * (0.4**2 + 0.58**2 + 0.39**2) / 4)
+    with pytest.raises(InputError, match="a label for each"):
+        reliability(probabilities, labels - 1)
+
+
+def test_temperature_scaling_finds_the_true_temperature():
+    random = np.random.default_rng(0)
+    logits = random.normal(size=(5000, 3))
+    labels = np.argmax(logits / 0.5 + random.gumbel(size=logits.shape), axis=1)
+    assert fit_temperature(logits, labels) == pytest.approx(0.5, abs=0.03)
