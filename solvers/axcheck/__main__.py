@@ -1,0 +1,3 @@
+from axcheck.cli import main
+
+main()

@@ -1,0 +1,153 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from axcheck.cli import judge, read
+
+import axkit
+from axkit.data.propagation import Propagation
+from axkit.reasoning import certificates
+from axkit.reasoning.certificates import certify
+from tests.oracle import Oracle, as_set, domain_and_ends, random_graph, random_model
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+
+
+def checked(certificate, path):
+    """What axcheck says of each claim."""
+    certificate.save(path)
+    file = read(path)
+    return [judge(file, claim) for claim in file["claims"]]
+
+
+def assert_proved_smallest(certificate, path):
+    results = checked(certificate, path)
+    assert [result["rejected"] for result in results] == [None] * len(certificate.targets)
+    assert all(result["minimal"] and result["lower_bound"] == result["size"] for result in results)
+
+
+def cases(name, count, n_nodes=5, n_features=4):
+    """Models with real weights and with ties, on graphs where some node has an explanation."""
+    for seed in range(count):
+        random = np.random.default_rng(seed)
+        graph = random_graph(random, n_nodes, n_features, real=name != "boolean" and seed % 3 == 0)
+        model = random_model(random, n_features, ties=seed % 2)
+        domain, ends = ("rows", None) if name == "rows" else domain_and_ends(name, graph, random)
+        if axkit.explain(model, graph, domain=domain, margin=seed % 4 / 8).sizes.max() >= 0:
+            yield random, model, graph, ends, {"domain": domain, "margin": seed % 4 / 8}
+
+
+@pytest.fixture
+def papers():
+    return axkit.load_model(SAMPLES / "sgc-v1.npz"), axkit.load_graph(SAMPLES / "papers")
+
+
+@pytest.mark.parametrize("name", ["present", "boolean", "rows", "around", "per feature", "per pair"])
+def test_axcheck_accepts_every_certificate(name, tmp_path):
+    for _, model, graph, _, options in cases(name, 25):
+        certificate = certify(model, graph, **options)
+        assert_proved_smallest(certificate, tmp_path / "c.json")
+        sizes = axkit.explain(model, graph, minimum=True, **options).sizes
+        assert certificate.sizes.tolist() == sizes[sizes >= 0].tolist()
+        assert certificate.unexplained.tolist() == np.flatnonzero(sizes < 0).tolist()
+
+
+@pytest.mark.parametrize("ties", [False, True])
+def test_axcheck_follows_branch_trees(ties, tmp_path):
+    branches = 0
+    for seed in range(12):
+        random = np.random.default_rng(seed)
+        weights = random.integers(-3, 4, (12, 7)) if ties else random.normal(size=(12, 7))
+        model = axkit.LinearModel(weights + np.eye(7)[0], [0, 0, 1])
+        assert_proved_smallest(certify(model, random_graph(random, 8, 12)), tmp_path / "c.json")
+        branches += sum(len(claim["proof"]) > 1 for claim in read(tmp_path / "c.json")["claims"])
+    assert branches >= 5
+
+
+@pytest.mark.parametrize("name", ["present", "boolean", "around"])
+def test_axcheck_and_z3_agree_with_fractions_on_any_set(name, tmp_path):
+    z3 = pytest.importorskip("z3")
+    seen = set()
+    for random, model, graph, ends, options in cases(name, 10):
+        given = {node: np.argwhere(random.random(graph.features.shape) < 0.75) for node in range(5)}
+        truth = [
+            Oracle(model, graph, node).naive(as_set(given[node]), ends) > options["margin"] for node in given
+        ]
+        certificate = certify(model, graph, explanations=given, **options)
+        assert certificate.sufficient.tolist() == truth
+        assert [not result["rejected"] for result in checked(certificate, tmp_path / "c.json")] == truth
+        certificate.save(tmp_path / "c.smt2")
+        context = z3.Context()
+        answers = z3.Z3_eval_smtlib2_string(context.ref(), (tmp_path / "c.smt2").read_text())
+        assert answers.split() == ["unsat" if holds else "sat" for holds in truth]
+        seen.update(truth)
+    assert seen == {True, False}
+
+
+@pytest.mark.parametrize(
+    "conventions",
+    [{"loops": "none"}, {"loops": "fill", "loop_weight": 0.3}, {"reverse": True}, {"normalize": False}],
+)
+def test_propagation_conventions(conventions, tmp_path):
+    for _, model, graph, _, options in cases("present", 6):
+        model = axkit.LinearModel(
+            model.weights,
+            [1, 0.5, -1],
+            np.full((3, model.n_classes), 0.1) * np.arange(model.n_classes),
+            propagation=Propagation(**conventions),
+        )
+        assert_proved_smallest(certify(model, graph, domain=options["domain"]), tmp_path / "c.json")
+
+
+def test_columns_in_another_order(papers, tmp_path):
+    model, graph = papers
+    turned = graph.replace(features=graph.features[:, ::-1], feature_names=graph.feature_names[::-1])
+    for domain in ("present", axkit.Box(0, 1 + np.arange(graph.n_features))):
+        assert_proved_smallest(certify(model, turned, domain=domain), tmp_path / "c.json")
+
+
+def test_a_search_out_of_time_claims_only_the_bound_it_proved(tmp_path):
+    random = np.random.default_rng(0)
+    model = axkit.LinearModel(random.normal(size=(20, 9)), [0, 0, 1])
+    certificate = certify(model, random_graph(random, 10, 20), time_limit=0)
+    assert np.any(certificate.lower_bounds < certificate.sizes)
+    assert not any(result["rejected"] for result in checked(certificate, tmp_path / "c.json"))
+
+
+def test_given_explanations_keep_their_sets_and_domain(papers, tmp_path):
+    explanations = axkit.explain(*papers, [2, 0], domain="boolean")
+    certificate = certify(*papers, explanations=explanations)
+    assert (certificate.domain, certificate.targets.tolist()) == ("boolean", [2, 0])
+    results = checked(certificate, tmp_path / "c.json")
+    assert [(each["size"], each["rejected"]) for each in results] == [
+        (size, None) for size in explanations.sizes
+    ]
+    with pytest.raises(axkit.InputError, match="have nothing for"):
+        certify(*papers, [1], explanations=explanations)
+
+
+def test_names_stay_text(tmp_path):
+    z3 = pytest.importorskip("z3")
+    odd = ["a\n(assert false)", "|b\r\x1b"]
+    graph = axkit.Graph(np.ones((2, 2)), np.eye(2), feature_names=odd, node_ids=odd, name=odd[0])
+    model = axkit.SGC([[3, 0], [0, 1]], hops=1).replace(class_names=odd)
+    assert_proved_smallest(certify(model, graph), tmp_path / "c.json")
+    certify(model, graph, explanations={0: []}).save(tmp_path / "c.smt2")
+    context = z3.Context()
+    assert z3.Z3_eval_smtlib2_string(context.ref(), (tmp_path / "c.smt2").read_text()).split() == ["sat"]
+
+
+def test_refusals_leave_no_file(papers, tmp_path, monkeypatch):
+    certificate = certify(*papers)
+    with pytest.raises(axkit.InputError, match=r"must end in \.json"):
+        certificate.save(tmp_path / "c.txt")
+    with pytest.raises(axkit.InputError, match="nothing to certify"):
+        certify(*papers, margin=1e6)
+    monkeypatch.setattr(certificates, "MAX_BYTES", 500)
+    for name in ("c.json", "c.smt2"):
+        with pytest.raises(axkit.InputError, match="certify fewer"):
+            certificate.save(tmp_path / name)
+    monkeypatch.setattr(certificates, "MAX_CELLS", 30)
+    with pytest.raises(axkit.InputError, match="too many for one certificate"):
+        certify(*papers)
+    assert not list(tmp_path.iterdir())
