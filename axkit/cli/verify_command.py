@@ -16,6 +16,7 @@ from axkit.cli.common import (
     load_both,
     show,
 )
+from axkit.errors import InputError
 
 
 def verify(
@@ -30,20 +31,50 @@ def verify(
     ] = None,
     margin: Annotated[float | None, typer.Option(help=f"{MARGIN_HELP} Default: the file's, or 0.")] = None,
     time_limit: TimeLimit = None,
+    repair: Annotated[
+        bool,
+        typer.Option("--repair", help="Also find the shortest sufficient prefix, and what to add and drop."),
+    ] = False,
+    top: Annotated[
+        int | None, typer.Option(min=0, metavar="K", help="With --repair, judge each target's best K.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="With --repair, write the repaired explanations.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Prove that explanations are sufficient, or refute them."""
+    """Prove that explanations are sufficient, or refute them.
+
+    A CSV file ranks each target's rows by its score column, or else as they are listed.
+    """
+    from axkit.reasoning.audit_wording import audit_figures
+    from axkit.reasoning.auditing import audit
     from axkit.reasoning.summaries import Tally
     from axkit.reasoning.verification import verify_file
 
+    if not repair and (top is not None or output):
+        raise InputError("--top and --output go with --repair")
     fitted, graph = load_both(model, data)
+    if repair:
+        audits = audit(
+            fitted, graph, explanations, top=top, domain=domain, margin=margin, time_limit=time_limit
+        )
+        if output:
+            audits.repaired.save(output)
+        figures = audit_figures(audits)
+        show(f"{audits}\nWrote {output}" if output else str(audits), figures, as_json)
+        return _exit_on(figures["refuted"], figures["undecided"])
     lowering, verdicts, without = verify_file(fitted, graph, explanations, domain, margin, time_limit)
     tally = Tally(lowering, without, keep_records=as_json)
     for verdict in verdicts:
         tally.add(verdict)
     show(str(tally), tally.figures(), as_json)
-    if tally.refuted or tally.undecided:
-        raise typer.Exit(Status.REFUTED if tally.refuted else Status.UNDECIDED)
+    _exit_on(tally.refuted, tally.undecided)
+
+
+def _exit_on(refuted: int, undecided: int) -> None:
+    if refuted or undecided:
+        raise typer.Exit(Status.REFUTED if refuted else Status.UNDECIDED)
 
 
 COMMANDS = [verify]

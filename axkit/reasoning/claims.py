@@ -1,42 +1,117 @@
-"""Sets of variables that someone claims are sufficient: from Python, and in CSV files."""
+"""Sets of variables that someone claims are sufficient: as indices, as masks and in CSV files."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from axsolve.exact import Mask
 from axsolve.selections import MAX_PAIRS, pair_keys
+from scipy import sparse
 
-from axkit.arrays import Ints
+from axkit.arrays import Floats, Ints
 from axkit.data.tables import read_table, write_table
 from axkit.errors import InputError, some
 from axkit.files import PathLike
 from axkit.models.lowering import Lowering
-from axkit.reasoning.explanations import Explanations
+from axkit.reasoning.explanations import Explanation, Explanations
 
-EVERY = -1  # in a pair read from a file: every node, or every feature
+EVERY = -1  # in a pair: every node, or every feature
+_COLUMNS = ("target", "node", "feature")
+
+
+class Claim(NamedTuple):
+    """A ranking of pairs or items, the best first. The first `size` of them are the claimed set."""
+
+    ranking: Ints
+    size: int
+
+    @classmethod
+    def scored(cls, rows: Ints, scores: Floats) -> "Claim":
+        """Rows with a positive score are in the set, and those with 0 are not ranked. Ties keep their order."""
+        order = np.argsort(-scores, kind="stable")
+        return cls(rows[order[scores[order] != 0]], int(np.sum(scores > 0)))
+
+    @property
+    def members(self) -> Ints:
+        return self.ranking[: self.size]
+
+
+def as_claim(lowering: Lowering, target: int, given: Any) -> Claim:
+    """A user's pairs or items, mask of scores or PyG Explanation, checked."""
+    if isinstance(given, Explanation):
+        if (given.target, given.prediction) != (target, lowering.predictions[target]):
+            place = f"{lowering.graph.noun} {given.target}"
+            raise InputError(f"that explanation is of class {given.prediction} at {place}")
+        given = given.members
+    elif is_pyg(given):
+        if (own := pyg_targets(given)) and target not in own:
+            raise InputError(f"that explanation is of node {some(own)}, not of {target}")
+        if (mask := getattr(given, "node_mask", None)) is None:
+            raise InputError("that explanation has no node_mask; proofs here concern features, not edges")
+        return _from_mask(lowering, target, _as_array(mask))
+    array = _as_array(given)
+    if array.ndim == 1 == lowering.arity or not array.size:
+        array = array.reshape(-1, lowering.arity)
+    if not array.size or (array.dtype.kind in "iu" and array.shape[1:] == (lowering.arity,)):
+        return Claim(_checked_rows(lowering, target, array), len(array))
+    return _from_mask(lowering, target, array)
+
+
+def is_pyg(given: Any) -> bool:
+    """Whether this is a PyG Explanation, without importing torch."""
+    return hasattr(given, "node_mask") or hasattr(given, "edge_mask")
+
+
+def pyg_targets(explanation: Any) -> list[int]:
+    """The nodes that a PyG Explanation says it is of, if it says."""
+    index = getattr(explanation, "index", None)
+    return [] if index is None else _as_array(index).ravel().tolist()
+
+
+def _as_array(given: Any) -> np.ndarray:
+    try:
+        if hasattr(given, "detach"):  # a tensor
+            given = given.detach().cpu().to_dense().numpy()
+        elif sparse.issparse(given):
+            given = given.toarray()
+        return np.asarray(given if hasattr(given, "__array__") else list(given))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"expected indices or a mask, got {given!r:.60}") from error
+
+
+def _checked_rows(lowering: Lowering, target: int, rows: np.ndarray) -> Ints:
+    counts = {"node": len(lowering.item_names(target)), "feature": lowering.graph.n_features}
+    for column, (what, count) in zip(rows.T, counts.items(), strict=False):
+        if len(unknown := column[(column < 0) | (column >= count)]):
+            raise InputError(f"unknown {what} {unknown[0]}: indices run from 0 to {count - 1:,}")
+    return rows.astype(np.int64)
+
+
+def _from_mask(lowering: Lowering, target: int, mask: np.ndarray) -> Claim:
+    """A side of length 1 stands for every node, or every feature. A whole row scores as its best feature."""
+    nodes, features = len(lowering.item_names(target)), lowering.graph.n_features
+    shapes = [(nodes, features), (nodes, 1)] + [(1, features)] * (lowering.arity == 2)
+    if mask.dtype.kind not in "biuf" or mask.shape not in shapes:
+        listed = (
+            "k x 2 integers (node, feature)" if lowering.arity == 2 else f"k integers, the {lowering.noun}"
+        )
+        masks = " or ".join(f"{height:,} x {width:,}" for height, width in shapes)
+        raise InputError(f"expected {listed}, or a mask of {masks}; got {mask.dtype} of shape {mask.shape}")
+    if not np.isfinite(mask).all():
+        raise InputError("a mask must be finite, but this one holds NaN or infinity")
+    if lowering.arity == 1:
+        mask = mask.max(axis=1, keepdims=True)
+    rows = np.column_stack(np.divmod(np.flatnonzero(mask != 0), mask.shape[1]))
+    scores = mask[tuple(rows.T)].astype(float)
+    rows[:, np.not_equal(mask.shape, (nodes, features))] = EVERY
+    return Claim.scored(rows[:, : lowering.arity], scores)
 
 
 def as_members(lowering: Lowering, target: int, given: Any) -> Ints:
-    """A user's pairs or items as checked rows."""
-    expected = "k x 2 integers (node, feature)" if lowering.arity == 2 else f"k integers, the {lowering.noun}"
-    try:
-        members = np.asarray(given if hasattr(given, "__array__") else list(given))
-    except (TypeError, ValueError) as error:
-        raise InputError(f"expected {expected}, got {given!r:.60}") from error
-    if not members.size:
-        return np.empty((0, lowering.arity), np.int64)
-    if members.ndim == 1 == lowering.arity:
-        members = members[:, None]
-    if members.dtype.kind not in "iu" or members.shape[1:] != (lowering.arity,):
-        raise InputError(f"expected {expected}, got {members.dtype} of shape {members.shape}")
-    counts = {"node": len(lowering.item_names(target)), "feature": lowering.graph.n_features}
-    for column, (what, count) in zip(members.T, counts.items(), strict=False):
-        if len(unknown := column[(column < 0) | (column >= count)]):
-            raise InputError(f"unknown {what} {unknown[0]}: indices run from 0 to {count - 1:,}")
-    return members.astype(np.int64)
+    """The set that a user claims, as checked rows."""
+    return as_claim(lowering, target, given).members
 
 
 def locate(variables: Ints, members: Ints) -> tuple[Mask, int]:
@@ -50,8 +125,26 @@ def locate(variables: Ints, members: Ints) -> tuple[Mask, int]:
     return fixed, idle
 
 
+def ranked(variables: Ints, ranking: Ints) -> Ints:
+    """The variables that a ranking names, each at its first mention."""
+    ranks = np.full(len(variables), len(ranking))
+    keys, firsts = np.unique(pair_keys(ranking + 1), return_index=True)
+    for whole in ([], [0], [1])[: 2 * variables.shape[1] - 1] if len(keys) else ():
+        named = variables.astype(np.int64)
+        named[:, whole] = EVERY
+        wanted = pair_keys(named + 1)
+        at = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
+        ranks = np.where(keys[at] == wanted, np.minimum(ranks, firsts[at]), ranks)
+    return np.argsort(ranks, kind="stable")[: np.count_nonzero(ranks < len(ranking))]
+
+
 def read_claims(path: PathLike, lowering: Lowering) -> dict[int, Ints]:
-    """The members claimed for each target in a CSV file of ``target,node,feature``.
+    """The members claimed for each target in a CSV file; see `read_rankings`."""
+    return {target: claim.members for target, claim in read_rankings(path, lowering).items()}
+
+
+def read_rankings(path: PathLike, lowering: Lowering) -> dict[int, Claim]:
+    """Each target's claim in a CSV file of ``target,node,feature``, ranked by ``score`` or else as listed.
 
     An empty node means that feature at every node, and an empty feature every feature of that node.
     A row with only a target adds nothing, so alone it is the empty explanation.
@@ -72,27 +165,30 @@ def read_claims(path: PathLike, lowering: Lowering) -> dict[int, Ints]:
             )
         return items(target)[node]
 
-    claims: dict[int, list[tuple[int, ...]]] = defaultdict(list)
-    for line, (target_id, node, feature) in read_table(path, ["target", "node", "feature"]):
-        try:
-            target = graph.index(target_id)
-            members = claims[target]
-            if feature and lowering.arity == 1:
-                raise InputError(f"the variables here are {lowering.noun}, so the feature must be empty")
-            if feature and feature not in features:
-                raise InputError(f"unknown feature {feature!r}; features are {some(features)}")
-            if node or feature:
-                members.append(
-                    (index(target, node) if node else EVERY, features[feature] if feature else EVERY)
-                )
-        except InputError as error:
-            raise InputError(str(error), path, line) from None
-    if not claims:
+    def parsed(target_id: str, node: str, feature: str) -> tuple[int, int, int]:
+        target = graph.index(target_id)
+        if feature and lowering.arity == 1:
+            raise InputError(f"the variables here are {lowering.noun}, so the feature must be empty")
+        if feature and feature not in features:
+            raise InputError(f"unknown feature {feature!r}; features are {some(features)}")
+        return target, index(target, node) if node else EVERY, features[feature] if feature else EVERY
+
+    rows, scores = [], []
+    for block in read_table(path, _COLUMNS, ["score"]).blocks():
+        scores.append(block.weights("score"))
+        for row, cells in enumerate(zip(*map(block.texts, _COLUMNS), strict=True)):
+            try:
+                rows.append(parsed(*cells))
+            except InputError as error:
+                raise block.error(str(error), row) from None
+    if not rows:
         raise InputError("there is no explanation to verify", path)
-    return {
-        target: np.array(rows, np.int64).reshape(-1, 2)[:, : lowering.arity]
-        for target, rows in claims.items()
-    }
+    table = np.array(rows, np.int64)
+    score = np.concatenate(scores) * np.any(table[:, 1:] != EVERY, axis=1)
+    own_rows = defaultdict(list)
+    for row, (target, _, _) in enumerate(rows):
+        own_rows[target].append(row)
+    return {t: Claim.scored(table[own, 1 : 1 + lowering.arity], score[own]) for t, own in own_rows.items()}
 
 
 def write_claims(explanations: Explanations, path: PathLike) -> None:
@@ -114,4 +210,4 @@ def write_claims(explanations: Explanations, path: PathLike) -> None:
             for item, *feature in explanation.members.tolist():
                 yield target, names[item], features[feature[0]] if feature else ""
 
-    write_table(path, ["target", "node", "feature"], rows())
+    write_table(path, _COLUMNS, rows())

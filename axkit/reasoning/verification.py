@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from axsolve.system import deadline_after, is_minimal
+from axsolve.system import deadline_after
 
 from axkit.archive import is_archive
 from axkit.arrays import Floats, Ints
@@ -14,7 +14,7 @@ from axkit.errors import InputError
 from axkit.files import PathLike
 from axkit.models.base import Model
 from axkit.models.domains import Domain
-from axkit.models.lowering import Lowering, within_limits
+from axkit.models.lowering import Lowering, Problem, within_limits
 from axkit.reasoning.claims import as_members, locate, read_claims
 from axkit.reasoning.explanations import Explanation, Explanations
 from axkit.reasoning.running import in_blocks
@@ -76,17 +76,24 @@ class Verdict:
         )
 
 
+def spelled_out(problem: Problem, witness: Floats) -> tuple[Ints, Floats]:
+    """The variables and a witness's values, followed by any absent pairs that it adds."""
+    if (added := problem.system.added(witness)) is None:
+        return problem.variables, witness
+    return np.vstack([problem.variables, added]), np.append(witness, np.ones(len(added)))
+
+
 def judge(lowering: Lowering, target: int, members: Ints, time_limit: float | None) -> Verdict:
     """The verdict on one set, from the target's system in full."""
-    system, variables = lowering.problem(target)
+    system, variables = problem = lowering.problem(target)
     fixed, idle = locate(variables, members)
     deadline = deadline_after(time_limit)
     sufficient, worst_margin, witness = system.check(fixed, deadline)
     if sufficient is False or (sufficient and idle):
         minimal: bool | None = False
     else:
-        minimal = is_minimal(system, fixed, deadline) if sufficient else None
-    refutation = None if witness is None else (variables, witness)
+        minimal = system.minimal(fixed, deadline) if sufficient else None
+    refutation = None if witness is None else spelled_out(problem, witness)
     return Verdict(lowering, target, int(fixed.sum()) + idle, sufficient, minimal, worst_margin, refutation)
 
 
@@ -107,19 +114,18 @@ def verify(
 
     Parameters
     ----------
-    pairs : k x 2 indices (node, feature); k indices where the variables are rows or gates; or an Explanation
+    pairs : k x 2 indices (node, feature); k indices where the variables are rows or gates; an Explanation;
+        or a (nodes or 1) x (features or 1) mask or a PyG Explanation, whose positive entries are the set
     domain, margin : an Explanation's own, else "present" and 0
     time_limit : seconds of search, for models that need a search
     """
     own = pairs if isinstance(pairs, Explanation) else None
-    lowering = model.lower(graph, *_question(own, domain, margin))
+    lowering = model.lower(graph, *question_of(own, domain, margin))
     (target,) = graph.targets([node])
-    if own and (own.target, own.prediction) != (target, lowering.predictions[target]):
-        raise InputError(f"that explanation is of class {own.prediction} at {graph.noun} {own.target}")
-    return judge(lowering, target, as_members(lowering, target, own.members if own else pairs), time_limit)
+    return judge(lowering, target, as_members(lowering, target, pairs), time_limit)
 
 
-def _question(
+def question_of(
     own: Explanation | Explanations | None, domain: str | Domain | None, margin: float | None
 ) -> tuple[str | Domain, float]:
     usual = ("present", 0.0) if own is None else (own.domain, own.margin)
@@ -137,7 +143,7 @@ def verify_all(
 ) -> Iterator[Verdict]:
     """The verdict on each of axkit's own explanations, in order, on every core. Sizes of -1 are skipped."""
     explanations = attached(explanations, model, graph)
-    lowering = model.lower(graph, *_question(explanations, domain, margin))
+    lowering = model.lower(graph, *question_of(explanations, domain, margin))
     targets, selections = explanations.targets, explanations.selections
     if selections.listed.shape[1] != lowering.arity:
         raise InputError(f"the {lowering.domain} and {explanations.domain} domains have different variables")
@@ -170,8 +176,8 @@ def verify_file(
     if is_archive(path):
         own = load_explanations(path, model=model, graph=graph)
         verdicts = verify_all(model, graph, own, domain=domain, margin=margin, time_limit=time_limit)
-        return model.lower(graph, *_question(own, domain, margin)), verdicts, int(np.sum(own.sizes < 0))
-    lowering = model.lower(graph, *_question(None, domain, margin))
+        return model.lower(graph, *question_of(own, domain, margin)), verdicts, int(np.sum(own.sizes < 0))
+    lowering = model.lower(graph, *question_of(None, domain, margin))
     claims = read_claims(path, lowering)
     targets = np.array(list(claims))
 

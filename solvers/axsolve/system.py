@@ -15,6 +15,8 @@ import numpy as np
 
 from axsolve.exact import Floats, Ints, Mask
 
+NO_SEARCH = 0.0  # a deadline that has always passed
+
 
 class LimitError(ValueError):
     """The work would not fit in memory."""
@@ -78,6 +80,14 @@ class System(ABC):
         """Members of a sufficient set that are quickly proved indispensable to it. May miss some."""
         return np.zeros_like(fixed)
 
+    def minimal(self, fixed: Mask, deadline: float = inf) -> bool | None:
+        """Whether no member of a sufficient set can be freed; None if undecided."""
+        return is_minimal(self, fixed, deadline)
+
+    def added(self, witness: Floats) -> Ints | None:
+        """Where inputs that are no variables may be added, those that a witness needs at 1."""
+        return None
+
     @abstractmethod
     def slopes(self, rival: int) -> Floats:
         """The gradient of a rival's margin at the input. For display and ranking; it proves nothing."""
@@ -110,8 +120,23 @@ def shrink(system: System, fixed: Mask, order: Ints | None = None, deadline: flo
     return Reason(fixed, minimal or None)
 
 
+def shortest_prefix(system: System, order: Ints, deadline: float = inf) -> tuple[int | None, bool]:
+    """The length of the shortest prefix that is proved sufficient, if any, and whether all shorter are refuted."""
+    refuted, proved = -1, len(order) + 1
+    for limit in (NO_SEARCH, deadline):
+        unproved = refuted
+        while proved - unproved > 1:
+            count = (unproved + proved) // 2
+            fixed = np.zeros(system.n_variables, bool)
+            fixed[order[:count]] = True
+            sufficient = system.check(fixed, limit).sufficient
+            unproved, proved = (unproved, count) if sufficient else (count, proved)
+            refuted = count if sufficient is False else refuted
+    return proved if proved <= len(order) else None, proved - refuted == 1
+
+
 def is_minimal(system: System, fixed: Mask, deadline: float = inf) -> bool | None:
-    """Whether no member of a sufficient set can be freed; None if undecided."""
+    """Whether no member of a sufficient set can be freed, by asking about each; None if undecided."""
     minimal: bool | None = True
     for member in np.flatnonzero(fixed & ~system.needed(fixed)):
         trial = fixed.copy()
