@@ -49,7 +49,9 @@ def coded_labels(codes: Ints, names: Mapping[int, str]) -> dict[str, Any]:
 def task_labels(table: Floats, tasks: Sequence[str], task: str | int | None) -> dict[str, Any]:
     """Labels and class names from one column of graphs x tasks, in which NaN means no label."""
     if task is None and len(tasks) > 1:
-        raise InputError(f"there are {len(tasks):,} tasks; choose one as the task: {some(tasks)}")
+        raise InputError(
+            f"there are {len(tasks):,} tasks ({some(tasks)}); choose one, as in FOLDER#0 or task=0"
+        )
     columns = {str(column): column for column in range(len(tasks))}
     columns |= {name: column for column, name in enumerate(tasks)}
     if (column := 0 if task is None else columns.get(str(task))) is None:

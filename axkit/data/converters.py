@@ -100,13 +100,15 @@ def pyg_arguments(data: Any) -> dict[str, Any]:
             raise InputError(
                 f"expected a PyG Data with x and edge_index; this {type(data).__name__} has no {name}"
             )
-    features, ends = _matrix(data.x), _array(data.edge_index)
+    features, ends = _matrix(data.x), as_array(data.edge_index)
     n_nodes = features.shape[0]
     if ends.ndim != 2 or len(ends) != 2:
         raise InputError(f"edge_index must have the shape (2, edges), got {ends.shape}")
     ends = as_indices(ends.ravel(), n_nodes, "node").reshape(2, -1)
     given = getattr(data, "edge_weight", None)
-    weights = np.ones(ends.shape[1]) if given is None else frozen_floats(_array(given), "edge_weight").ravel()
+    weights = (
+        np.ones(ends.shape[1]) if given is None else frozen_floats(as_array(given), "edge_weight").ravel()
+    )
     if len(weights) != ends.shape[1]:
         raise InputError(f"expected {ends.shape[1]:,} edge weights, one per edge, got {len(weights):,}")
     kept = ends[0] != ends[1]
@@ -124,7 +126,8 @@ def _summed(ends: Ints, weights: Any, n_nodes: int) -> sparse.csr_array:
     return sparse.csr_array((weights, (ends[0], ends[1])), shape=(n_nodes, n_nodes))
 
 
-def _array(tensor: Any) -> NDArray[Any]:
+def as_array(tensor: Any) -> NDArray[Any]:
+    """A tensor, wherever it lies, as an array."""
     if not hasattr(tensor, "detach"):
         return np.asarray(tensor)
     tensor = tensor.detach().cpu()
@@ -135,14 +138,14 @@ def _matrix(tensor: Any) -> Any:
     if "sparse" in str(getattr(tensor, "layout", "")):
         entries = tensor.detach().to_sparse_coo().coalesce()
         return sparse.coo_array(
-            (_array(entries.values()), tuple(_array(entries.indices()))), tuple(tensor.shape)
+            (as_array(entries.values()), tuple(as_array(entries.indices()))), tuple(tensor.shape)
         )
-    return tensor if sparse.issparse(tensor) else np.atleast_1d(_array(tensor))
+    return tensor if sparse.issparse(tensor) else np.atleast_1d(as_array(tensor))
 
 
 def _pyg_labels(y: Any, n_nodes: int) -> Ints | None:
     """One class per node, or None where y is something else, such as a regression target."""
-    if y is None or (labels := _array(y)).shape not in ((n_nodes,), (n_nodes, 1)):
+    if y is None or (labels := as_array(y)).shape not in ((n_nodes,), (n_nodes, 1)):
         return None
     labels = np.where(labels >= 0, labels, -1).ravel()  # NaN and -100 also mean no label
     return labels if np.all(labels == np.floor(labels)) else None
@@ -153,7 +156,7 @@ def _pyg_split(data: Any, n_nodes: int) -> list[Any] | None:
     part = np.full(n_nodes, -1)
     for number, name in ((1, "val_mask"), (2, "test_mask"), (0, "train_mask")):
         if (given := getattr(data, name, None)) is not None:
-            mask = _array(given)
+            mask = as_array(given)
             mask = mask[:, 0] if mask.ndim == 2 else mask
             is_mask = mask.shape == (n_nodes,) and mask.dtype in (bool, np.uint8)  # as torch indexes
             part[as_indices(mask.astype(bool) if is_mask else mask, n_nodes, "node")] = number

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from axkit.data.collection import GraphCollection
 from axkit.data.graph import Graph
-from axkit.data.readers import folder, linqs, musae, npz, planetoid
+from axkit.data.readers import folder, graph_lists, linqs, musae, npz, ogb, planetoid, tu
+from axkit.data.readers.zips import unzipped
 from axkit.errors import InputError, some
 from axkit.files import PathLike, naming
 
@@ -16,7 +18,9 @@ DEMO_DATA = Path(__file__).with_name("stdlib")
 class _Layout(NamedTuple):
     told: str
     marks: tuple[str, ...]  # patterns for the one file that marks the layout
-    read: Callable[[Path, bool], dict]  # from that file and `directed`, the arguments of Graph
+    read: Callable[..., dict]  # from that file, `directed` and its options, the arguments of `makes`
+    makes: type = Graph
+    options: tuple[str, ...] = ()
 
 
 # The first layout that matches wins.
@@ -27,21 +31,42 @@ _LAYOUTS = (
     _Layout("Planetoid's ind.* files", ("ind.*.graph",), planetoid.read),
     _Layout("LINQS .content and .cites files", ("*.content",), linqs.read),
     _Layout("MUSAE's *_target.csv, *_edges.csv and *_features.json", ("*_target.csv",), musae.read),
+    _Layout("TU's *_A.txt and its companions", ("*_a.txt",), tu.read, GraphCollection, ("attributes",)),
+    _Layout("OGB's molecule files", ("num-node-list.csv.gz",), ogb.read, GraphCollection, ("task",)),
     _Layout("an .npz file", ("*.npz",), npz.read),
 )
+_GRAPH_LIST = _Layout("DGCNN's NAME/NAME.txt", (), graph_lists.read, GraphCollection)
 
 
-def load_graph(path: PathLike, *, directed: bool = False) -> Graph:
-    """Read a graph: a folder of CSV or Parquet tables, Planetoid, LINQS or MUSAE files, or an .npz file.
+def load_graph(
+    path: PathLike, *, directed: bool = False, task: str | int | None = None, attributes: bool = False
+) -> Any:
+    """Read a `Graph` or a `GraphCollection`, from a folder or a .zip file of one.
 
-    The files may be in a subfolder ``raw``. Unless `directed`, every edge runs both ways, and an edge that
-    is listed in both directions is one edge. Reading never runs code from a file.
+    A graph is a folder of CSV or Parquet tables, Planetoid, LINQS or MUSAE files, or an .npz file. A
+    collection is a TU folder, an OGB molecule folder, or NAME/NAME.txt in DGCNN's layout. The files may be in
+    a subfolder ``raw``. Reading never runs code from a file.
+
+    Parameters
+    ----------
+    directed : otherwise every edge runs both ways, and an edge listed in both directions is one edge
+    task : the name or number of one of an OGB folder's tasks; the path may also end in ``#TASK``
+    attributes : add a TU folder's numeric node attributes to its one-hot node labels
     """
     with naming(path):
-        layout, mark = _recognise(Path(path).expanduser())
-        arguments = layout.read(mark, directed)
+        place = Path(path).expanduser()
+        if task is None and "#" in place.name and not place.exists():
+            name, _, task = place.name.partition("#")
+            place = place.parent / name
+        options = {"task": task} if task is not None else {}
+        with unzipped(place) as unpacked:
+            layout, mark = _recognise(unpacked)
+            options |= {"attributes": True} if attributes else {}
+            if unknown := [name for name in options if name not in layout.options]:
+                raise InputError(f"{unknown[0]} does not apply to {layout.told}", path)
+            arguments = layout.read(mark, directed, **options)
     try:
-        return Graph(**arguments, name=str(path))
+        return layout.makes(**arguments, name=str(path))
     except InputError as error:
         raise InputError(str(error), path) from error
 
@@ -59,7 +84,9 @@ def _recognise(path: Path) -> tuple[_Layout, Path]:
                 )
             if found:
                 return layout, found[0]
-    expected = "; ".join(layout.told for layout in _LAYOUTS)
+    if (listed := path / f"{path.name}.txt").is_file():
+        return _GRAPH_LIST, listed
+    expected = "; ".join(layout.told for layout in (*_LAYOUTS, _GRAPH_LIST))
     if not listings:
         raise InputError(f"not a graph by itself; name a folder that holds one of: {expected}", path)
     held = some((file.name for file in listings[0]), 5) or "nothing"

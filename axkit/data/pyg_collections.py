@@ -9,13 +9,13 @@ from axkit.arrays import Ints
 from axkit.data.atoms import ATOM_CODES, atom_features, from_pyg_codes
 from axkit.data.collection import offsets_of
 from axkit.data.collection_parts import constant_feature, task_labels
+from axkit.data.converters import as_array
 from axkit.data.dataset import numbered
-from axkit.data.entries import Entries
 from axkit.errors import InputError
 
 
 def arguments_of(dataset: Any, task: int | None) -> dict[str, Any]:
-    """The arguments of GraphCollection. Edges keep their direction and their `edge_weight`."""
+    """The arguments of GraphCollection. Edges keep direction and `edge_weight`, and duplicates add up."""
     graphs = list(dataset) if hasattr(dataset, "__getitem__") else []
     if not graphs or not all(hasattr(graph, "edge_index") for graph in graphs):
         raise InputError(f"expected a PyG data set or a list of Data, got {dataset!r:.60}")
@@ -28,30 +28,29 @@ def arguments_of(dataset: Any, task: int | None) -> dict[str, Any]:
     # A slice of an OGB data set still hands out the split of the whole.
     if hasattr(dataset, "get_idx_split") and getattr(dataset, "_indices", None) is None:
         parts = dataset.get_idx_split()
-        arguments["split"] = [_array(parts[part]) for part in ("train", "valid", "test")]
+        arguments["split"] = [as_array(parts[part]) for part in ("train", "valid", "test")]
     return arguments
 
 
-def _array(tensor: Any) -> Any:
-    return tensor.detach().cpu().to_dense().numpy() if hasattr(tensor, "detach") else np.asarray(tensor)
-
-
 def _adjacency(graphs: list[Any], offsets: Ints) -> sparse.csr_array:
-    entries = Entries("edges", lambda cause, line: InputError(cause))
+    ends, values = [], []
     for index, graph in enumerate(graphs):
-        edges = np.empty((2, 0), int) if graph.edge_index is None else _array(graph.edge_index)
+        edges = np.empty((2, 0), int) if graph.edge_index is None else as_array(graph.edge_index)
         size = offsets[index + 1] - offsets[index]
         if edges.ndim != 2 or len(edges) != 2 or np.any((edges < 0) | (edges >= size)):
             raise InputError(f"edge_index of graph {index} must be 2 x edges indices of its {size:,} nodes")
-        weights = np.ones(edges.shape[1]) if graph.edge_weight is None else _array(graph.edge_weight).ravel()
+        weights = (
+            np.ones(edges.shape[1]) if graph.edge_weight is None else as_array(graph.edge_weight).ravel()
+        )
         if len(weights) != edges.shape[1]:
             raise InputError(f"edge_weight of graph {index} needs a value for each of its edges")
-        entries.add(edges[0] + offsets[index], edges[1] + offsets[index], weights)
-    return entries.adjacency(range(offsets[-1]), directed=True)
+        ends.append(edges + offsets[index])
+        values.append(weights)
+    return sparse.csr_array((np.concatenate(values), tuple(np.hstack(ends))), shape=(offsets[-1],) * 2)
 
 
 def _features(graphs: list[Any], n_nodes: int, *, from_ogb: bool) -> dict[str, Any]:
-    blocks = [_array(graph.x) for graph in graphs if graph.x is not None and len(graph.x)]
+    blocks = [as_array(graph.x) for graph in graphs if graph.x is not None and len(graph.x)]
     blocks = [block.reshape(len(block), -1) for block in blocks if block.size]
     if not blocks:
         return constant_feature(n_nodes)
@@ -64,7 +63,7 @@ def _features(graphs: list[Any], n_nodes: int, *, from_ogb: bool) -> dict[str, A
 
 
 def _labels(graphs: list[Any], task: int | None) -> dict[str, Any]:
-    rows = {index: _array(graph.y).ravel() for index, graph in enumerate(graphs) if graph.y is not None}
+    rows = {index: as_array(graph.y).ravel() for index, graph in enumerate(graphs) if graph.y is not None}
     if not rows:
         return {}
     if len(widths := {len(row) for row in rows.values()}) > 1 or not (width := widths.pop()):

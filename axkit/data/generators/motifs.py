@@ -49,7 +49,7 @@ def spurious_motif(
 
     Parameters
     ----------
-    variant : "original" is the harder generator from before September 2022, with another crane and noise edges
+    variant : "original" is the harder generator used until September 2022, with another crane and noise edges
     counts : training, validation and test graphs; 3,000 (original: 9,000), 3,000 and 6,000 by default
     validation_bias : unbiased as published, although real users seldom have such graphs
     directed : keep each edge only from its lower node to its higher, as the published loaders do.
@@ -66,7 +66,7 @@ def spurious_motif(
 
 
 def cycle_tree(*, counts: tuple[int, int, int] = (4000, 4000, 6000), seed: int = 0) -> GraphCollection:
-    """Unbiased Spurious-Motif, except that a further quarter of training and validation is cycles on trees."""
+    """Unbiased Spurious-Motif, but a quarter of training and validation is extra cycles on trees."""
     streams, plans = np.random.default_rng(seed).spawn(3), []
     for count, share, rng in zip(_checked(counts), (0.25, 0.25, 0), streams, strict=True):
         extra = int(count * share)

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from axkit.arrays import Floats, Ints, fingerprint
+from axkit.arrays import Floats, Ints
 from axkit.data.collection import GraphCollection
 from axkit.errors import InputError
 from axkit.models.head import Gates, HeadModel
@@ -60,15 +60,9 @@ class FrozenSGR(HeadModel):
     def options(self) -> dict[str, Any]:
         return super().options() | {"encoder": self.encoder, "pooling": self.pooling, "alpha": self.alpha}
 
-    @property
-    def fingerprint(self) -> str:  # type: ignore[override]
-        return fingerprint(HeadModel.fingerprint.func(self), self.pooling)
-
     def bind(self, graph: Any) -> GraphCollection:
         if not isinstance(graph, GraphCollection):
-            cause = (
-                f"SGR classifies whole graphs, so it needs a collection of them, got a {type(graph).__name__}"
-            )
+            cause = f"SGR classifies whole graphs and needs a GraphCollection, got {type(graph).__name__}"
             raise InputError(cause, getattr(graph, "name", None))
         return super().bind(graph)
 

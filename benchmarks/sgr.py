@@ -1,0 +1,138 @@
+"""SGR beside a plain encoder of the same size: python benchmarks/sgr.py [CASE ...] [--seeds N] [--full]
+
+Every figure is on test graphs, as the mean and standard deviation over seeds. A seed sets both the generated
+graphs and the training. Without --full, the generated sets have fewer validation and test graphs.
+"""
+
+import argparse
+import sys
+import time
+from functools import partial
+
+import numpy as np
+from common import load, print_table
+from sklearn.metrics import roc_auc_score
+
+import axkit
+from axkit.data.generators.motifs import MOTIF_SIZE, cycle_tree, spurious_motif
+from axkit.neural.graphs.flat import fit_flat
+from axkit.neural.sgr.fitting import fit_sgr
+
+VALIDATION, TEST = 600, 900
+VERIFIED = 150  # test graphs per seed whose rationale is verified
+MOTIFS = {"epochs": 10, "hidden": 32}
+MOLECULES = {"epochs": 20, "hidden": 32, "layers": 3, "batch_size": 64, "select": "auc"}
+
+
+def motifs(seed, full, bias=0.9, **options):
+    return spurious_motif(bias, counts=None if full else (3000, VALIDATION, TEST), seed=seed, **options)
+
+
+def cycles(seed, full):
+    return cycle_tree(seed=seed) if full else cycle_tree(counts=(4000, VALIDATION, TEST), seed=seed)
+
+
+def molecules(name):
+    return lambda seed, full: load(f"ogb/ogbg_mol{name}")
+
+
+# The data, the options of both models, and SGR's own options. An ablation has no baseline of its own.
+CASES = {
+    "b0.9": (motifs, MOTIFS, {}),
+    "b0.7": (partial(motifs, bias=0.7), MOTIFS, {}),
+    "b0.5": (partial(motifs, bias=0.5), MOTIFS, {}),
+    "cycle-tree": (cycles, MOTIFS, {}),
+    "original": (partial(motifs, variant="original"), MOTIFS, {}),
+    "bace": (molecules("bace"), MOLECULES, {"alpha": 0.55}),
+    "bbbp": (molecules("bbbp"), MOLECULES, {"alpha": 0.2}),
+    "no-shortcut": (motifs, MOTIFS, {"shortcut_weight": 0.0}),
+    "no-difference": (motifs, MOTIFS, {"difference_weight": 0.0}),
+    "no-swaps": (motifs, MOTIFS, {"difference_weight": 0.0, "environment_weight": 0.0}),
+    "random-guider": (motifs, MOTIFS, {"guider_epochs": 0}),
+    "biased-validation": (partial(motifs, validation_bias=0.9), MOTIFS, {}),
+    "gcn": (motifs, MOTIFS | {"encoder": "gcn"}, {}),
+    "hiv": (molecules("hiv"), MOLECULES | {"batch_size": 128}, {"alpha": 0.1}),
+}
+ABLATIONS = ("no-shortcut", "no-difference", "no-swaps", "random-guider")
+HEADER = [
+    "Case",
+    "Plain",
+    "SGR",
+    "Precision@5",
+    "Rationales sufficient",
+    "Nodes",
+    "Rationale",
+    "Smallest",
+    "CPU s",
+]
+
+
+def score(logits, test, shared):
+    """ROC-AUC where that selects the epoch, and accuracy elsewhere, in percent."""
+    if shared.get("select") == "auc":
+        return 100 * roc_auc_score(test.labels, logits[:, 1] - logits[:, 0])
+    return 100 * np.mean(logits.argmax(axis=1) == test.labels)
+
+
+def precision_at_5(model, test, rng):
+    """The share of each graph's five best nodes that are in its motif. Ties fall at random."""
+    hits = []
+    for graph, scores in enumerate(model.node_scores(test)):
+        best = np.lexsort((rng.random(len(scores)), -scores))[:MOTIF_SIZE]
+        hits.append(test.truth[test.rows(graph)][best].mean())
+    return np.mean(hits)
+
+
+def verified(model, test):
+    """The percentage of sufficient rationales, and the mean size of graph, rationale and smallest set."""
+    rationales = model.rationales(test)
+    sufficient = [
+        axkit.verify(model, test, graph, nodes).sufficient for graph, nodes in enumerate(rationales)
+    ]
+    smallest = axkit.explain(model, test, minimum=True)
+    assert all(each.lower_bound == each.size for each in smallest), "a set was not proved smallest"
+    return (
+        100 * np.mean(sufficient),
+        test.sizes.mean(),
+        np.mean(list(map(len, rationales))),
+        smallest.sizes.mean(),
+    )
+
+
+def run(case, seed, full):
+    make, shared, own = CASES[case]
+    data = make(seed, full)
+    test = data.subset(data.split.test)
+    plain = (
+        np.nan if case in ABLATIONS else score(fit_flat(data, seed=seed, **shared).logits(test), test, shared)
+    )
+    start = time.process_time()
+    model = fit_sgr(data, seed=seed, **shared, **own)
+    seconds = time.process_time() - start
+    precision = np.nan if test.truth is None else precision_at_5(model, test, np.random.default_rng(seed))
+    proofs = verified(model, test if full or test.truth is None else test.subset(range(VERIFIED)))
+    figures = plain, score(model.logits(test), test, shared), precision, *proofs, seconds
+    print(case, f"seed {seed}:", np.round(figures, 2).tolist(), file=sys.stderr, flush=True)
+    return figures
+
+
+def row(case, seeds, full):
+    figures = np.array([run(case, seed, full) for seed in range(seeds)]).T
+    cells = [case]
+    for name, values in zip(HEADER[1:], figures, strict=True):
+        digits = 2 if name == "Precision@5" else 1
+        spread = f" ± {values.std():.{digits}f}" * (name not in ("Nodes", "Rationale", "CPU s"))
+        cells.append("" if np.isnan(values[0]) else f"{values.mean():.{digits}f}{spread}")
+    return cells
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", help=f"of {', '.join(CASES)}; by default all but hiv")
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--full", action="store_true", help="the published numbers of graphs")
+    arguments = parser.parse_args()
+    cases = arguments.cases or [case for case in CASES if case != "hiv"]
+    if unknown := set(cases) - set(CASES):
+        parser.error(f"unknown cases: {', '.join(unknown)}")
+    print_table(HEADER, (row(case, arguments.seeds, arguments.full) for case in cases))
