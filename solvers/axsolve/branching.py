@@ -15,6 +15,7 @@ from axsolve.exchange import exchange
 from axsolve.simplex import relax
 
 OUT, OPEN, TAKEN = 0, 1, 2
+_WHOLE = 1e-7  # a relaxed value this close to 0 or 1 is no fraction
 
 
 class Cover(NamedTuple):
@@ -58,6 +59,23 @@ def _bound(rows: Floats, need: Floats, multipliers: Floats, reduced: Floats) -> 
     return bound, magnitude
 
 
+@leaf
+def _branch(rows: Floats, multipliers: Floats, x: Floats, fate: Ints) -> int:
+    """The open variable to branch on, or -1: a fractional one that is unlike those that could replace it."""
+    branch, top = -1, -1.0
+    for j in range(len(x)):
+        if fate[j] != OPEN:
+            continue
+        merit, fraction = 1e-30 * (x[j] > 0.5), min(x[j], 1 - x[j])
+        for other in range(len(x) * (fraction > _WHOLE)):
+            if fate[other] == OPEN:
+                for r in range(len(multipliers)):
+                    merit += fraction * multipliers[r] * abs(rows[r, j] - rows[r, other]) + 1e-20
+        if merit > top:
+            branch, top = j, merit
+    return branch
+
+
 @kernel
 def examine(cover: Cover, taken: Ints, open_: Ints, best: float) -> tuple:
     """Bound a region, look for covers in it that beat the cost `best`, and narrow it.
@@ -89,17 +107,16 @@ def examine(cover: Cover, taken: Ints, open_: Ints, best: float) -> tuple:
         for j in range(n):
             fate[j] = TAKEN if chosen[j] else OUT
         best, found = spent + cost, _split(taken, open_, fate)[0]
-    gap, branch, doubt = best * cover.ratio - cover.step - bound, -1, -1.0
+    gap = best * cover.ratio - cover.step - bound
     for j in range(n):
         fate[j] = OUT if reduced[j] > gap else TAKEN if -reduced[j] > gap else OPEN
-        if fate[j] == OPEN and min(x[j], 1.0001 - x[j]) > doubt:  # a 1 is a better branch than a 0
-            branch, doubt = open_[j], min(x[j], 1.0001 - x[j])
-    region = _split(taken, open_, fate)
+    region, branch, whole = _split(taken, open_, fate), _branch(rows, multipliers, x, fate), True
     for j in range(n):
-        if fate[j] == OPEN and x[j] > 0.5:
-            fate[j] = TAKEN
-    whole = _split(taken, open_, fate)[0] if doubt < 2e-4 else None
-    return multipliers, bound, best, found, region, branch, whole
+        if fate[j] == OPEN:
+            whole &= not _WHOLE < x[j] < 1 - _WHOLE
+            fate[j] = TAKEN if x[j] > 0.5 else OUT
+    solution = _split(taken, open_, fate)[0] if whole else None
+    return multipliers, bound, best, found, region, open_[branch] if branch >= 0 else -1, solution
 
 
 @kernel

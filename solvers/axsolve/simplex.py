@@ -113,6 +113,7 @@ def relax(rows: Floats, need: Floats, costs: Floats) -> tuple[Floats, Floats]:
         for j in range(n + m):
             reduced[j] -= step * alpha[j]
         if stop < 0:
+            side[basis[row]] = -sign
             break
         for at in range(stop):
             j = order[at]
