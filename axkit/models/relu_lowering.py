@@ -17,7 +17,8 @@ class ReluLowering(InputLowering):
     def __init__(self, model: ReluModel, graph: Graph, domain: Domain, margin: float) -> None:
         if type(domain) not in (Present, Rows, Boolean) and not isinstance(domain, Box):
             raise InputError(
-                f"the {domain} domain is for linear models; with a ReLU layer use present, boolean, rows or a box"
+                f"the {domain} domain is for linear models; "
+                "with a ReLU layer, use present, boolean, rows or a box"
             )
         super().__init__(model, graph, domain, margin)
         self.systems = ReluSystems(

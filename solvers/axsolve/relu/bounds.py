@@ -7,9 +7,11 @@ Lagrangian dual of the triangle relaxation (Wong and Kolter, ICML 2018).
 
 import numpy as np
 
-from axsolve.compiled import kernel
+from axsolve.compiled import kernel, reordering
 from axsolve.exact import Floats
 from axsolve.relu.circuit import Circuit, Region, add_row, gradient, preactivations
+
+FIRST_SHARE = 0.35  # see `tighten`
 
 
 @kernel
@@ -63,44 +65,59 @@ def dual_bound(
     return bound - error, slopes, corner
 
 
+@reordering
+def _knapsack(
+    circuit: Circuit,
+    steps: Floats,
+    slopes: Floats,
+    side: float,
+    prices: Floats,
+    gained: Floats,
+    spent: Floats,
+) -> None:
+    """Per unit, the profit and the cost of the steps that raise ``side * z`` by more than their price."""
+    for node in range(len(circuit.starts) - 1):
+        for link in range(circuit.link_starts[node], circuit.link_starts[node + 1]):
+            site, weight = circuit.link_sites[link], side * circuit.link_weights[link]
+            for i in range(circuit.starts[node], circuit.starts[node + 1]):
+                if steps[i] != 0:
+                    row, scale, cost = circuit.rows[i], weight * steps[i], slopes[i] * steps[i]
+                    for k in range(prices.shape[1]):
+                        profit = scale * circuit.table[row, k] - prices[site, k] * cost
+                        gained[site, k] += 0.0 if profit <= 0 else profit  # in this order, a NaN is kept
+                        spent[site, k] += 0.0 if profit <= 0 else cost
+
+
 @kernel
-def tighten(
-    circuit: Circuit, region: Region, slopes: Floats, corner: Floats, gap: float, share: float
-) -> bool:
+def tighten(circuit: Circuit, region: Region, slopes: Floats, corner: Floats, gap: float) -> bool:
     """Narrow the bounds to the points with ``slopes . (point - corner) <= gap``. False if none is left.
 
     Only those points can be counterexamples, and they lie near the corner. How far one pre-activation can
-    go among them is a fractional knapsack, which any price per unit of gap bounds. The price tried spends
-    a `share` of the present bound's distance from the corner on the gap.
+    go among them is a fractional knapsack, which any price per unit of gap bounds. A price is kept as a
+    share of the bound's distance from the corner, and is raised if the steps worth taking overspend the gap.
     """
-    z, lower, upper = preactivations(circuit, corner), region.lower, region.upper
-    rise, fall = np.empty(z.shape), np.empty(z.shape)
-    rise_price, fall_price = np.empty(z.shape), np.empty(z.shape)
-    for site in range(len(z)):
-        for k in range(z.shape[1]):
-            rise[site, k] = share * abs(upper[site, k] - z[site, k])
-            fall[site, k] = share * abs(z[site, k] - lower[site, k])
-            rise_price[site, k], fall_price[site, k] = rise[site, k] / gap, fall[site, k] / gap
-    for node in range(len(circuit.starts) - 1):
-        for link in range(circuit.link_starts[node], circuit.link_starts[node + 1]):
-            site, weight = circuit.link_sites[link], circuit.link_weights[link]
-            for i in range(circuit.starts[node], circuit.starts[node + 1]):
-                step = (region.high[i] if slopes[i] > 0 else region.low[i]) - corner[i]
-                if step != 0:
-                    row, scale, cost = circuit.rows[i], weight * step, slopes[i] * step
-                    for k in range(z.shape[1]):
-                        shift = scale * circuit.table[row, k]
-                        up, down = shift - rise_price[site, k] * cost, -shift - fall_price[site, k] * cost
-                        rise[site, k] += 0.0 if up < 0 else up  # in this order, a NaN is kept
-                        fall[site, k] += 0.0 if down < 0 else down
-    for site in range(len(z)):
-        for k in range(z.shape[1]):
-            highest = z[site, k] + rise[site, k] + circuit.z_error[site]
-            if highest < upper[site, k]:
-                upper[site, k] = highest
-            lowest = z[site, k] - fall[site, k] - circuit.z_error[site]
-            if lowest > lower[site, k]:
-                lower[site, k] = lowest
-            if lower[site, k] > upper[site, k]:
-                return False
+    z, steps = preactivations(circuit, corner), np.empty(len(corner))
+    for i in range(len(steps)):
+        steps[i] = (region.high[i] if slopes[i] > 0 else region.low[i]) - corner[i]
+        if circuit.binary and slopes[i] * steps[i] > gap:  # a whole step is too far, and there is no other
+            region.low[i], region.high[i], steps[i] = corner[i], corner[i], 0.0
+    for side, bounds, shares in (
+        (1.0, region.upper, region.shares[0]),
+        (-1.0, region.lower, region.shares[1]),
+    ):
+        prices, reach, spent = np.empty(z.shape), np.empty(z.shape), np.zeros(z.shape)
+        for site in range(len(z)):
+            for k in range(z.shape[1]):
+                reach[site, k] = shares[site, k] * abs(bounds[site, k] - z[site, k])
+                prices[site, k] = reach[site, k] / gap
+        _knapsack(circuit, steps, slopes, side, prices, reach, spent)
+        for site in range(len(z)):
+            for k in range(z.shape[1]):
+                bound = z[site, k] + side * (reach[site, k] + circuit.z_error[site])
+                if side * bound < side * bounds[site, k]:
+                    bounds[site, k] = bound
+                if region.lower[site, k] > region.upper[site, k]:
+                    return False
+                change = (2 * spent[site, k] + gap) / (spent[site, k] + 2 * gap)
+                shares[site, k] = min(max(shares[site, k] * change, 0.02), 0.9)
     return True

@@ -13,7 +13,6 @@ import numpy as np
 from axsolve.compiled import kernel, leaf, reordering
 from axsolve.exact import Floats, Ints, Mask
 
-
 _SWEEPS = 6  # of `descend`
 
 
@@ -36,13 +35,14 @@ class Circuit(NamedTuple):
 
 
 class Region(NamedTuple):
-    """The points within two ends whose pre-activations lie within two bounds, and the state of their search."""
+    """The points within two ends whose pre-activations lie within two bounds, and a search's state."""
 
     low: Floats  # per variable
     high: Floats
     lower: Floats  # sites x units
     upper: Floats
     multipliers: Floats  # sites x units
+    shares: Floats  # (upper, lower) x sites x units; see `bounds.tighten`
 
     def copy(self) -> "Region":
         return Region(*(part.copy() for part in self))

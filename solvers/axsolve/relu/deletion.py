@@ -18,18 +18,27 @@ from axsolve.system import Reason
 if TYPE_CHECKING:
     from axsolve.relu.system import Outcome, ReluSystem
 
-#: Work is counted in multiplications, so that results do not depend on the clock.
-CHECK_WORK = 1e10  # `check` or `minimal` with no deadline: a few seconds
-_EXPLAIN_WORK = 1e8  # deletion with no deadline
-_QUESTION_WORKS = (1e7, 1e8, 1e9, CHECK_WORK)  # for one member: the easy ones are settled first
+_PATIENCE = 2  # undecided members, before questions are allowed more work
+_GROWTH = 8  # how much more
+_ENDLESS = 1e15  # days of work
+_LEAST_NEED = 0.01  # of its slack: a rival that seems unable to win still breaks ties in the ranking
+
+
+def check_work(system: "ReluSystem") -> float:
+    """What `check` and `minimal` may spend with no deadline: a few seconds."""
+    return max(1e10, _explain_work(system))
+
+
+def _explain_work(system: "ReluSystem") -> float:
+    """What deletion may spend with no deadline: hundredths of a second, unless the field is very large."""
+    return max(6e7, 400 * system.pass_work)
 
 
 class _Deletion:
     """A sufficient set, and those of its members that a counterexample proves needed."""
 
     def __init__(self, system: "ReluSystem", fixed: Mask, effort: Effort) -> None:
-        self.system, self.effort = system, effort
-        self.needed, self._cost = np.zeros_like(fixed), np.zeros(len(fixed))
+        self.system, self.effort, self.needed = system, effort, np.zeros_like(fixed)
         self._accept(fixed, system.decide(fixed, Effort(0)))
 
     def pending(self) -> Mask:
@@ -37,41 +46,46 @@ class _Deletion:
 
     def _accept(self, fixed: Mask, outcome: "Outcome") -> None:
         self.fixed = fixed
-        self._cost = sum(self._try_singly(*low_point) for low_point in enumerate(outcome.points))
+        self._cost = np.sum([self._try_singly(r, point) for r, point in enumerate(outcome.points)], axis=0)
 
     def _try_singly(self, rival: int, point: Floats) -> Floats:
-        """Move each pending member alone from a low point. Returns the share of the margin that each takes."""
+        """Move each pending member alone from a low point. Returns the share of the margin each takes."""
         margin, loss = self.system.single_moves(rival, point, self.pending())
         self.needed |= self.fixed & (margin - loss < -self.system.circuit.error)
-        self.effort.spent += 3 * self.system.pass_work
+        self.effort.spent += 2 * self.system.pass_work
         return loss / max(margin, self.system.circuit.error)
 
     def _queue(self, waiting: Mask) -> Ints:
         members = np.flatnonzero(waiting & self.pending())
         return members[np.argsort(self._cost[members], kind="stable")]
 
-    def sweep(self, question_work: float) -> Iterator[Mask]:
-        """Try to free each pending member, the cheapest first, and yield each smaller sufficient set.
-
-        Runs of members are tried at once, doubling after a success and halving after a failure.
-        """
-        waiting, run = self.pending(), 1
-        while len(tried := self._queue(waiting)[:run]) and self.effort.left():
+    def _sweep(self, question_work: float, patience: float) -> Iterator[None]:
+        """Try the pending members, the cheapest first, in runs that double and halve. Yields on a success."""
+        waiting, run, growth = self.pending(), 1, 2
+        while patience and self.effort.left() and len(tried := self._queue(waiting)[:run]):
             trial = self.fixed.copy()
             trial[tried] = False
             with self.effort.part(question_work) as effort:
                 outcome = self.system.decide(trial, effort)
-            if outcome.answer.sufficient:
+            if outcome.sufficient:
                 self._accept(trial, outcome)
-                run *= 2
-                yield trial
+                run, growth = growth * len(tried), 2
+                yield
             elif len(tried) > 1:
-                run = len(tried) // 2
+                run, growth = len(tried) // 2, 1
+            elif outcome.sufficient is None:
+                waiting[tried], run, patience = False, 1, patience - 1
             else:
-                waiting[tried] = False
-                if outcome.answer.sufficient is False:
-                    self.needed[tried] = True
-                    self._try_singly(outcome.rival, np.where(self.fixed, 0.0, outcome.points[outcome.rival]))
+                self.needed[tried], run = True, 1
+                self._try_singly(outcome.winner, outcome.points[outcome.winner] * ~self.fixed)
+
+    def removals(self, most_work: float) -> Iterator[None]:
+        """Sweep with ever more work for a question, up to `most_work`."""
+        work = _explain_work(self.system) / 4
+        while work < most_work:
+            yield from self._sweep(work, _PATIENCE)
+            work *= _GROWTH
+        yield from self._sweep(most_work, inf)
 
 
 def needed(system: "ReluSystem", fixed: Mask) -> Mask:
@@ -82,30 +96,29 @@ def needed(system: "ReluSystem", fixed: Mask) -> Mask:
 def minimal(system: "ReluSystem", fixed: Mask, effort: Effort) -> bool | None:
     """Whether no member of a sufficient set can be freed; None if undecided."""
     deletion = _Deletion(system, fixed, effort)
-    for work in (*_QUESTION_WORKS, inf):
-        if next(deletion.sweep(work), None) is not None:
-            return False
+    for _ in deletion.removals(_ENDLESS):
+        return False
     return None if deletion.pending().any() else True
 
 
-def _ranking(system: "ReluSystem", free: "Outcome") -> Ints:
-    """The variables, the most harmful first, to the rivals that win most easily when all are free."""
+def _ranks(system: "ReluSystem") -> Ints:
+    """Each variable's rank by the harm it does alone. Rivals count as in `losses.choose`."""
     score, every = np.zeros(system.n_variables), np.ones(system.n_variables, bool)
-    for rival, point in enumerate(free.points):
+    for rival, point in enumerate(system.decide(~every, Effort(0)).points):
         lowest, _ = system.single_moves(rival, point, ~every)
         slack, loss = system.single_moves(rival, np.zeros(len(point)), every)
-        score += (max(-lowest, 0.0) ** 3 / max(slack, system.circuit.error) + 1e-9) * loss
-    return np.argsort(-score, kind="stable")
+        slack = max(slack, system.circuit.error)
+        need = max(-lowest, _LEAST_NEED * slack)
+        score += need / slack * need * need * loss
+    return np.argsort(np.argsort(-score, kind="stable"))
 
 
-def _prefix(system: "ReluSystem", deadline: float) -> Mask:
-    """A sufficient set made of the best-ranked variables, by bisection."""
-    nothing = np.zeros(system.n_variables, bool)
-    ranks = np.argsort(_ranking(system, system.decide(nothing, Effort(0))))
-    too_few, enough = -1, system.n_variables
+def _prefix(system: "ReluSystem") -> Mask:
+    """A set of the best-ranked variables that linear bounds prove sufficient, by bisection."""
+    ranks, too_few, enough = _ranks(system), -1, system.n_variables
     while enough - too_few > 1:
         count = (too_few + enough) // 2
-        if system.decide(ranks < count, Effort(_QUESTION_WORKS[0], deadline)).answer.sufficient:
+        if system.decide(ranks < count, Effort(0)).sufficient:
             enough = count
         else:
             too_few = count
@@ -114,16 +127,12 @@ def _prefix(system: "ReluSystem", deadline: float) -> Mask:
 
 def explain(system: "ReluSystem", deadline: float) -> Reason | None:
     """A proved sufficient set. A deadline buys harder questions, until the set is proved minimal."""
-    if not system.decide(np.ones(system.n_variables, bool), Effort(0)).answer.sufficient:
+    if not system.decide(np.ones(system.n_variables, bool), Effort(0)).sufficient:
         return None
     timed = deadline < inf
-    deletion = _Deletion(system, _prefix(system, deadline), Effort(inf if timed else _EXPLAIN_WORK, deadline))
-    for work in _QUESTION_WORKS if timed else _QUESTION_WORKS[:2]:
-        for _ in deletion.sweep(work):
-            pass
-    if deletion.pending().any():
-        return Reason(deletion.fixed, None)
-    return Reason(
-        deletion.fixed,
-        minimal(system, deletion.fixed, Effort(CHECK_WORK if timed else _EXPLAIN_WORK, deadline)) or None,
-    )
+    most = check_work(system) if timed else _explain_work(system)
+    deletion = _Deletion(system, _prefix(system), Effort(inf if timed else most, deadline))
+    for _ in deletion.removals(most):
+        pass
+    proved = not deletion.pending().any() and minimal(system, deletion.fixed, Effort(most, deadline))
+    return Reason(deletion.fixed, proved or None)

@@ -1,30 +1,38 @@
-"""Branch and bound for one rival: a proof that its margin stays positive, or a point where it does not."""
+"""Branch and bound for one rival: a proof that its margin stays positive, or a point where it does not.
+
+Each round bounds a region, then uses the bound to narrow the region to where a counterexample could still be.
+That tightens the relaxation, so most questions are settled with no branching at all.
+"""
 
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from math import inf
+from typing import NamedTuple
 
 import numpy as np
 
-from axsolve.compiled import kernel, leaf
+from axsolve.compiled import kernel
 from axsolve.exact import Floats
 from axsolve.relu.bounds import dual_bound, tighten
 from axsolve.relu.circuit import Circuit, Region, descend, output, preactivations
-from axsolve.relu.simplex import ascend, relax
+from axsolve.relu.simplex import ascend
 
-ROUND_PASSES = 12  # what bounding, descending and tightening cost, counted in pivots
-_ROUND_WORK = 2e8  # the pivots of one round, between two looks at the clock
-_CUSHION = 0.02  # of the gap: points that tightening drops have at least this margin, so a proof can name one
-_STALLED = 0.85  # branch once a round leaves more than this share of the gap
+_ROUND_PASSES = 12  # what a round costs besides its pivots, which are one pass each
+_ROUND_WORK = 2e8  # caps the pivots of a round, and so the time between two looks at the clock
+_CUSHION = 0.02  # of the gap: the margin of the points that narrowing drops, so that a proof can name one
+_STALLED = 0.96  # branch once a round leaves more than this share of the gap
 
 
 @dataclass
 class Effort:
-    """What a search may still spend. It only ever cuts a search short, and never changes its course."""
+    """What a search may spend. It only ever cuts a search short, and never changes its course.
 
-    work: float  # in multiplications
+    Work is counted in multiplications, so that results without a deadline do not depend on the clock.
+    """
+
+    work: float
     deadline: float = inf
     spent: float = 0.0
 
@@ -39,12 +47,11 @@ class Effort:
         self.spent += part.spent
 
 
-def first_region(circuit: Circuit, gains: Floats, ends: tuple[Floats, ...]) -> Region:
-    """The region within (low, high, lower, upper), with each unit taken as active if it mostly is."""
-    low, high, lower, upper = ends
-    region = Region(low, high, lower.copy(), upper.copy(), gains * (lower + upper > 0))
-    relax(gains, region)
-    return region
+class Rival(NamedTuple):
+    """One inequality: ``offset + sum(gains * relu(z)) > 0``."""
+
+    gains: Floats  # sites x units
+    offset: float
 
 
 @kernel
@@ -56,26 +63,24 @@ def _loosest_unit(circuit: Circuit, gains: Floats, region: Region, z: Floats) ->
             lower, upper = region.lower[site, k], region.upper[site, k]
             if gains[site, k] < 0 and min(-lower, upper) > 2 * circuit.z_error[site]:
                 slope = upper / (upper - lower)
-                here = slope * (z[site, k] - lower) - max(z[site, k], 0.0)
-                score = -gains[site, k] * (max(here, 0.0) - 0.3 * slope * lower)
+                gap_here, widest_gap = slope * (z[site, k] - lower) - max(z[site, k], 0.0), -slope * lower
+                score = -gains[site, k] * (max(gap_here, 0.0) + 0.3 * widest_gap)
                 if score > most:
                     best, most = (site, k), score
     return best
 
 
-def _halves(circuit: Circuit, gains: Floats, offset: float, region: Region, point: Floats) -> list[Region]:
+def _halves(circuit: Circuit, rival: Rival, region: Region, point: Floats) -> list[Region]:
     """Two regions that cover this one, the point's own last; none if there is nothing to branch on."""
     z = preactivations(circuit, point)
-    site, k = _loosest_unit(circuit, gains, region, z)
+    site, k = _loosest_unit(circuit, rival.gains, region, z)
     below, above = region, region.copy()
-    if circuit.binary and (site < 0 or offset + output(gains, z) <= 0):
-        inside = np.minimum(point - region.low, region.high - point)
-        if inside.any():
-            i = np.argmax(inside)
-            nearer_low = inside[i] == point[i] - region.low[i]
-            below = region._replace(high=region.high.copy())
-            below.high[i], above.low[i] = region.low[i], region.high[i]
-            return [above, below] if nearer_low else [below, above]
+    if circuit.binary and (site < 0 or rival.offset + output(rival.gains, z) <= 0):
+        over, under = point - region.low, region.high - point
+        if (inside := np.minimum(over, under)).any():
+            i = inside.argmax()
+            below.high[i], above.low[i] = below.low[i], above.high[i]
+            return [above, below] if over[i] < under[i] else [below, above]
     if site < 0:
         return []
     below.upper[site, k] = above.lower[site, k] = 0.0
@@ -84,8 +89,7 @@ def _halves(circuit: Circuit, gains: Floats, offset: float, region: Region, poin
 
 def branch_and_bound(
     circuit: Circuit,
-    gains: Floats,
-    offset: float,
+    rival: Rival,
     root: Region,
     refutes: Callable[[Floats, float], bool],
     pass_work: float,
@@ -93,31 +97,28 @@ def branch_and_bound(
 ) -> float | Floats | None:
     """A positive lower bound on the margin, a point that `refutes` given its margin, or None if undecided."""
     max_pivots = int(min(max(_ROUND_WORK / pass_work, 8), 400))
-    least, complete, stack = inf, True, [(root, -inf)]
+    least, complete, stack = inf, True, [(root.copy(), -inf)]
     while stack:
         if not effort.left():
             return None
         region, before = stack.pop()
-        point, pivots = ascend(circuit, gains, offset, region, max_pivots)
-        effort.spent += (pivots + ROUND_PASSES) * pass_work
-        bound, slopes, corner = dual_bound(circuit, gains, offset, region)
+        point, pivots = ascend(circuit, *rival, region, max_pivots)
+        effort.spent += (pivots + _ROUND_PASSES) * pass_work
+        bound, slopes, corner = dual_bound(circuit, *rival, region)
         if bound > 0:
             least = min(least, bound)
             continue
-        lowered = point.copy()
-        if refutes(lowered, offset + descend(circuit, gains, root.low, root.high, lowered)):
-            return lowered
+        stalled = not bound > (before if pivots == max_pivots else _STALLED * before)
+        if stalled or before == -inf:
+            lowered = point.copy()
+            if refutes(lowered, rival.offset + descend(circuit, rival.gains, root.low, root.high, lowered)):
+                return lowered
         cushion = circuit.error - _CUSHION * bound
         least = min(least, cushion)
-        if not all(tighten(circuit, region, slopes, corner, cushion - bound, share) for share in SHARES):
-            continue
-        if bound > (before if pivots == max_pivots else _STALLED * before):
-            stack.append((region, bound))
-        else:
-            halves = _halves(circuit, gains, offset, region, point)
-            stack += [(half, bound) for half in halves]
-            complete &= bool(halves)
+        if tighten(circuit, region, slopes, corner, cushion - bound):
+            # Narrowing may have put the point outside the region, and then another round finds a new one.
+            stalled = stalled and not np.any((point < region.low) | (point > region.high))
+            parts = _halves(circuit, rival, region, point) if stalled else [region]
+            stack += [(part, bound) for part in parts]
+            complete &= bool(parts)
     return least if complete else None
-
-
-SHARES = (0.5, 0.3)

@@ -18,7 +18,19 @@ _TINY = 1e-9
 
 
 @kernel
-def relax(gains: Floats, region: Region) -> tuple[Floats, Floats, float]:
+def first_multipliers(gains: Floats, lower: Floats, upper: Floats) -> Floats:
+    """A first guess: the chord of each concave unit, and for any other the piece that it is mostly on."""
+    multipliers = np.empty(gains.shape)
+    for site in range(len(gains)):
+        for k in range(gains.shape[1]):
+            gain, low, high = gains[site, k], lower[site, k], upper[site, k]
+            chord = gain < 0 and low < 0 < high
+            multipliers[site, k] = gain * (high / (high - low) if chord else 1.0 if low + high > 0 else 0.0)
+    return multipliers
+
+
+@kernel
+def _relax(gains: Floats, region: Region) -> tuple[Floats, Floats, float]:
     """Each multiplier's range, into which it is moved, and the sum of the constants."""
     least, most, constant = np.empty(gains.shape), np.empty(gains.shape), 0.0
     for site in range(len(gains)):
@@ -76,7 +88,7 @@ def _invert(matrix: Floats, size: int, order: Ints) -> bool:
 
 @leaf
 def _passed(candidates: Ints, count: int, times: Floats, drops: Floats, slope: float) -> int:
-    """Put first the earliest candidates whose drops leave some slope, and count them. The next one ends it."""
+    """Put first the earliest candidates whose drops leave some slope, and count them. The next ends it."""
     start, stop = 0, count
     while start < stop:
         middle = (start + stop) // 2
@@ -102,9 +114,9 @@ def _passed(candidates: Ints, count: int, times: Floats, drops: Floats, slope: f
 def ascend(
     circuit: Circuit, gains: Floats, offset: float, region: Region, max_pivots: int
 ) -> tuple[Floats, int]:
-    """Improve the region's multipliers. Returns a point near the relaxation's optimum, and the pivots made."""
-    least, most, constant = relax(gains, region)
-    low, high, _, _, multipliers = region
+    """Improve the region's multipliers. Returns a point near the relaxation's optimum, and the pivots."""
+    least, most, constant = _relax(gains, region)
+    low, high, multipliers = region.low, region.high, region.multipliers
     slopes, n, width = gradient(circuit, multipliers), len(low), gains.shape[1]
     point = np.empty(n)
     for i in range(n):

@@ -8,122 +8,118 @@ import numpy as np
 
 from axsolve.exact import Floats, Mask
 from axsolve.relu import deletion
-from axsolve.relu.bounds import dual_bound, interval_bounds
-from axsolve.relu.circuit import Circuit, descend, gradient, single_moves
-from axsolve.relu.search import Effort, branch_and_bound, first_region
+from axsolve.relu.bounds import FIRST_SHARE, dual_bound, interval_bounds
+from axsolve.relu.circuit import Circuit, Region, descend, gradient, single_moves
+from axsolve.relu.search import Effort, Rival, branch_and_bound
+from axsolve.relu.simplex import first_multipliers
 from axsolve.system import Answer, Intervals, Reason, System
 
-_CALL_WORK = 10_000  # what calling a kernel costs
+_CALL_WORK = 10_000  # what calling a kernel costs, in multiplications
 
 
 class Outcome(NamedTuple):
-    """An answer, and for each rival the lowest point that was seen on the way."""
+    """A verdict, and per rival a lower bound on its margin and a point where the margin is low."""
 
-    answer: Answer
+    sufficient: bool | None
+    bounds: list[float]
     points: list[Floats]
-    rival: int  # the one whose point refutes, if any
-
-
-def _effort(deadline: float) -> Effort:
-    return Effort(deletion.CHECK_WORK if deadline == inf else inf, deadline)
+    winner: int = -1  # if not sufficient, the rival whose point shows it
 
 
 class ReluSystem(System):
-    """``offsets[r] + sum(gains[r] * relu(z)) > 0`` for every rival r; see `circuit`.
+    """The inequality of every rival, over one `Circuit`. Their offsets have the `required` margin taken off.
 
-    The offsets have the `required` margin taken off. ``holds(values)`` decides one point without rounding,
-    if it can.
+    ``holds(values)`` decides one point without rounding, if it can. With no deadline, a question that takes
+    more than `deletion.check_work` is left undecided.
     """
 
     def __init__(
         self,
         circuit: Circuit,
-        gains: Floats,
-        offsets: Floats,
+        rivals: list[Rival],
         intervals: Intervals,
         required: float,
         holds: Callable[[Floats], bool | None],
     ) -> None:
-        self.circuit, self.gains, self.offsets = circuit, gains, offsets.tolist()
-        self.intervals, self.required, self.holds = intervals, required, holds
-        self.n_variables = len(intervals.value)
+        self.circuit, self.rivals, self.intervals = circuit, rivals, intervals
+        self.required, self.holds, self.n_variables = required, holds, len(intervals.value)
         self._ends = np.minimum(*intervals[1:]), np.maximum(*intervals[1:])
-        self.low, self.high = (end - intervals.value for end in self._ends)
+        self._low, self._high = (end - intervals.value for end in self._ends)
+        self._shares = np.full((2, *circuit.z.shape), FIRST_SHARE)
+        rows = self.n_variables + 2 * len(circuit.link_sites)
         #: The work of one pass over the variables.
-        self.pass_work = (self.n_variables + 2 * len(circuit.link_sites)) * (gains.shape[2] + 16) + _CALL_WORK
+        self.pass_work = rows * (circuit.z.shape[1] + 16) + _CALL_WORK
 
-    def values(self, point: Floats) -> Floats:
-        """The variables' values at a point. An end stays exactly an end."""
-        between = np.clip(self.intervals.value + point, *self._ends)
-        return np.select(
-            [point == 0, point <= self.low, point >= self.high], [self.intervals.value, *self._ends], between
-        )
+    def _values(self, point: Floats) -> Floats:
+        """The variables' values at a point. Rounding moves none off its value or off an end."""
+        values = np.clip(self.intervals.value + point, *self._ends)
+        for move, end in zip((self._low, self._high), self._ends, strict=True):
+            np.copyto(values, end, where=point == move)
+        return values
 
     def _refutes(self, point: Floats, margin: float) -> bool:
         """Whether a point breaks an inequality, given one rival's margin there in floats."""
         error = self.circuit.error
-        return margin < -error or (margin <= error and self.holds(self.values(point)) is False)
+        return margin < -error or (margin <= error and self.holds(self._values(point)) is False)
 
     def decide(self, fixed: Mask, effort: Effort) -> Outcome:
-        """Linear bounds and a descent for every rival, then branching for as long as the effort lasts."""
-        circuit, low, high = self.circuit, np.where(fixed, 0.0, self.low), np.where(fixed, 0.0, self.high)
-        ends = low, high, *interval_bounds(circuit, low, high)
-        regions = [first_region(circuit, gains, ends) for gains in self.gains]
-        bounds, points, margins = [], [], {}
-        for rival, (gains, offset) in enumerate(zip(self.gains, self.offsets, strict=True)):
-            bound, _, point = dual_bound(circuit, gains, offset, regions[rival])
-            if not bound > 0:
-                margins[rival] = offset + descend(circuit, gains, low, high, point)
-            bounds.append(bound)
-            points.append(point)
-        effort.spent += (3 + 2 * len(bounds) + 6 * len(margins)) * self.pass_work
+        """Linear bounds, a descent for each rival they leave open, then a search while the effort lasts."""
+        circuit, low, high = self.circuit, self._low * ~fixed, self._high * ~fixed
+        lower, upper = interval_bounds(circuit, low, high)
+        regions, bounds, points = [], [], []
+        for rival in self.rivals:
+            multipliers = first_multipliers(rival.gains, lower, upper)
+            regions.append(Region(low, high, lower, upper, multipliers, self._shares))
+            bound, _, corner = dual_bound(circuit, *rival, regions[-1])
+            bounds.append(bound if bound > -inf else -inf)  # an overflow gives NaN, which proves nothing
+            points.append(corner)
+        effort.spent += (3 + 2 * len(bounds)) * self.pass_work
 
-        def outcome(sufficient: bool | None, rival: int = -1) -> Outcome:
-            witness = self.values(points[rival]) if sufficient is False else None
-            return Outcome(Answer(sufficient, min(bounds) + self.required, witness), points, rival)
+        margins = {}
+        for r in sorted((r for r, bound in enumerate(bounds) if bound <= 0), key=bounds.__getitem__):
+            margins[r] = self.rivals[r].offset + descend(circuit, self.rivals[r].gains, low, high, points[r])
+            effort.spent += 6 * self.pass_work
+            if self._refutes(points[r], margins[r]):
+                return Outcome(False, bounds, points, r)
+        if margins and not np.any(low < high) and self.holds(self.intervals.value):
+            return Outcome(True, [0.0] * len(bounds), points)  # a near tie, at the only point there is
 
-        if margins and not np.any(low < high) and min(margins.values()) >= -circuit.error:
-            holds = self.holds(self.intervals.value)  # a near tie at the only point there is
-            bounds = [0.0] if holds else bounds
-            return outcome(holds, min(margins))
         sufficient: bool | None = True
-        for rival in sorted(margins, key=margins.__getitem__):
-            if self._refutes(points[rival], margins[rival]):
-                return outcome(False, rival)
+        for r in sorted(margins, key=margins.__getitem__):
             found = branch_and_bound(
-                circuit,
-                self.gains[rival],
-                self.offsets[rival],
-                regions[rival],
-                self._refutes,
-                self.pass_work,
-                effort,
+                circuit, self.rivals[r], regions[r], self._refutes, self.pass_work, effort
             )
             if isinstance(found, np.ndarray):
-                points[rival] = found
-                return outcome(False, rival)
+                points[r] = found
+                return Outcome(False, bounds, points, r)
             if found is None:
                 sufficient = None
             else:
-                bounds[rival] = found
-        return outcome(sufficient)
+                bounds[r] = found
+        return Outcome(sufficient, bounds, points)
+
+    def single_moves(self, rival: int, point: Floats, chosen: Mask) -> tuple[float, Floats]:
+        """A rival's margin at a point, and what each chosen variable alone can take from it."""
+        gains, offset = self.rivals[rival]
+        total, loss = single_moves(self.circuit, gains, self._low, self._high, point, chosen)
+        return offset + total, loss
+
+    def _effort(self, deadline: float) -> Effort:
+        return Effort(deletion.check_work(self) if deadline == inf else inf, deadline)
 
     def check(self, fixed: Mask, deadline: float = inf) -> Answer:
-        return self.decide(fixed, _effort(deadline)).answer
+        sufficient, bounds, points, winner = self.decide(fixed, self._effort(deadline))
+        witness = self._values(points[winner]) if sufficient is False else None
+        return Answer(sufficient, min(bounds) + self.required, witness)
 
     def needed(self, fixed: Mask) -> Mask:
         return deletion.needed(self, fixed)
 
     def minimal(self, fixed: Mask, deadline: float = inf) -> bool | None:
-        return deletion.minimal(self, fixed, _effort(deadline))
-
-    def single_moves(self, rival: int, point: Floats, chosen: Mask) -> tuple[float, Floats]:
-        """A rival's margin at a point, and what each chosen variable alone can take from it."""
-        total, loss = single_moves(self.circuit, self.gains[rival], self.low, self.high, point, chosen)
-        return self.offsets[rival] + total, loss
+        return deletion.minimal(self, fixed, self._effort(deadline))
 
     def slopes(self, rival: int) -> Floats:
-        return gradient(self.circuit, self.gains[rival] * (self.circuit.z > 0))
+        return gradient(self.circuit, self.rivals[rival].gains * (self.circuit.z > 0))
 
     def explain(self, deadline: float = inf) -> Reason | None:
         return deletion.explain(self, deadline)

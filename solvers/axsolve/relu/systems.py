@@ -16,6 +16,7 @@ from axsolve.linear import rivals_of
 from axsolve.losses import sum_depth
 from axsolve.relu.circuit import Circuit
 from axsolve.relu.network import Network
+from axsolve.relu.search import Rival
 from axsolve.relu.separable import Extremes, SeparableSystem, extremes
 from axsolve.relu.system import ReluSystem
 from axsolve.system import Intervals, LimitError, System
@@ -105,7 +106,7 @@ class ReluSystems:
         return by_class[prediction] - by_class[rivals_of(prediction, len(by_class))]
 
     def _holds(self, target: int, inputs: sparse.csr_array) -> bool | None:
-        """Whether the target keeps its margin on these inputs, without rounding; None if they are too many."""
+        """Whether the target keeps its margin on these inputs, exactly; None if they are too many."""
         inputs.eliminate_zeros()
         if inputs.nnz * self._z.shape[1] > _MAX_EXACT_TERMS:
             return None
@@ -151,7 +152,8 @@ class ReluSystems:
         contrasts = self._lead(target, self.network.output.weights.T)
         gains = np.multiply(shares[:, None], contrasts[:, None, :], order="C")
         offsets = self._lead(target, self._biases[target]) - self.required
-        return ReluSystem(circuit, gains, offsets, listed.intervals, self.required, holds)
+        rivals = list(map(Rival, gains, offsets.tolist()))
+        return ReluSystem(circuit, rivals, listed.intervals, self.required, holds)
 
     def _separable_system(self, target: int) -> tuple[System, Ints]:
         nodes, shares = walk(self._output_walker, target, workspace(self.operator.shape[0]))

@@ -1,0 +1,83 @@
+"""Explanations of a 2-layer PyG GCN on Cora: sizes, times, proofs of minimality, and a check by MILP."""
+
+import time
+
+import numpy as np
+from common import load, print_table, timed
+from pyg_models import GCN, trained
+from relu_milp import Milp
+
+import axkit
+from axkit.reasoning.claims import locate
+
+SAMPLE, SECONDS = 100, 2.0
+MILP_NODES, MILP_CANDIDATES, TOLERANCE = 20, 120, 1e-6
+
+
+def candidates(model, graph, nodes):
+    lowering = model.lower(graph)
+    return np.array([lowering.problem(node).system.n_variables for node in nodes])
+
+
+def explain_row(width, model, graph, nodes, time_limit):
+    start = time.process_time()
+    found, seconds = timed(lambda: axkit.explain(model, graph, nodes, time_limit=time_limit))
+    cpu_seconds, counts = time.process_time() - start, candidates(model, graph, nodes)
+    minimal = np.array([bool(explanation.minimal) for explanation in found])
+    # Every set is proved again, and so is every claim of minimality, with the default limits.
+    lowering = model.lower(graph)
+    repeated = 0
+    for explanation in found:
+        if explanation.minimal:
+            repeated += axkit.verify(model, graph, explanation.target, explanation).minimal is True
+        else:
+            system, variables = lowering.problem(explanation.target)
+            repeated += system.check(locate(variables, explanation.members)[0]).sufficient is True
+    return (
+        width,
+        f"{len(nodes):,}",
+        f"{time_limit:g} s" if time_limit else "default",
+        f"{seconds:.1f} ({cpu_seconds:.1f})",
+        f"{found.sizes.mean():.1f} of {counts.mean():.0f}",
+        f"{np.mean(found.sizes / counts):.1%}",
+        f"{minimal.mean():.0%}",
+        f"{repeated:,}",
+    )
+
+
+def milp_row(width, model, graph):
+    """Each explanation, and the same without one member, on nodes with few candidates."""
+    random, program = np.random.default_rng(0), Milp(model, graph)
+    small = np.flatnonzero(candidates(model, graph, range(graph.n_nodes)) <= MILP_CANDIDATES)
+    ends, agreed, asked = (program.features, 0 * program.features), 0, 0
+    for found in axkit.explain(model, graph, random.permutation(small)[:MILP_NODES], time_limit=SECONDS):
+        for pairs in (found.pairs, random.permutation(found.pairs)[1:]):
+            least = program.over_pairs(found.target, found.prediction, pairs, ends)
+            verdict = axkit.verify(model, graph, found.target, pairs)
+            agreed += verdict.sufficient == (least > 0) and verdict.worst_margin <= least + TOLERANCE
+            asked += 1
+    return width, asked, agreed
+
+
+def main():
+    graph = load("Cora")
+    models = {width: axkit.from_pyg(*trained(GCN, graph, width=width)) for width in (16, 64)}
+    everyone = np.arange(graph.n_nodes)
+    sample = np.random.default_rng(0).permutation(everyone)[:SAMPLE]
+    axkit.explain(models[16], graph, sample[:10])  # compiles
+    print_table(
+        ["Units", "Nodes", "Limit", "Seconds (CPU)", "Mean size", "Mean share", "Minimal", "Proved again"],
+        (
+            explain_row(width, model, graph, nodes, time_limit)
+            for width, model in models.items()
+            for nodes, time_limit in ((everyone, None), (sample, SECONDS))
+        ),
+    )
+    print_table(
+        ["Units", "Sets", "The MILP agrees"],
+        (milp_row(width, model, graph) for width, model in models.items()),
+    )
+
+
+if __name__ == "__main__":
+    main()
