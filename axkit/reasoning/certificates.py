@@ -16,7 +16,8 @@ from axkit.arrays import Ints
 from axkit.errors import InputError, some
 from axkit.files import PathLike, replacing
 from axkit.models.base import Model
-from axkit.models.domains import Domain
+from axkit.models.domains import Domain, PresentPlus
+from axkit.models.linear_lowering import LinearLowering
 from axkit.models.lowering import Lowering
 from axkit.reasoning import smtlib
 from axkit.reasoning.claims import as_members, locate
@@ -105,7 +106,7 @@ class Certificate:
         system, variables = linear_problem(self._lowering, target, "certificates")
         items, features = self._lowering.item_names(target), self._lowering.graph.feature_names
         return system, [
-            [items[row[0]], features[row[1]]] if row[1:] else [items[row[0]]] for row in variables.tolist()
+            [str(items[item]), *(features[j] for j in rest)] for item, *rest in variables.tolist()
         ]
 
     def _record(self, claim: _Claim) -> dict[str, Any]:
@@ -212,11 +213,13 @@ def _refuse_excess(lowering: Lowering, targets: Ints) -> None:
     graph, total = lowering.graph, 0
     for done, target in enumerate(targets):
         count = linear_problem(lowering, target, "certificates")[0].n_variables
+        if isinstance(lowering, LinearLowering) and isinstance(lowering.domain, PresentPlus):
+            count = len(lowering.systems.field(target)[0]) * graph.n_features  # axcheck weighs absent pairs
         total += (cells := count * lowering.model.n_classes)
         if cells > MAX_CLAIM_CELLS:
             raise InputError(
                 f"{graph.noun} {graph.ids[target]!r} has {count:,} variables, too many for a certificate; "
-                "use the rows domain, or a model with fewer hops"
+                "use the present or rows domain, or a model with fewer hops"
             )
         if total > MAX_CELLS:
             raise InputError(

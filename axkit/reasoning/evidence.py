@@ -8,7 +8,7 @@ from scipy import sparse
 
 from axkit.arrays import Floats, Ints
 from axkit.errors import InputError
-from axkit.models.domains import Boolean, Box, Present, Rows
+from axkit.models.domains import Boolean, Box, Present, PresentPlus, Rows
 from axkit.models.head import HeadLowering
 from axkit.models.linear_lowering import LinearLowering
 from axkit.models.lowering import Lowering
@@ -17,6 +17,8 @@ from axkit.models.lowering import Lowering
 def domain_name(lowering: Lowering) -> str:
     """What the checker calls the domain. One that it does not know is refused."""
     domain = lowering.domain
+    if type(domain) is PresentPlus:
+        return "present+k"
     if type(domain) not in (Present, Boolean, Rows) and not isinstance(domain, Box):
         raise InputError(
             f"certificates do not cover the {domain} domain; use present, boolean, rows or a box"
@@ -39,7 +41,7 @@ def evidence(lowering: Lowering, targets: Ints) -> dict[str, Any]:
         return common | _gates(lowering, targets)
     assert isinstance(lowering, LinearLowering)
     nodes = np.unique(np.concatenate([lowering.systems.field(target)[0] for target in targets]))
-    common["domain"] = {"name": domain_name(lowering), **_bounds(lowering, nodes)}
+    common["domain"] = {"name": domain_name(lowering), **_parameters(lowering, nodes)}
     return common | _neighbourhood(lowering, nodes)
 
 
@@ -49,7 +51,7 @@ def _gates(lowering: HeadLowering, targets: Ints) -> dict[str, Any]:
     for target in targets:
         names = lowering.item_names(target)
         own = range(ends[target], ends[target + 1])
-        gates[lowering.graph.ids[target]] = {names[items[gate]]: terms[gate].tolist() for gate in own}
+        gates[lowering.graph.ids[target]] = {str(names[items[gate]]): terms[gate].tolist() for gate in own}
     return {"bias": bias.tolist(), "gates": gates}
 
 
@@ -81,11 +83,11 @@ def _neighbourhood(lowering: LinearLowering, nodes: Ints) -> dict[str, Any]:
     }
 
 
-def _bounds(lowering: LinearLowering, nodes: Ints) -> dict[str, Any]:
-    """A box's bounds: each a number, or one for each feature, or one for each feature and node."""
+def _parameters(lowering: LinearLowering, nodes: Ints) -> dict[str, Any]:
+    """The domain's numbers. A bound is one number, one for each feature, or one for each feature and node."""
     domain, graph = lowering.domain, lowering.graph
     if not isinstance(domain, Box):
-        return {}
+        return {"additions": domain.additions} if isinstance(domain, PresentPlus) else {}
     ids = [graph.ids[node] for node in nodes]
 
     def written(bound: Floats) -> Any:

@@ -8,6 +8,7 @@ import numpy as np
 from axsolve.exact import Dyadic, Mask
 from axsolve.linear import LinearSystem, rivals_of
 
+from axkit.models.domains import PresentPlus
 from axkit.models.lowering import Lowering
 from axkit.text import quoted
 
@@ -27,6 +28,8 @@ def preamble(lowering: Lowering, version: int) -> Iterator[str]:
     yield f"; scope {model.scope}, domain {lowering.domain}, margin {lowering.margin!r}"
     if model.student_of:
         yield f"; The model is a student: nothing is claimed of its teacher, {quoted(model.student_of)}."
+    if isinstance(lowering.domain, PresentPlus):
+        yield "; Each lead's constant has been lowered by the additions that harm it most."
     yield "; Each query asks for values of the free variables at which a lead is at or below the margin."
     yield "; unsat: the fixed variables suffice. sat: they do not. The coefficients are taken on trust."
 

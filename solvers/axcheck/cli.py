@@ -4,6 +4,7 @@ import argparse
 import json
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from axcheck.shapes import MAX_BYTES, Malformed, require, validate
 
 _FREEDOM = {
     "present": "free features may shrink to 0; added features are not covered",
+    "present+k": "free features may shrink to 0, and any {additions} absent ones may rise to 1",
     "boolean": "free features may be 0 or 1",
     "rows": "the features of a free node may be scaled down to 0",
     "box": "free features may range over the bounds in the file",
@@ -76,7 +78,9 @@ def _report(file: Any, results: list[dict[str, Any]]) -> str:
     shown = sorted(results, key=lambda result: not result["rejected"])[:_SHOWN]
     domain = file["domain"]["name"]
     freedom = (
-        "free gates may fall to 0; embeddings stay fixed" if file["scope"] == "head" else _FREEDOM[domain]
+        "free gates may fall to 0; embeddings stay fixed"
+        if file["scope"] == "head"
+        else _FREEDOM[domain].format_map(file["domain"])
     )
     return "\n".join(
         [
@@ -85,8 +89,8 @@ def _report(file: Any, results: list[dict[str, Any]]) -> str:
             f"Proved {len(proved):,} of {len(results):,}: {len(proved):,} sufficient, "
             f"{sum(result['minimal'] for result in proved):,} minimal, "
             f"{sum(result['lower_bound'] == result['size'] for result in proved):,} smallest.",
-            f"Scope {file['scope']}, margin {file['margin']:g}, domain {domain}: {freedom}. Edges stay.",
-            _caveat(file),
+            f"Scope {file['scope']}, margin {file['margin']:g}, domain {domain}: {freedom}.",
+            f"Changed edges are not covered. {_caveat(file)}",
         ]
     )
 
@@ -102,5 +106,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except (Malformed, OSError) as error:
         parser.exit(2, f"axcheck: {options.file}: {getattr(error, 'strerror', None) or error}\n")
     context = {key: file[key] for key in ("scope", "domain", "margin")} | {"not_checked": _caveat(file)}
-    print(json.dumps(context | {"claims": results}, indent=2) if options.json else _report(file, results))
+    text = json.dumps(context | {"claims": results}, indent=2) if options.json else _report(file, results)
+    with suppress(BrokenPipeError):  # as in `axcheck FILE | head`
+        print(text, flush=True)
     sys.exit(int(any(result["rejected"] for result in results)))

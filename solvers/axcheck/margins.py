@@ -8,7 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import cache, reduce
-from math import sqrt
+from heapq import nlargest
+from math import inf, sqrt
 from operator import add
 from typing import Any, NamedTuple
 
@@ -47,7 +48,7 @@ def _propagate(file: Any, target: str) -> tuple[dict[str, Fraction], list[Fracti
     @cache
     def degree(node: str) -> float:
         total = reduce(add, (weight for _, weight in _node(file, node)["senders"]), 0.0)  # in this order
-        require(total >= 0, f"node {node!r} has a negative degree")
+        require(0 <= total < inf, f"node {node!r} has a negative or infinite degree")
         return total
 
     @cache
@@ -85,14 +86,15 @@ def _ends(domain: Any, node: str, feature: str, value: float) -> tuple[float, fl
         conform(bound, float, f"the domain's {key} for feature {feature!r}")
         return bound
 
-    if domain["name"] == "present":
+    if domain["name"] == "present+k" and value == 0:
+        return 0, 1
+    if domain["name"] in ("present", "present+k"):
         return min(value, 0), max(value, 0)
     if domain["name"] == "boolean":
         require(value in (0, 1), "the boolean domain needs features of 0 or 1")
         return 0, 1
     if domain["name"] == "around":
         return value - given("radius"), value + given("radius")
-    require(domain["name"] == "box", f"unknown domain {domain['name']!r}")
     return given("lower"), given("upper")
 
 
@@ -153,4 +155,9 @@ def system_of(file: Any, target: str, winner: str) -> System:
         leads = list(map(add, leads, worst))
     offsets = [(Fraction(file["margin"]) - bias[own] + bias[rival]) * scale for rival in rivals]
     needs = [offset - lead for offset, lead in zip(offsets, leads, strict=True)]
+    if file["domain"]["name"] == "present+k":  # absent pairs cannot be fixed, and only the worst k count
+        absent = [losses.pop(term.name) for term in terms if term.value == 0]
+        for r in range(len(rivals)):
+            harms = [loss[r] for loss in absent]
+            needs[r] -= sum(harms) - sum(nlargest(file["domain"]["additions"], harms))
     return System([classes[rival] for rival in rivals], losses, needs)

@@ -30,6 +30,10 @@ BY_SCOPE = {
         "nodes": {str: {"senders": [(str, float)], "features": {str: float}}},
     },
 }
+DOMAINS: dict[str, dict[str, type]] = {  # the bounds of an interval are checked where they are used
+    **{name: {} for name in ("present", "boolean", "rows", "box", "around")},
+    "present+k": {"additions": int},
+}
 _WORDS = {float: "a finite float64", int: "a whole number", str: "text", bool: "true or false"}
 
 
@@ -69,7 +73,10 @@ def validate(file: Any) -> None:
     require(file["version"] == 1, f"format version {file['version']} is unknown; upgrade axkit")
     require(file["scope"] in BY_SCOPE, f"unknown scope {file['scope']!r}")
     conform(file, COMMON | BY_SCOPE[file["scope"]], "the file")
-    classes = file["classes"]
+    classes, domain = file["classes"], file["domain"]
+    require(domain["name"] in DOMAINS, f"unknown domain {domain['name']!r}")
+    conform(domain, DOMAINS[domain["name"]], "the domain")
+    require(domain["name"] != "present+k" or domain["additions"] > 0, "additions must be positive")
     require(len(set(classes)) == len(classes) > 1, "there must be two or more distinct classes")
     require(file["margin"] >= 0, "the margin is negative")
     require(file["claims"], "there is no claim")

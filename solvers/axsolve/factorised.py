@@ -7,10 +7,11 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from axsolve.blocks import confirm_block, explain_block
+from axsolve.blocks import _error, confirm_block, explain_block
 from axsolve.compiled import kernel_array
+from axsolve.cuts import Bands, lay_bands
 from axsolve.exact import EPSILON, Dyadic, Floats, Ints, Mask
-from axsolve.field import Features, Targets, Walker, walk, workspace
+from axsolve.field import Features, Targets, Walker, entry_starts, gather, walk, workspace
 from axsolve.inputs import Inputs
 from axsolve.layer import Layer
 from axsolve.linear import LinearSystem, rivals_of
@@ -159,6 +160,14 @@ class FactorisedSystems:
             nodes[: node_ends[n_bands]].copy(),
         )
         return found, proved
+
+    def banded(self, target: int) -> tuple[Bands, Floats, Floats, float]:
+        """A target's bands, the losses of its stored entries, its slacks, and the error bound of a room."""
+        features, known = self._features, self._targets(np.array([target]))
+        nodes, weight = walk(self._walker, int(target), workspace(self.operator.shape[0]))
+        entries = gather(features, nodes, weight, entry_starts(features, nodes), known.predictions[0])
+        bands = lay_bands(features, nodes, weight, entries, known.predictions[0])
+        return bands, entries.loss, known.slack[0].copy(), _error(known, 0, entries, bands)
 
     def settle(self, target: int, proposal: Selection) -> Selection:
         """An AXp, decided exactly, from a proposal."""

@@ -9,13 +9,11 @@ from math import ceil
 
 import numpy as np
 
-from axsolve.blocks import _error
 from axsolve.branching import examine
 from axsolve.cheapest import cover_of
-from axsolve.cuts import Bands, lay_bands, within_cuts, zero_rooms
+from axsolve.cuts import Bands, within_cuts, zero_rooms
 from axsolve.exact import EPSILON, Floats, Ints, Mask
 from axsolve.factorised import FactorisedSystems
-from axsolve.field import entry_starts, gather, walk, workspace
 from axsolve.losses import rooms, weighted
 from axsolve.selections import Band, Selection
 from axsolve.simplex import relax
@@ -129,18 +127,9 @@ class _Target:
         return Selection(np.column_stack(pairs), int(counts.sum() + fixed.sum()), None, ceil(bound), parts)
 
 
-def _banded(systems: FactorisedSystems, target: int) -> tuple[Bands, Floats, Floats, float]:
-    """A target's bands, the losses of its stored entries, its slacks, and the error bound of a room."""
-    features, known = systems._features, systems._targets(np.array([target]))
-    nodes, weight = walk(systems._walker, int(target), workspace(len(systems.logits)))
-    entries = gather(features, nodes, weight, entry_starts(features, nodes), known.predictions[0])
-    bands = lay_bands(features, nodes, weight, entries, known.predictions[0])
-    return bands, entries.loss, known.slack[0].copy(), _error(known, 0, entries, bands)
-
-
 def propose_small(systems: FactorisedSystems, target: int) -> Selection:
     """A set at or near the smallest size, yet to be confirmed, and a proved lower bound."""
-    pairs = _Target(*_banded(systems, target))
+    pairs = _Target(*systems.banded(target))
     need = 3 * pairs.error - pairs.room(np.zeros_like(pairs.lengths), np.zeros(pairs.loss.shape[1], bool))
     counts, entries, multipliers = pairs.relaxed(pairs.lengths // 3, need)
     bound = max(pairs.bound(multipliers), 0.0)

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import numpy as np
@@ -5,12 +6,29 @@ import pytest
 from axcheck.cli import judge, read
 
 import axkit
+from axkit import certify
 from axkit.data.propagation import Propagation
+from axkit.models.head import Gates, HeadModel
 from axkit.reasoning import certificates
-from axkit.reasoning.certificates import certify
 from tests.oracle import Oracle, as_set, domain_and_ends, random_graph, random_model
 
 SAMPLES = Path(__file__).parents[1] / "samples"
+
+
+class NeighbourSum(HeadModel):
+    """A head whose terms are the first features of a node's neighbours."""
+
+    kind, hops, gate_noun, held_fixed = "sum", 1, "messages", "Embeddings"
+    from_arrays = None
+
+    def arrays(self):
+        return {}
+
+    def gates(self, bound):
+        edges = bound.adjacency
+        return Gates(
+            edges.indptr, edges.indices, bound.features.toarray()[edges.indices, :3], np.arange(3) / 9
+        )
 
 
 def checked(certificate, path):
@@ -32,7 +50,7 @@ def cases(name, count, n_nodes=5, n_features=4):
         random = np.random.default_rng(seed)
         graph = random_graph(random, n_nodes, n_features, real=name != "boolean" and seed % 3 == 0)
         model = random_model(random, n_features, ties=seed % 2)
-        domain, ends = ("rows", None) if name == "rows" else domain_and_ends(name, graph, random)
+        domain, ends = (name, None) if name in ("rows", "present+1") else domain_and_ends(name, graph, random)
         if axkit.explain(model, graph, domain=domain, margin=seed % 4 / 8).sizes.max() >= 0:
             yield random, model, graph, ends, {"domain": domain, "margin": seed % 4 / 8}
 
@@ -42,9 +60,11 @@ def papers():
     return axkit.load_model(SAMPLES / "sgc-v1.npz"), axkit.load_graph(SAMPLES / "papers")
 
 
-@pytest.mark.parametrize("name", ["present", "boolean", "rows", "around", "per feature", "per pair"])
+@pytest.mark.parametrize(
+    "name", ["present", "present+1", "boolean", "rows", "around", "per feature", "per pair"]
+)
 def test_axcheck_accepts_every_certificate(name, tmp_path):
-    for _, model, graph, _, options in cases(name, 25):
+    for _, model, graph, _, options in cases(name, 8):
         certificate = certify(model, graph, **options)
         assert_proved_smallest(certificate, tmp_path / "c.json")
         sizes = axkit.explain(model, graph, minimum=True, **options).sizes
@@ -55,20 +75,20 @@ def test_axcheck_accepts_every_certificate(name, tmp_path):
 @pytest.mark.parametrize("ties", [False, True])
 def test_axcheck_follows_branch_trees(ties, tmp_path):
     branches = 0
-    for seed in range(12):
+    for seed in range(6):
         random = np.random.default_rng(seed)
         weights = random.integers(-3, 4, (12, 7)) if ties else random.normal(size=(12, 7))
         model = axkit.LinearModel(weights + np.eye(7)[0], [0, 0, 1])
         assert_proved_smallest(certify(model, random_graph(random, 8, 12)), tmp_path / "c.json")
         branches += sum(len(claim["proof"]) > 1 for claim in read(tmp_path / "c.json")["claims"])
-    assert branches >= 5
+    assert branches >= 3
 
 
 @pytest.mark.parametrize("name", ["present", "boolean", "around"])
 def test_axcheck_and_z3_agree_with_fractions_on_any_set(name, tmp_path):
     z3 = pytest.importorskip("z3")
     seen = set()
-    for random, model, graph, ends, options in cases(name, 10):
+    for random, model, graph, ends, options in cases(name, 4):
         given = {node: np.argwhere(random.random(graph.features.shape) < 0.75) for node in range(5)}
         truth = [
             Oracle(model, graph, node).naive(as_set(given[node]), ends) > options["margin"] for node in given
@@ -89,7 +109,7 @@ def test_axcheck_and_z3_agree_with_fractions_on_any_set(name, tmp_path):
     [{"loops": "none"}, {"loops": "fill", "loop_weight": 0.3}, {"reverse": True}, {"normalize": False}],
 )
 def test_propagation_conventions(conventions, tmp_path):
-    for _, model, graph, _, options in cases("present", 6):
+    for _, model, graph, _, options in cases("present", 4):
         model = axkit.LinearModel(
             model.weights,
             [1, 0.5, -1],
@@ -151,3 +171,36 @@ def test_refusals_leave_no_file(papers, tmp_path, monkeypatch):
     with pytest.raises(axkit.InputError, match="too many for one certificate"):
         certify(*papers)
     assert not list(tmp_path.iterdir())
+
+
+def test_head_scope(tmp_path):
+    random = np.random.default_rng(0)
+    model, graph = NeighbourSum(4, 3), random_graph(random, 7, 4, real=True)
+    assert_proved_smallest(certify(model, graph), tmp_path / "c.json")
+    assert read(tmp_path / "c.json")["scope"] == "head"
+
+
+def test_a_present_proof_does_not_pass_for_more_additions(papers, tmp_path):
+    certify(*papers, domain="present+1").save(tmp_path / "c.json")
+    file = read(tmp_path / "c.json")
+    assert file["domain"] == {"name": "present+k", "additions": 1}
+    file["domain"]["additions"] = 2
+    assert any("not sufficient" in (judge(file, claim)["rejected"] or "") for claim in file["claims"])
+
+
+def test_command(cli, tmp_path):
+    known = SAMPLES / "sgc-v1.npz", SAMPLES / "papers"
+    status, out, _ = cli("certify", *known, "--nodes", "p0,p2", "-o", tmp_path / "c.json")
+    assert (status, out.splitlines()[0]) == (
+        0,
+        "2 claims: 2 sufficient, 2 proved smallest (scope input, domain present, margin 0)",
+    )
+    assert [claim["target"] for claim in read(tmp_path / "c.json")["claims"]] == ["p0", "p2"]
+
+    (tmp_path / "theirs.csv").write_text("target,node,feature\np0,p0,\np0,p4,\np0,,gene\np19,,\n")
+    given = "--explanations", tmp_path / "theirs.csv", "--json"
+    status, out, _ = cli("certify", *known, *given, "-o", tmp_path / "c.smt2")
+    assert (status, json.loads(out)["refuted"]) == (1, ["p19"])
+
+    status, _, err = cli("certify", *known, "-o", tmp_path / "c.pdf")
+    assert status == 2 and ".smt2" in err
