@@ -51,7 +51,7 @@ def test_explanations_and_verdicts_agree_with_a_milp(name, hops):
     for seed in range(4):
         model, graph, domain, least, margin_at = case(seed + 4 * len(name), name, hops)
         margin = 0.05 * (seed % 2)
-        found = axkit.explain(model, graph, [0], domain=domain, margin=margin)[0]
+        found = axkit.explain(model, graph, [0], domain=domain, margin=margin, time_limit=60)[0]
         if found.size < 0:
             assert margin_at(graph.features.toarray(), np.empty((0, 1), int)) <= margin + 1e-12
             continue
