@@ -1,0 +1,144 @@
+"""Distillation: an SGC student that imitates any node classifier."""
+
+import os
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import LinearOperator, cg
+from threadpoolctl import threadpool_limits
+
+from axkit.arrays import Floats, Ints
+from axkit.data.converters import as_array
+from axkit.data.graph import Graph
+from axkit.errors import InputError
+from axkit.models.base import Model
+from axkit.models.sgc import SGC, options_for
+from axkit.models.teachers import as_logits, table_scores
+
+_PENALTIES = 10.0 ** np.arange(2, -4.5, -0.5)  # for rows of unit length, strongest first
+_STEPS = 200  # of conjugate gradients, for each penalty
+
+
+def distill(teacher: Any, graph: Any, *, hops: int = 2, name: str | None = None, seed: int = 0) -> SGC:
+    """An SGC fitted to a teacher's logits. What is proved of this student is not proved of the teacher.
+
+    A fifth of the nodes are held out: nothing is fitted or chosen on the teacher's answers there. No label is
+    read. ``student.notes["teacher"]`` has the `agreement` on all nodes and the `held_out_agreement`, and
+    ``student.teacher_differs(graph)`` lists the nodes where the two disagree. Explanations flag those.
+
+    Parameters
+    ----------
+    teacher : a torch module; an axkit model; a nodes x classes array or tensor; or a DataFrame or CSV file
+        with ``id`` and a column per class. Scores may be logits, log-probabilities or probabilities. A single
+        column scores the second of two classes.
+    graph : an axkit.Graph or a PyG Data
+    name : what results call the teacher
+    seed : chooses the held-out nodes
+    """
+    data, graph = graph, Graph.from_pyg(graph) if hasattr(graph, "edge_index") else graph
+    if not isinstance(graph, Graph):
+        raise InputError(f"distillation is for the nodes of one graph, got {type(graph).__name__}")
+    if graph.n_nodes < 3:
+        raise InputError("distillation needs at least three nodes", graph.name)
+    blank = SGC(np.zeros((graph.n_features, 2)), hops=hops)  # checks the hops before any work
+    logits, classes, own = _lesson(teacher, data, graph)
+    seen = graph.binarized() if own.get("binarize") else graph
+    held_out, rest = _fifth(np.random.default_rng(seed).permutation(graph.n_nodes))
+    with threadpool_limits(1):  # the same sums on every run
+        weights, bias = _Regression(blank.propagation.matrix(seen), seen.features, hops, logits).tuned(rest)
+    options = options_for(graph) | own
+    if len(options["class_names"]) != logits.shape[1]:
+        options["class_names"] = None
+    student = SGC(weights, bias, hops=hops, **options)
+    agrees = student.predict(graph) == classes
+    record = {
+        "graph": student.bind(graph).fingerprint,
+        "differs": np.flatnonzero(~agrees).tolist(),
+        "agreement": agrees.mean(),
+        "held_out_agreement": agrees[held_out].mean(),
+        "held_out_nodes": len(held_out),
+        "held_out_majority": np.mean(classes[held_out] == np.bincount(classes[rest]).argmax()),
+    }
+    return student.replace(student_of=name or _title(teacher), notes={"teacher": record})
+
+
+def _title(teacher: Any) -> str:
+    if isinstance(teacher, str | os.PathLike):
+        return Path(teacher).name
+    return type(teacher).__name__ if isinstance(teacher, Model) or callable(teacher) else "given logits"
+
+
+def _lesson(teacher: Any, data: Any, graph: Graph) -> tuple[Floats, Ints, dict[str, Any]]:
+    """The teacher's logits, its classes, and the options that the student inherits."""
+    if isinstance(teacher, Model):
+        logits, classes = teacher.classify(teacher.bind(graph))
+        return logits, classes, {"class_names": teacher.class_names, "binarize": teacher.binarize}
+    options = {}
+    if isinstance(teacher, str | os.PathLike) or hasattr(teacher, "columns"):
+        scores, options["class_names"] = table_scores(teacher, graph)
+    elif hasattr(teacher, "state_dict"):  # only this kind of teacher needs torch
+        scores = import_module("axkit.neural.pyg.calling").module_scores(teacher, data)
+    else:
+        scores = as_array(teacher) if hasattr(teacher, "detach") else teacher
+    return *as_logits(scores, graph), options
+
+
+def _fifth(nodes: Ints) -> list[Ints]:
+    return np.split(nodes, [max(len(nodes) // 5, 1)])
+
+
+class _Regression:
+    """Ridge regression of logits on ``S^hops X``. That matrix is never formed, so memory stays linear."""
+
+    def __init__(
+        self, operator: sparse.csr_array, features: sparse.csr_array, hops: int, logits: Floats
+    ) -> None:
+        self.operator, self.hops = operator, hops
+        self.targets = logits - logits.mean(axis=1, keepdims=True)  # only differences decide a class
+        largest = abs(features).max(axis=0).toarray().ravel()
+        scales = 1 / np.where(largest > 0, largest, 1)  # so that a column's unit does not matter
+        length = np.sqrt(np.sum((features.data * scales[features.indices]) ** 2) / features.shape[0]) or 1.0
+        self.scales = scales / length
+        self.features = features @ sparse.diags_array(self.scales)
+
+    def tuned(self, nodes: Ints) -> tuple[Floats, Floats]:
+        """The weights and bias fitted on these nodes, under the penalty that a fifth of them prefer."""
+        validation, train = _fifth(nodes)
+        weights = np.zeros((self.features.shape[1], self.targets.shape[1]))
+        least, best = np.inf, (_PENALTIES[0], weights)
+        for penalty in _PENALTIES:
+            weights = self._fit(train, penalty, weights)
+            errors = self.targets - self._outputs(weights)
+            loss = np.mean((errors[validation] - errors[train].mean(axis=0)) ** 2)
+            if loss < least:
+                least, best = loss, (penalty, weights)
+            elif loss > 1.1 * least:
+                break
+        weights = self._fit(nodes, *best)
+        return weights * self.scales[:, None], (self.targets - self._outputs(weights))[nodes].mean(axis=0)
+
+    def _outputs(self, weights: Floats) -> Floats:
+        outputs = self.features @ weights
+        for _ in range(self.hops):
+            outputs = self.operator @ outputs
+        return outputs
+
+    def _fit(self, nodes: Ints, penalty: float, start: Floats) -> Floats:
+        def pulled_back(outputs: Floats) -> Floats:
+            """The transpose of `_outputs` on these nodes, after centring them, which leaves the bias free."""
+            centred = np.zeros_like(outputs)
+            centred[nodes] = outputs[nodes] - outputs[nodes].mean(axis=0)
+            for _ in range(self.hops):
+                centred = self.operator.T @ centred
+            return (self.features.T @ centred).ravel()
+
+        normal = LinearOperator(
+            (start.size, start.size),
+            lambda flat: pulled_back(self._outputs(flat.reshape(start.shape))) + penalty * flat,
+            dtype=float,
+        )
+        solution, _ = cg(normal, pulled_back(self.targets), start.ravel(), rtol=1e-5, maxiter=_STEPS)
+        return solution.reshape(start.shape)

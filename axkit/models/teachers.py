@@ -1,0 +1,63 @@
+"""A teacher's scores, from a table or an array, as logits."""
+
+import os
+from typing import Any
+
+import numpy as np
+
+from axkit.arrays import Floats, Ints, frozen_floats
+from axkit.data.dataset import numbered
+from axkit.data.frames import frame_table
+from axkit.data.graph import Graph
+from axkit.data.tables import read_table
+from axkit.errors import InputError, some
+
+_LEAST_PROBABILITY = 1e-9  # stands for 0, which has no logit
+_NOT_SCORES = ("label", "split", "class", "confidence", "prediction")
+
+
+def table_scores(source: Any, graph: Graph) -> tuple[Floats, tuple[str, ...]]:
+    """The scores in node order and the class names, from a CSV file or DataFrame of ``id`` and classes."""
+    read = read_table if isinstance(source, str | os.PathLike) else _read_frame
+    table = read(source, ["id"], wide=True)
+    columns = [column for column in range(len(table.header)) if column != table.columns["id"]]
+    names = tuple(table.header[column] for column in columns)
+    strays = [name for name in names if name not in graph.class_names and name.lower() in ("", *_NOT_SCORES)]
+    if strays or not names:
+        raise table.error(f"expected id and a column of scores per class, got {some(table.header, 6)}")
+    index = {id_: node for node, id_ in enumerate(graph.ids)}
+    scores, seen = np.zeros((graph.n_nodes, len(columns))), np.zeros(graph.n_nodes, bool)
+    for block in table.blocks():
+        nodes = block.nodes("id", index)
+        for row, node in enumerate(nodes.tolist()):
+            if seen[node]:
+                raise block.error(f"node {graph.ids[node]!r} has a second row", row)
+            seen[node] = True
+        scores[nodes] = block.numbers(columns)
+    if not seen.all():
+        raise table.error(f"no row for node {some(graph.ids[node] for node in np.flatnonzero(~seen))}")
+    if len(names) > 1 and sorted(names) == sorted(graph.class_names):
+        return scores[:, [names.index(name) for name in graph.class_names]], graph.class_names
+    if len(names) == 1 and names == graph.class_names[:1] and len(graph.class_names) == 2:
+        return scores, graph.class_names[::-1]
+    unnamed = len(names) == 1 or names == numbered(len(names))
+    return scores, graph.class_names if unnamed else names
+
+
+def _read_frame(frame: Any, required: list[str], *, wide: bool) -> Any:
+    return frame_table(frame, "the teacher's table", required, (), wide=wide)
+
+
+def as_logits(given: Any, graph: Graph) -> tuple[Floats, Ints]:
+    """Nodes x classes logits and each node's class, from logits, log-probabilities or probabilities."""
+    scores = frozen_floats(given, "the teacher's scores")
+    if scores.ndim not in (1, 2) or len(scores) != graph.n_nodes or not scores.size:
+        raise InputError(f"expected a row of scores for each of {graph.n_nodes:,} nodes, got {scores.shape}")
+    scores = scores.reshape(graph.n_nodes, -1)
+    within_one = scores.min() >= 0 and scores.max() <= 1
+    if scores.shape[1] == 1:
+        if not within_one and scores.min() >= 0 and np.all(scores == np.floor(scores)):
+            raise InputError("the teacher gives class numbers; distillation needs a score for each class")
+        scores = np.hstack([1 - scores if within_one else np.zeros_like(scores), scores])
+    probabilities = within_one and np.allclose(scores.sum(axis=1), 1, atol=0.05)  # a table may be rounded
+    return np.log(np.maximum(scores, _LEAST_PROBABILITY)) if probabilities else scores, scores.argmax(axis=1)

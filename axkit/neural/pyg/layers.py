@@ -1,0 +1,91 @@
+"""The PyG layers that a frozen model can express, and their conventions for loops and direction."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch_geometric.data import Data
+from torch_geometric.nn import APPNP, GCNConv, Linear, SGConv, SSGConv
+
+from axkit.data.propagation import Propagation
+from axkit.neural.pyg.calling import edges_of
+from axkit.neural.pyg.formulas import Formula, Unsupported
+from axkit.neural.pyg.operations import linear
+
+_STEPS = ("forward", "message", "aggregate", "message_and_aggregate", "update")
+
+
+def check_layer(layer: Any) -> None:
+    """Refuse a message-passing layer unless it computes just what PyG documents. A subclass may not."""
+    if type(layer) not in (GCNConv, SGConv, SSGConv, APPNP):
+        raise Unsupported("the graph layers that freeze are GCNConv, SGConv, SSGConv and APPNP")
+    if layer.aggr not in ("add", "sum"):
+        raise Unsupported(f"it aggregates by {layer.aggr!r}, not by a sum")
+    if layer.explain:
+        raise Unsupported("an explainer has left an edge mask on it")
+    # Hooks around the layer itself are traced like any other code; those inside it are not.
+    hooks = [
+        hooks
+        for part in layer.modules()
+        for name, hooks in vars(part).items()
+        if name.endswith(("forward_hooks", "forward_pre_hooks"))
+        and (part is not layer or not name.startswith("_forward"))
+    ]
+    replaced = any(step in vars(part) for part in layer.modules() for step in _STEPS)
+    if any(hooks) or replaced or (hasattr(layer, "lin") and type(layer.lin) is not Linear):
+        raise Unsupported("a hook or a replaced part changes what it computes")
+
+
+def convolved(layer: Any, formula: Formula) -> Formula:
+    """The formula of a layer's output, from that of its input."""
+    if isinstance(layer, GCNConv):
+        polynomial = np.array([0.0, 1.0])
+    elif isinstance(layer, SGConv):
+        polynomial = np.eye(layer.K + 1)[-1]
+    elif isinstance(layer, SSGConv):
+        alpha = _alpha(layer)
+        polynomial = np.append(alpha, np.full(layer.K, (1 - alpha) / max(layer.K, 1)))
+    else:
+        powers = (1 - _alpha(layer)) ** np.arange(layer.K + 1.0)
+        return formula.propagated(np.append(_alpha(layer) * powers[:-1], powers[-1]))
+    bias = layer.bias if isinstance(layer, GCNConv) else layer.lin.bias
+    return linear(formula.propagated(polynomial), layer.lin.weight, bias)
+
+
+def _alpha(layer: Any) -> float:
+    if torch.as_tensor(layer.alpha).numel() != 1:
+        raise Unsupported("its alpha is not one number")
+    return float(layer.alpha)
+
+
+def conventions(layer: Any, edges: Any, weights: Tensor | None, data: Data) -> Propagation:
+    """How a layer turns the data's graph into S, given the edges and weights that it was called with."""
+    if edges is not edges_of(data):
+        raise Unsupported("forward changes the edges; change them in the data instead")
+    normalize = bool(getattr(layer, "normalize", True))
+    listed = isinstance(edges, Tensor) and edges.layout == torch.strided
+    if listed:
+        _check_weights(weights, data.edge_weight)
+    if not (normalize and layer.add_self_loops):
+        if listed and len((looped := edges[0, edges[0] == edges[1]]).unique()) < len(looped):
+            raise Unsupported(
+                "it adds up a node's several self loops, and an axkit.Graph keeps the last; "
+                "merge them with torch_geometric.utils.coalesce"
+            )
+        return Propagation(loops="none", reverse=layer.flow == "target_to_source", normalize=normalize)
+    doubled = getattr(layer, "improved", False) and not (listed and weights is None)
+    return Propagation(
+        loops="fill" if listed else "add" if isinstance(edges, Tensor) else "replace",
+        loop_weight=2.0 if doubled else 1.0,
+        reverse=layer.flow == "target_to_source",
+    )
+
+
+def _check_weights(used: Tensor | None, given: Tensor | None) -> None:
+    """The graph that axkit reasons about has the data's `edge_weight`, so the layer must have it too."""
+    if used is None:
+        if given is not None and not torch.all(given == 1):
+            raise Unsupported("it is not given data.edge_weight; pass that on, or delete it from the data")
+    elif given is None or not torch.equal(used.flatten(), given.flatten().to(used)):
+        raise Unsupported("its edge weights are not data.edge_weight; store them there")
