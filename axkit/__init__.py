@@ -9,21 +9,29 @@ from typing import Any
 __version__ = "0.1.0"
 
 _HOMES = {
+    "AXpExplainer": "neural.pyg.explainer",
     "Box": "models.domains",
     "Graph": "data.graph",
+    "GraphCollection": "data.collection",
     "InputError": "errors",
     "LinearModel": "models.linear",
     "SGC": "models.sgc",
     "adapt": "neural.matcha",
+    "certify": "reasoning.certificates",
+    "cycle_tree": "data.generators.motifs",
+    "distill": "models.distillation",
     "explain": "reasoning.abduction",
     "extract_rules": "rules.extraction",
+    "from_pyg": "neural.pyg.freezing",
     "load_explanations": "reasoning.storage",
     "load_graph": "data.loading",
     "load_model": "models.loading",
     "load_rules": "rules.loading",
+    "make_report": "report.page",
+    "spurious_motif": "data.generators.motifs",
     "train": "neural.providers",
     "verify": "reasoning.verification",
-    "verify_all": "reasoning.verification",
+    "verify_all": "reasoning.bulk",
 }
 __all__ = list(_HOMES)
 

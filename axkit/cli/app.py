@@ -11,7 +11,19 @@ from axkit import __version__
 from axkit.cli.common import Status, note
 from axkit.errors import InputError
 
-_MODULES = ("demo_command", "model_commands", "explain_command", "verify_command", "rule_commands")
+_MODULES = (
+    "demo_command",
+    "train_command",
+    "adapt_command",
+    "distill_command",
+    "model_commands",
+    "explain_command",
+    "verify_command",
+    "certify_command",
+    "rationale_command",
+    "rule_commands",
+    "report_command",
+)
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False

@@ -53,6 +53,14 @@ class HeadModel(Model):
         """The name of each of a target's items, by its number."""
         return graph.ids
 
+    def item_captions(self, graph: Any, target: int) -> Any:
+        """The same for a screen, where a name may say more than in a file."""
+        return self.item_names(graph, target)
+
+    def input_nodes(self, graph: Any, target: int, items: Ints) -> Ints:
+        """The nodes that these items stand for; in a collection, numbered within the target's graph."""
+        return items
+
     def classify(self, bound: Any) -> tuple[Floats, Ints]:
         return self.gates(bound).classify()
 
@@ -102,3 +110,6 @@ class HeadLowering(Lowering):
 
     def item_names(self, target: int) -> Any:
         return self.model.item_names(self.graph, target)
+
+    def item_captions(self, target: int) -> Any:
+        return self.model.item_captions(self.graph, target)

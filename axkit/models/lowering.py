@@ -57,6 +57,10 @@ class Lowering(ABC):
         """The name of each node or gate, by its number."""
         return self.graph.ids
 
+    def item_captions(self, target: int) -> Any:
+        """The same for a screen."""
+        return self.item_names(target)
+
     def blocks(self, targets: Ints) -> Iterator[tuple[int, int]]:
         """Runs of the targets, as (start, stop), each a good unit of work for a thread."""
         return ((start, min(start + 8, len(targets))) for start in range(0, len(targets), 8))

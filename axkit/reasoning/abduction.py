@@ -14,6 +14,7 @@ from axkit.models.domains import Domain
 from axkit.models.lowering import Lowering
 from axkit.reasoning.checkpoints import Arrays
 from axkit.reasoning.explanations import Explanations
+from axkit.reasoning.minimum import METHOD, smallest
 from axkit.reasoning.running import Chunk, in_chunks, running
 from axkit.reasoning.storage import is_table, load_explanations, write_parts
 
@@ -58,26 +59,23 @@ def explain(
     targets = graph.targets(nodes)
     targets = targets[np.sort(np.unique(targets, return_index=True)[1])]
     chunks = [Chunk(targets[start:stop], {}) for start, stop in lowering.blocks(targets)]
-    task = partial(_explain_chunk, minimum=bool(minimum), time_limit=time_limit)
-    method = _minimum().METHOD if minimum else lowering.method
+    streams = output is not None and not is_table(output)
+    task = partial(_explain_chunk, minimum=bool(minimum), time_limit=time_limit, packed=streams)
+    method = METHOD if minimum else lowering.method
     with running(client=client, checkpoints=None if output is None else Path(f"{output}.partial")):
-        results = in_chunks(lowering, task, chunks, len(targets), "Explaining")
-        parts = (Selections(**arrays) for _, arrays in results)
-        if output is not None and not is_table(output):
+        parts = (arrays for _, arrays in in_chunks(lowering, task, chunks, len(targets), "Explaining"))
+        if output is not None and streams:
             write_parts(output, Explanations.of(lowering, targets, [], method), parts)
             return load_explanations(output, model=model, graph=graph)
-        explanations = Explanations.of(lowering, targets, list(parts), method)
+        explanations = Explanations.of(lowering, targets, [Selections(**part) for part in parts], method)
         if output is not None:
             explanations.save(output)
         return explanations
 
 
-def _minimum() -> Any:
-    from axkit.reasoning import minimum
-
-    return minimum
-
-
-def _explain_chunk(lowering: Lowering, chunk: Chunk, *, minimum: bool, time_limit: float | None) -> Arrays:
-    find = partial(_minimum().smallest, lowering) if minimum else lowering.explain
-    return vars(find(chunk.targets, time_limit))
+def _explain_chunk(
+    lowering: Lowering, chunk: Chunk, *, minimum: bool, time_limit: float | None, packed: bool
+) -> Arrays:
+    find = partial(smallest, lowering) if minimum else lowering.explain
+    found = find(chunk.targets, time_limit)
+    return found.packed() if packed else vars(found)

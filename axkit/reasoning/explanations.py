@@ -13,6 +13,7 @@ from axsolve.selections import Selection, Selections
 from axsolve.system import LimitError
 
 from axkit.arrays import Ints
+from axkit.display import Displayed
 from axkit.errors import InputError
 from axkit.files import PathLike
 from axkit.models.domains import Domain
@@ -28,7 +29,7 @@ def outline_of(parts: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     return outline | {"part_ends": np.cumsum([len(part["sizes"]) for part in parts])}
 
 
-class Explanation:
+class Explanation(Displayed):
     """The variables that one prediction rests on. ``print`` it to read it.
 
     Attributes
@@ -44,7 +45,7 @@ class Explanation:
         self.target, self.prediction = target, prediction
         self.scope, self.domain, self.margin = source.scope, source.domain, source.margin
         self.size, self.minimal, self.lower_bound = selection.size, selection.minimal, selection.lower_bound
-        self._selection, self._source = selection, source
+        self.lowering, self._selection, self._source = source.lowering, selection, source
 
     @property
     def members(self) -> Ints:
@@ -78,15 +79,14 @@ class Explanation:
         """The explanation in words, cut to a screen; with `detail`, also by hop and neighbour."""
         from axkit.reasoning.wording import describe
 
-        lowering = self._source.lowering
-        if lowering is None:
+        if self.lowering is None:
             raise InputError(
                 "to describe stored explanations, pass their model and graph to load_explanations"
             )
-        return describe(lowering, self.target, self._selection, detail)
+        return describe(self.lowering, self.target, self._selection, detail)
 
     def __str__(self) -> str:
-        return repr(self) if self._source.lowering is None else self.describe()
+        return repr(self) if self.lowering is None else self.describe()
 
     def __repr__(self) -> str:
         state = {True: "minimal", None: "minimality undecided", False: "none exists"}[self.minimal]
@@ -97,7 +97,7 @@ class Explanation:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Explanations:
+class Explanations(Displayed):
     """Explanations by target: ``explanations[node]``. Iterating gives each in the order of `targets`.
 
     `targets`, `predictions`, `sizes`, `lower_bounds` and `minimal` (proved so) have one entry per target.

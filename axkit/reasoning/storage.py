@@ -1,7 +1,7 @@
 """Explanation files, which are written and read a part at a time."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import fields, replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ from axkit.reasoning.explanations import PER_TARGET, Explanations, outline_of
 
 FORMAT_VERSION = 1
 _PLAIN = ("scope", "margin", "method", "student_of")
-_PER_PART = [field.name for field in fields(Selections) if field.name not in PER_TARGET]
+_PER_PART = ("listed_ends", "run_nodes", "run_lengths", "features", "band_ends", "cuts", "node_ends", "nodes")
 _READ_WHOLE = 2**27  # bytes; a larger file stays open, and its parts are read as they are needed
 
 
@@ -31,11 +31,11 @@ def save_explanations(explanations: Explanations, path: PathLike) -> None:
     if is_table(path):
         write_claims(explanations, path)
     else:
-        write_parts(path, explanations, (part for _, part in explanations.parts()))
+        write_parts(path, explanations, (part.packed() for _, part in explanations.parts()))
 
 
-def write_parts(path: PathLike, heading: Explanations, parts: Iterable[Selections]) -> None:
-    """Write the parts as they come. The heading gives the targets, and all else that is known beforehand."""
+def write_parts(path: PathLike, heading: Explanations, parts: Iterable[Mapping[str, Any]]) -> None:
+    """Write packed parts as they come. The heading gives the targets, and all else that is known beforehand."""
     header = {name: getattr(heading, name) for name in (*_PLAIN, "feature_names")}
     header["model"], header["graph"] = heading.fingerprints
     header["domain"] = str(heading.domain)
@@ -45,8 +45,8 @@ def write_parts(path: PathLike, heading: Explanations, parts: Iterable[Selection
         yield from (("targets", heading.targets), ("predictions", heading.predictions))
         outlines = []
         for number, part in enumerate(parts):
-            yield from ((f"{number}.{name}", getattr(part, name)) for name in _PER_PART)
-            outlines.append({name: getattr(part, name) for name in PER_TARGET})
+            yield from ((f"{number}.{name}", part[name]) for name in _PER_PART)
+            outlines.append({name: part[name] for name in PER_TARGET})
         yield from outline_of(outlines).items()
 
     discard_unfinished(path)
@@ -75,9 +75,8 @@ def load_explanations(path: PathLike, *, model: Model | None = None, graph: Any 
         def part(number: int) -> Selections:
             with archive.reading():
                 stored = {name: archive[f"{number}.{name}"] for name in _PER_PART}
-                selections = Selections(
-                    **stored, **{name: outline[name][ends[number] : ends[number + 1]] for name in PER_TARGET}
-                )
+                own = {name: outline[name][ends[number] : ends[number + 1]] for name in PER_TARGET}
+                selections = Selections.unpacked(stored | own)
                 selections.validate(len(header["feature_names"]))
                 return selections
 

@@ -53,6 +53,10 @@ def summarise_explanations(explanations: Explanations) -> str:
             f"Size in {lowering.noun}: median {figures['median_size']:,g}, mean {figures['mean_size']:,.1f}, "
             f"largest {figures['largest_size']:,}"
         )
+    if explanations.method != lowering.method:
+        gap = (explanations.sizes - explanations.lower_bounds)[explanations.sizes >= 0]
+        rest = f"; the others are at most {gap.max(initial=0):,} above their lower bounds" * bool(gap.any())
+        lines.append(f"Proved smallest: {figures['proved_smallest']:,}{rest}")
     if without := [plain(graph.ids[target]) for target in explanations.targets[explanations.sizes < 0]]:
         lines.append(
             f"No explanation for {counted(len(without), graph.noun)}, whose lead can fall to the margin even "

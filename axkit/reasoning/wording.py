@@ -102,7 +102,7 @@ def describe(lowering: Lowering, target: int, selection: Selection, detail: bool
         state += f", and none is smaller than {selection.lower_bound:,}"
     lines.append(f"Kept: {len(kept):,} of {len(variables):,} {lowering.noun}{spread}; {state}")
 
-    names = lowering.graph.feature_names if lowering.arity == 2 else lowering.item_names(target)
+    names = lowering.graph.feature_names if lowering.arity == 2 else lowering.item_captions(target)
     groups = _grouped(kept[~absent, -1], effects[~absent], names)
     sides = {
         "for": [text for total, text in groups if total >= 0],
@@ -159,7 +159,7 @@ def describe_verdict(lowering: Lowering, verdict: "Verdict", witness: tuple[Ints
 def _counterexample(lowering: Lowering, verdict: "Verdict", variables: Ints, witness: Floats) -> list[str]:
     system = lowering.problem(verdict.target).system
     value, slopes = system.intervals.value, system.slopes(_runner_up(lowering, verdict.target)[0])
-    names = lowering.graph.feature_names if lowering.arity == 2 else lowering.item_names(verdict.target)
+    names = lowering.graph.feature_names if lowering.arity == 2 else lowering.item_captions(verdict.target)
     outcome = "changes the prediction" if verdict.flips else "keeps the prediction but not the margin"
     changed = witness != value
     lines = [f"Counterexample: changing {changed.sum():,} of the other {lowering.noun} {outcome}."]

@@ -26,6 +26,7 @@ from axsolve.losses import exceeds, fits, least_room, loss_of, spend, sum_depth,
 
 _BUCKET_SHIFT = 48  # drops all but a float64's exponent and 4 leading bits: 16 buckets an octave
 _BUCKETS = 48 * 16
+_LONG = 128
 
 
 class Columns(NamedTuple):
@@ -192,6 +193,31 @@ def _decide(sheet: Sheet, taken: int, error: float) -> float:
 
 
 @leaf
+def _list_fixed(sheet: Sheet, count: int, taken: int, n_features: int, listed: Ints) -> int:
+    """Write the fixed pairs flat, and count them. A long list goes node by node, which packs well."""
+    size, order = 0, sheet.taken
+    for at in range(taken):
+        order[size] = order[at]
+        size += sheet.fixed[at]
+    if size > _LONG:
+        for i in range(count):
+            sheet.fixed[i] = False
+        for at in range(size):
+            sheet.fixed[order[at]] = True
+        at = 0
+        for i in range(count):
+            order[at] = i
+            at += sheet.fixed[i]
+    for at in range(size):
+        column = sheet.column[order[at]]
+        listed[2 * at], listed[2 * at + 1] = (
+            sheet.node[order[at]],
+            column - n_features * (column >= n_features),
+        )
+    return size
+
+
+@leaf
 def _error(targets: Targets, t: int, n_nodes: int, width: int, count: int) -> float:
     """A bound on the error of a room less one more loss."""
     return targets.error[t] + EPSILON * (n_nodes + width + sum_depth(count)) * targets.magnitude[t]
@@ -221,14 +247,8 @@ def explain_present(walker: Walker, features: Features, columns: Columns, target
         taken = _choose(columns, sheet, count, prediction, 2 * error)
         proved[t] = _decide(sheet, taken, error) > 0
         listed = with_space(listed, used, 2 * taken)
-        for at in range(taken):
-            if sheet.fixed[at]:
-                column = sheet.column[sheet.taken[at]]
-                listed[used], listed[used + 1] = (
-                    sheet.node[sheet.taken[at]],
-                    column - n_features * (column >= n_features),
-                )
-                used, sizes[t] = used + 2, sizes[t] + 1
+        sizes[t] = _list_fixed(sheet, count, taken, n_features, listed[used:])
+        used += 2 * sizes[t]
     return proved, sizes, listed[:used].copy()
 
 

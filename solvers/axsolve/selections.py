@@ -1,6 +1,6 @@
 """Sets of fixed variables, stored compactly, for one target and for many."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
@@ -79,6 +79,11 @@ def trivial_bound(size: int, minimal: bool | None) -> int:
     return int(size > 0 and minimal is True)
 
 
+def narrowed(array: Ints) -> Ints:
+    """Counts or indices in the smallest type that holds them."""
+    return array.astype(np.min_scalar_type(int(array.max(initial=0))))
+
+
 def _offsets(lengths: Sequence[int] | Ints) -> Ints:
     return np.append(0, np.cumsum(lengths, dtype=np.int64))
 
@@ -137,6 +142,27 @@ class Selections:
             else:
                 joined[name] = np.concatenate([array for array in arrays if len(array)] or arrays[:1])
         return cls(**joined)
+
+    def packed(self) -> dict[str, np.ndarray]:
+        """The arrays for a file, where the list is runs of one node and the narrowest integers that serve."""
+        arrays = dict(vars(self))
+        listed = arrays.pop("listed")
+        starts = np.flatnonzero(np.diff(listed[:, 0], prepend=np.int32(-1)) != 0)
+        runs = {"run_nodes": listed[starts, 0], "run_lengths": np.diff(starts, append=len(listed))}
+        return arrays | {
+            name: narrowed(array) for name, array in (runs | {"features": listed[:, 1:]}).items()
+        }
+
+    @classmethod
+    def unpacked(cls, arrays: Mapping[str, np.ndarray]) -> "Selections":
+        """The inverse of `packed`."""
+        rest = dict(arrays)
+        nodes, lengths, features = (rest.pop(name) for name in ("run_nodes", "run_lengths", "features"))
+        if lengths.sum() != len(features) or max(nodes.max(initial=0), features.max(initial=0)) >= 2**31:
+            raise ValueError("its runs do not fit its list")
+        listed = np.empty((len(features), 1 + features.shape[1]), np.int32)
+        listed[:, 0], listed[:, 1:] = np.repeat(nodes, lengths), features
+        return cls(listed=listed, **rest)
 
     def validate(self, n_features: int) -> None:
         """Raise ValueError unless the arrays fit together. Kernels do not check their indices."""

@@ -1,0 +1,47 @@
+"""Charts of a rule set and of a model."""
+
+import numpy as np
+
+from axkit.report.pictures import BLUE, GREY, INK, Figure
+from axkit.rules.scores import Score
+
+
+def fidelity_curve(score: Score) -> Figure:
+    """What each budget buys."""
+    figure = Figure(figsize=(5.2, 2.5), layout="constrained")
+    axes = figure.subplots()
+    by_terms = score.kind == "scorecard"
+    sizes = [point.size if by_terms else point.rules for point in score.curve]
+    shares = [100 * point.fidelity for point in score.curve]
+    axes.plot(sizes, shares, "o-", color=BLUE)
+    for size, share in zip(sizes, shares, strict=True):
+        axes.annotate(
+            f"{share:.0f}", (size, share), (0, 6), textcoords="offset points", ha="center", fontsize=8
+        )
+    axes.axhline(100 * score.majority, color=INK, linestyle=":", linewidth=1, label="majority class")
+    measure = "fidelity" + " on AXp predicates" * (score.kind == "axsgc")
+    axes.set(xlabel="terms" if by_terms else "rules", ylim=(0, 112), yticks=range(0, 101, 25))
+    axes.set_title(f"Size and {measure} (%)", fontsize=10)
+    axes.legend(loc="lower right", frameon=False, fontsize=8)
+    axes.spines[["top", "right"]].set_visible(False)
+    return figure
+
+
+def hop_weight_bars(weights: dict[str, list[float]]) -> Figure:
+    """The weight of each power of S; the last set stands out."""
+    figure = Figure(figsize=(5.2, 2.5), layout="constrained")
+    axes, width = figure.subplots(), 0.8 / len(weights)
+    for i, (name, values) in enumerate(weights.items()):
+        hops = np.arange(len(values))
+        axes.bar(
+            hops - 0.4 + (i + 0.5) * width,
+            values,
+            width,
+            color=BLUE if i == len(weights) - 1 else GREY,
+            label=name,
+        )
+    axes.axhline(0, color=INK, linewidth=0.8)
+    axes.set(xlabel="hop", ylabel="weight", xticks=hops)
+    axes.legend(frameon=False, fontsize=8)
+    axes.spines[["top", "right"]].set_visible(False)
+    return figure

@@ -1,0 +1,101 @@
+"""An explanation drawn on its graph: a node's neighbourhood, or a whole graph with its rationale."""
+
+from typing import Any
+
+import numpy as np
+
+from axkit.arrays import Floats, Ints
+from axkit.data.propagation import rings
+from axkit.models.head import HeadModel
+from axkit.models.lowering import Lowering
+from axkit.reasoning.explanations import Explanation
+from axkit.report.pictures import BLUE, GREY, INK, ORANGE, Axes, Figure, draw_edges, layout
+from axkit.text import counted, plain
+
+_MOST_NEIGHBOURS = 45
+_MOST_NODES = 600  # of a whole graph; the layout is cubic in them
+_MOST_LABELS = 6
+
+
+def draw(explanation: Explanation) -> Figure:
+    lowering = explanation.lowering
+    assert lowering is not None
+    figure = Figure(figsize=(5.2, 4.2), layout="constrained")
+    drawing = _neighbourhood if lowering.graph.noun == "node" else _rationale
+    drawing(figure.subplots(), lowering, explanation)
+    return figure
+
+
+def _label(axes: Axes, point: Floats, name: str, **style: Any) -> None:
+    text = plain(name)
+    axes.annotate(
+        text[:27] + "…" * (len(text) > 27), tuple(point), ha="center", parse_math=False, zorder=4, **style
+    )
+
+
+def _legend(axes: Axes, title: str) -> None:
+    legend = axes.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3, frameon=False, fontsize=8)
+    for handle in legend.legend_handles:
+        handle.set_sizes([40])  # type: ignore[union-attr]
+    axes.set_title(title, fontsize=8, color="#5b6572")
+
+
+def _shown_neighbours(operator: Any, around: list[Ints], kept: Ints) -> Ints:
+    """The target, the nodes that hold most of the explanation with a path to each, and then the nearest."""
+    hop = {node: hop for hop, ring in enumerate(around) for node in ring.tolist()}
+    senders = operator.T.tocsr()
+    shown = dict.fromkeys(around[0].tolist())
+    for node in sorted(hop, key=lambda node: -kept[node]):
+        while node not in shown:
+            shown[node] = None
+            nearer = [other for other in senders[[node]].indices.tolist() if hop.get(other) == hop[node] - 1]
+            node = max(nearer, key=lambda other: (other in shown, kept[other]))
+        if len(shown) >= _MOST_NEIGHBOURS:
+            break
+    return np.array(list(shown))
+
+
+def _neighbourhood(axes: Axes, lowering: Lowering, explanation: Explanation) -> None:
+    graph, operator = lowering.graph, lowering.model.propagation.matrix(lowering.bound)
+    around = rings(operator, explanation.target, lowering.model.hops)
+    kept = np.bincount(explanation.members[:, 0], minlength=graph.n_nodes)
+    nodes = _shown_neighbours(operator, around, kept)
+    edges, kept = operator[nodes][:, nodes], kept[nodes]
+    points, size = layout(edges), 45 + 260 * kept / max(kept.max(), 1)
+    draw_edges(axes, edges, points)
+    meaning = "holds kept pairs (area: how many)" if lowering.arity == 2 else "kept"
+    axes.scatter(*points[kept > 0].T, size[kept > 0], BLUE, edgecolors="white", zorder=2, label=meaning)
+    axes.scatter(*points[kept == 0].T, 40, GREY, edgecolors="white", zorder=2, label="free")
+    axes.scatter(*points[0], size[0] + 170, "none", edgecolors=ORANGE, linewidths=2, zorder=3, label="target")
+    for i in {0, *np.argsort(-kept, kind="stable")[: min(_MOST_LABELS, np.count_nonzero(kept))].tolist()}:
+        box = {"boxstyle": "round,pad=0.1", "facecolor": "white", "edgecolor": "none", "alpha": 0.8}
+        offset = {"xytext": (0, 6 + np.sqrt(size[i]) / 2), "textcoords": "offset points"}
+        _label(axes, points[i], graph.ids[nodes[i]], fontsize=7.5, color=INK, bbox=box, **offset)
+    total = sum(map(len, around))
+    part = f"{len(nodes)} of " * (len(nodes) < total)
+    _legend(axes, f"{part}{counted(total, 'node')} within {counted(lowering.model.hops, 'hop')}")
+
+
+def _rationale(axes: Axes, lowering: Lowering, explanation: Explanation) -> None:
+    model, data, target = lowering.model, lowering.graph, explanation.target
+    assert isinstance(model, HeadModel)
+    count = int(data.sizes[target])
+    if not 0 < count <= _MOST_NODES:
+        axes.text(0.5, 0.5, f"A graph of {counted(count, 'node')} is not drawn.", ha="center")
+        axes.axis("off")
+        return
+    edges = data.graph(target).adjacency
+    kept = np.isin(np.arange(count), model.input_nodes(data, target, explanation.items))
+    points, size = layout(edges), min(260, 9000 / count)
+    draw_edges(axes, edges, points)
+    axes.scatter(*points[kept].T, size, BLUE, zorder=2, label="in the explanation")
+    axes.scatter(*points[~kept].T, size, "#e3e6ea", zorder=2, label="free")
+    if hasattr(model, "rationales"):
+        (own,) = model.rationales(data.subset([target]))
+        style = {"edgecolors": ORANGE, "linewidths": 1.6, "zorder": 3}
+        axes.scatter(*points[own].T, 1.5 * size, "none", label="the model's own rationale", **style)
+    types = data.node_types[data.rows(target)]
+    for node in np.flatnonzero(types >= 0) if count <= 90 and len(data.type_names) > 1 else ():
+        colour = "white" if kept[node] else INK
+        _label(axes, points[node], data.type_names[types[node]], va="center", fontsize=7, color=colour)
+    _legend(axes, counted(count, "node"))

@@ -1,0 +1,80 @@
+"""What every picture shares: Matplotlib, the palette, a layout for graphs, and the way to a file or a page."""
+
+import warnings
+from base64 import b64encode
+from io import BytesIO
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import shortest_path
+
+from axkit.arrays import Floats
+from axkit.errors import InputError
+from axkit.files import PathLike, replacing
+
+try:
+    from matplotlib import rc_context
+    from matplotlib.axes import Axes
+    from matplotlib.collections import LineCollection
+    from matplotlib.figure import Figure
+except ImportError as error:
+    raise InputError("pictures need Matplotlib; install axkit with its report extra") from error
+
+BLUE, ORANGE, GREY, INK = "#2f6db3", "#d9731a", "#c4c9d0", "#1f2630"
+
+
+def picture_format(path: PathLike) -> str:
+    if (suffix := Path(path).suffix.lower()) not in (".png", ".svg", ".pdf"):
+        raise InputError("expected a name that ends in .png, .svg or .pdf", path)
+    return suffix[1:]
+
+
+def _write(figure: Figure, file: IO[bytes], kind: str) -> None:
+    # An SVG keeps its text as text, so the viewer's fonts draw scripts that Matplotlib's lack.
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "axkit"}), warnings.catch_warnings():
+        if kind == "svg":
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(file, format=kind, dpi=150, metadata={"Date": None} if kind == "svg" else None)
+
+
+def save_picture(figure: Figure, path: PathLike) -> None:
+    kind = picture_format(path)
+    with replacing(path) as file:
+        _write(figure, file, kind)
+
+
+def data_uri(figure: Figure) -> str:
+    """The figure as the source of an HTML image."""
+    _write(figure, file := BytesIO(), "svg")
+    return "data:image/svg+xml;base64," + b64encode(file.getvalue()).decode()
+
+
+def layout(adjacency: Any) -> Floats:
+    """Points whose distances approach those along the edges: stress majorisation from classical scaling."""
+    count = adjacency.shape[0]
+    if count < 3:
+        return np.column_stack([np.arange(count), np.zeros(count)]).astype(float)
+    distance = shortest_path(sparse.csr_array(adjacency != 0), directed=False, unweighted=True)
+    distance[np.isinf(distance)] = distance[np.isfinite(distance)].max() / 2 + 2
+    centring = np.eye(count) - 1 / count
+    values, vectors = np.linalg.eigh(-centring @ distance**2 @ centring / 2)
+    points = vectors[:, :-3:-1] * np.sqrt(np.abs(values[:-3:-1]))
+    points += np.random.default_rng(0).normal(0, 0.05, points.shape)  # twins must not start on one spot
+    weight = np.divide(1, distance**2, out=np.zeros_like(distance), where=distance > 0)
+    solve = np.linalg.pinv(np.diag(weight.sum(axis=1)) - weight)
+    for _ in range(100):
+        pull = weight * distance / np.maximum(np.linalg.norm(points[:, None] - points, axis=2), 1e-9)
+        points = solve @ (pull.sum(axis=1, keepdims=True) * points - pull @ points)
+    return points
+
+
+def draw_edges(axes: Axes, adjacency: Any, points: Floats) -> None:
+    """The edges between some points, on bare axes."""
+    edges = sparse.triu(abs(adjacency) + abs(adjacency.T), 1).tocoo()
+    segments = np.stack([points[edges.row], points[edges.col]], axis=1)
+    axes.add_collection(LineCollection(list(segments), colors=GREY, linewidths=0.9, zorder=1))
+    axes.set_aspect("equal", adjustable="datalim")
+    axes.margins(0.1)
+    axes.axis("off")

@@ -1,0 +1,136 @@
+"""Interrupted runs resume, and a cluster gives what one machine gives."""
+
+import errno
+import os
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import axkit
+from axkit import InputError
+from axkit.models.linear_lowering import LinearLowering
+from axkit.reasoning import storage
+from tests.oracle import random_graph, random_model
+
+
+@pytest.fixture
+def case():
+    random = np.random.default_rng(1)
+    return random_model(random, 6), random_graph(random, 160, 6)
+
+
+@pytest.fixture
+def explained(monkeypatch):
+    """The number of targets in each chunk that is really explained."""
+    sizes, explain = [], LinearLowering.explain
+
+    def counting(self, targets, time_limit):
+        sizes.append(len(targets))
+        return explain(self, targets, time_limit)
+
+    monkeypatch.setattr(LinearLowering, "explain", counting)
+    return sizes
+
+
+@pytest.mark.parametrize(
+    ("failure", "raised"),
+    [
+        (KeyboardInterrupt(), KeyboardInterrupt),
+        (OSError(errno.ENOSPC, "No space left on device"), InputError),
+    ],
+)
+def test_an_interrupted_run_resumes(case, tmp_path, monkeypatch, explained, failure, raised):
+    axkit.explain(*case, output=tmp_path / "unbroken")
+    (tmp_path / "found").write_text("earlier output")
+    syncs, fsync = iter(range(4)), os.fsync
+
+    def failing(file):
+        if next(syncs, None) is None:
+            raise failure
+        fsync(file)
+
+    with monkeypatch.context() as patch, pytest.raises(raised):
+        patch.setattr(os, "fsync", failing)
+        axkit.explain(*case, output=tmp_path / "found")
+    assert (tmp_path / "found").read_text() == "earlier output"
+    explained.clear()
+    axkit.explain(*case, output=tmp_path / "found")
+    assert 0 < sum(explained) < 160
+    assert (tmp_path / "found").read_bytes() == (tmp_path / "unbroken").read_bytes()
+    assert {path.name for path in tmp_path.iterdir()} == {"found", "unbroken"}
+
+
+KILLED = """
+import os, numpy, axkit, axkit.reasoning.storage as storage
+def write_a_little(path, heading, parts, write=storage.write_parts):
+    write(path, heading, (part if n < 3 else os.kill(os.getpid(), 9) for n, part in enumerate(parts)))
+storage.write_parts = write_a_little
+graph = axkit.Graph(numpy.load("a.npy"), numpy.load("x.npy"))
+axkit.explain(axkit.load_model("model"), graph, output="out/found")
+"""
+
+
+def test_a_killed_run_resumes_but_not_for_another_question(case, tmp_path, explained):
+    model, graph = case
+    model.save(tmp_path / "model")
+    np.save(tmp_path / "a.npy", graph.adjacency.toarray())
+    np.save(tmp_path / "x.npy", graph.features.toarray())
+    (tmp_path / "out").mkdir()
+    for margin, resumes in ((0.0, True), (0.1, False)):
+        assert subprocess.run([sys.executable, "-c", KILLED], cwd=tmp_path).returncode == -signal.SIGKILL
+        explained.clear()
+        found = axkit.explain(model, graph, margin=margin, output=tmp_path / "out/found")
+        assert (sum(explained) < 160) is resumes
+        assert found.sizes.tolist() == axkit.explain(model, graph, margin=margin).sizes.tolist()
+        assert [path.name for path in (tmp_path / "out").iterdir()] == ["found"]
+
+
+def test_a_large_file_is_read_part_by_part(case, tmp_path, monkeypatch):
+    monkeypatch.setattr(storage, "_READ_WHOLE", 0)
+    found = axkit.explain(*case, domain="boolean", output=tmp_path / "found")
+    expected = axkit.explain(*case, domain="boolean")
+    assert [each.pairs.tolist() for each in found] == [each.pairs.tolist() for each in expected]
+    assert all(axkit.verify_all(*case, found))
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_file(case, tmp_path, monkeypatch, explained):
+    distributed = pytest.importorskip("distributed")
+    from axkit.reasoning import cluster
+
+    axkit.explain(*case, output=tmp_path / "alone")
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
+    }
+    with (
+        distributed.LocalCluster(n_workers=0, **options) as local,
+        cluster.connect(local.scheduler_address) as client,
+    ):
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", local.scheduler_address]
+        command += ["--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", "--no-dashboard"]
+        workers = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for _ in range(2)]
+        try:
+            client.wait_for_workers(2, timeout=120)
+            submitted, submit = [], client.submit
+
+            def killing(*arguments, **keywords):
+                submitted.append(future := submit(*arguments, **keywords))
+                if len(submitted) >= 5:
+                    workers[0].kill()
+                return future
+
+            monkeypatch.setattr(client, "submit", killing)
+            explained.clear()
+            found = axkit.explain(*case, output=tmp_path / "shared", client=client)
+            assert workers[0].wait(60) == -signal.SIGKILL
+            assert explained == []
+            assert (tmp_path / "shared").read_bytes() == (tmp_path / "alone").read_bytes()
+            assert all(axkit.verify_all(*case, found, client=client))
+        finally:
+            for worker in workers:
+                worker.kill()
+                worker.wait()
