@@ -1,5 +1,6 @@
 """Domains: what a variable that an explanation leaves free may do."""
 
+import re
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
@@ -11,6 +12,8 @@ from scipy import sparse
 from axkit.arrays import Floats, Frozen, Ints, entry_rows, fingerprint, frozen_floats
 from axkit.data.graph import Graph
 from axkit.errors import InputError
+
+MAX_ADDITIONS = 1000
 
 
 class Domain(Frozen, ABC):
@@ -68,6 +71,29 @@ class Rows(Present):
 
     def __str__(self) -> str:
         return "rows"
+
+
+class PresentPlus(Domain):
+    """As `Present`, and besides, any `additions` absent pairs may rise from 0 to at most 1.
+
+    The variables are those of `Present`, so an absent pair cannot be fixed. Only a lowering that knows this
+    class may accept it: `inputs` does not show the additions.
+    """
+
+    exclusions = "More additions, added values outside 0 to 1 and changed edges are not covered."
+
+    def __init__(self, additions: int) -> None:
+        if not 1 <= additions <= MAX_ADDITIONS:
+            raise InputError(f"present+K needs K from 1 to {MAX_ADDITIONS:,}, got {additions}")
+        self.additions = additions
+        added = "any one absent feature is" if additions == 1 else f"any {additions:,} absent features are"
+        self.promise = f"{Present.promise}, even if {added} added"
+
+    def inputs(self, graph: Graph, columns: Ints | None) -> Inputs:
+        return _down_to_zero(graph, 0.0)
+
+    def __str__(self) -> str:
+        return f"present+{self.additions}"
 
 
 class Boolean(Domain):
@@ -203,11 +229,14 @@ def as_domain(domain: str | Domain, arrays: dict[str, Floats] | None = None) -> 
     if isinstance(domain, Domain):
         return domain
     name, *numbers = str(domain).strip().lower().split(":")
+    if not numbers and (plus := re.fullmatch(r"present *\+ *([0-9]{1,18})", name)):
+        return PresentPlus(int(plus[1])) if int(plus[1]) else Present()
     try:
         return _BY_NAME[name](**arrays) if arrays else _BY_NAME[name](*map(float, numbers))
     except InputError:
         raise
     except (KeyError, TypeError, ValueError):
         raise InputError(
-            f"unknown domain {domain!r}; expected present, boolean, rows, box:LOW:HIGH or around:RADIUS"
+            f"unknown domain {domain!r}; expected present, present+K (such as present+1), boolean, rows, "
+            "box:LOW:HIGH or around:RADIUS"
         ) from None

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 import numpy as np
+from axsolve.additions import AddingSystem, AddingSystems
 from axsolve.factorised import FactorisedSystems
 from axsolve.linear import LinearSystem
 from axsolve.selections import Selections
 
 from axkit.arrays import Floats, Ints
 from axkit.data.graph import Graph
-from axkit.models.domains import Domain
+from axkit.models.domains import Domain, PresentPlus
 from axkit.models.linear import LinearModel
 from axkit.models.lowering import InputLowering, within_limits
 
@@ -19,11 +20,16 @@ class LinearLowering(InputLowering):
 
     def __init__(self, model: LinearModel, graph: Graph, domain: Domain, margin: float) -> None:
         super().__init__(model, graph, domain, margin)
-        self.systems = FactorisedSystems(model.layer, self.operator, self.inputs, margin)
+        known = model.layer, self.operator, self.inputs, margin
+        adding = isinstance(domain, PresentPlus) and domain.additions
+        self.systems = AddingSystems(*known, adding) if adding else FactorisedSystems(*known)
         self.logits, self.predictions = self.systems.logits, self.systems.predictions
 
     def pair_system(self, target: int) -> tuple[LinearSystem, Ints]:
-        return self.systems.pair_system(target)
+        system, pairs = self.systems.pair_system(target)
+        if isinstance(system, AddingSystem):
+            system.columns = self.columns
+        return system, pairs
 
     def row_system(self, target: int) -> tuple[LinearSystem, Ints]:
         return self.systems.row_system(target)

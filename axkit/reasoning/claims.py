@@ -29,7 +29,7 @@ class Claim(NamedTuple):
 
     @classmethod
     def scored(cls, rows: Ints, scores: Floats) -> "Claim":
-        """Rows with a positive score are in the set, and those with 0 are not ranked. Ties keep their order."""
+        """Rows that score above 0 are in the set; those at 0 are not ranked. Ties keep their order."""
         order = np.argsort(-scores, kind="stable")
         return cls(rows[order[scores[order] != 0]], int(np.sum(scores > 0)))
 

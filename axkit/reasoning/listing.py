@@ -27,7 +27,7 @@ def in_brief(lowering: Lowering, target: int, rows: Ints) -> str:
     if lowering.arity == 1:
         return first_few([plain(names[item]) for item in rows.ravel()], SHOWN)
     _, firsts, counts = np.unique(rows[:, 1], return_index=True, return_counts=True)
-    order = np.argsort(-counts, kind="stable")
+    order = np.lexsort((firsts, -counts))
     parts = [
         f"{quoted(features[feature])} {f'x{count:,}' if count > 1 else f'at {plain(names[node])}'}"
         for (node, feature), count in zip(rows[firsts[order]].tolist(), counts[order].tolist(), strict=True)

@@ -98,6 +98,7 @@ class Question:
         self.weighed, self.unit_costs = costs is not None, np.zeros(len(self.units))
         counted = ~self.avoided & (keep_whole | ~self.kept)
         np.maximum.at(self.unit_costs, self.unit_of[counted], self._pair_costs(costs)[counted])
+        self.costs = self.unit_costs[self.open]
 
     def touched(self, variables: Mask) -> Mask:
         """The units that hold any of these variables."""

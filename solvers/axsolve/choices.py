@@ -52,7 +52,7 @@ def grow(system: System, free: Mask, order: Ints, deadline: float = inf) -> tupl
 class Choices(System):
     """Variable i of the `base` system is fixed when ``groups[i]`` is. A witness is the base system's.
 
-    `slack` is each rival's margin at the input less the required one. Like `losses`, it only guides the search.
+    `slack` is each rival's margin at the input less the required one. It only guides the search.
     """
 
     def __init__(self, base: System, groups: Ints, slack: Floats) -> None:
@@ -104,10 +104,15 @@ class Choices(System):
             count, decided = shortest_prefix(self, order, deadline)
         if count is None:
             return Found(False) if decided else UNDECIDED
-        reason = shrink(self, np.argsort(order) < count, order[::-1], NO_SEARCH)
-        if not reason.minimal:
-            reason = shrink(self, reason.fixed, order[::-1], deadline)
-        return _bounded(*reason, costs)
+        return self.reason_within(np.argsort(order) < count, costs, deadline)
+
+    def reason_within(self, fixed: Mask, costs: Floats, deadline: float) -> Found:
+        """A minimal subset of a sufficient set. The easy questions come first."""
+        order = np.argsort(self.harm / costs, kind="stable")
+        fixed, minimal = shrink(self, fixed, order, NO_SEARCH)
+        if not minimal:
+            fixed, minimal = shrink(self, fixed, order, deadline)
+        return _bounded(fixed, minimal, costs)
 
     def cheapest_change(self, costs: Floats, deadline: float = inf) -> Found:
         """A minimal set of low cost whose freeing alone breaks an inequality. Costs are positive."""
@@ -115,9 +120,16 @@ class Choices(System):
         sufficient = self.check(~every, deadline).sufficient
         if sufficient is not False:
             return Found(False) if sufficient else UNDECIDED
+        return self.change_within(every, costs, deadline)
+
+    def change_within(self, free: Mask, costs: Floats, deadline: float) -> Found:
+        """A minimal subset of a set whose freeing breaks an inequality. Each rival's ranking gets a try."""
         orders = np.argsort(self.losses / costs, axis=1, kind="stable")
-        tries = [(grow(self, every, order, NO_SEARCH)[0], order) for order in orders]
-        return _bounded(*grow(self, *min(tries, key=lambda tried: costs[tried[0]].sum()), deadline), costs)
+        tries = [(*grow(self, free, order, NO_SEARCH), order) for order in orders]
+        free, minimal, order = min(tries, key=lambda tried: costs[tried[0]].sum())
+        if not minimal:
+            free, minimal = grow(self, free, order, deadline)
+        return _bounded(free, minimal, costs)
 
     def screen(self, variable: int) -> Mask | bool:
         """A quick look at whether a variable is in some AXp.

@@ -85,7 +85,7 @@ class LinearChoices(LinearSystem, Choices):
         return covering(self.loss[[rival]], self.slack[[rival]], self.error, exact)
 
     def screen(self, variable: int) -> Mask | bool:
-        """Leave each rival as little room as a sufficient set can: the variable matters if its loss is more."""
+        """Leave each rival the least room that a sufficient set can; the variable's loss must fill it."""
         keep, possible = np.arange(self.n_variables) == variable, False
         for rival in np.argsort(-self.loss[:, variable], kind="stable").tolist():
             loss = self.loss[rival]

@@ -121,7 +121,7 @@ def shrink(system: System, fixed: Mask, order: Ints | None = None, deadline: flo
 
 
 def shortest_prefix(system: System, order: Ints, deadline: float = inf) -> tuple[int | None, bool]:
-    """The length of the shortest prefix that is proved sufficient, if any, and whether all shorter are refuted."""
+    """The length of the shortest prefix proved sufficient, if any, and whether all shorter are refuted."""
     refuted, proved = -1, len(order) + 1
     for limit in (NO_SEARCH, deadline):
         unproved = refuted

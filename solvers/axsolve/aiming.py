@@ -1,0 +1,163 @@
+"""The cheapest change that makes one chosen rival the winner.
+
+It must overtake every class at once, and a move that helps against one may hurt against another. If each
+inequality may move the variables its own way, what is left is a covering problem, whose optimum is a proved
+lower bound and often a real solution. Otherwise a floating-point MILP proposes one, which is checked exactly.
+"""
+
+import time
+from collections.abc import Callable
+from functools import reduce
+from operator import add
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import Bounds, LinearConstraint, linprog, milp
+
+from axsolve.cheapest import cheapest
+from axsolve.choices import UNDECIDED, Choices, Found
+from axsolve.exact import EPSILON, FLOOR, Dyadic, Floats, Mask
+from axsolve.linear_choices import LinearChoices, covering
+
+_GRID = 2.0**-20  # multipliers lie on it, so that their sums are exact
+_MILP_MOVES = 3000  # the most promising ones
+_MILP_SPARE = 1e-5  # above the solver's tolerance
+
+Aimed = tuple[Found, Floats | None]  # the groups to change, and every base variable's new value
+
+
+class _Leads:
+    """The rival's lead over each other class: ``at_input + slopes @ (x - value)``."""
+
+    def __init__(self, choices: LinearChoices, rival: int) -> None:
+        self.choices, self.base = choices, (base := choices.base)
+        self.mix = np.eye(
+            len(base.slack)
+        )  # each lead from the margins; the rival's row is over the prediction
+        self.mix[:, rival] = -1
+        self.slopes, self.at_input = self.mix @ base.coefficients, self.mix @ (base.slack + base.required)
+        self.moves = np.array(base.intervals[1:]) - base.intervals.value
+        self.moves[:, choices.groups < 0] = 0
+        sizes = np.abs(base.coefficients) @ base.intervals.spans() + np.abs(base.slack) + 2 * base.required
+        rounding = EPSILON * (base.n_variables + 2 * len(sizes) + 8) * (sizes.max() + FLOOR)
+        self.error = 4 * (base.error + rounding)  # of any mix of leads whose multipliers sum to 1 at most
+
+    def exact(self, multipliers: Floats) -> tuple[Dyadic, Dyadic]:
+        """A mix of the leads without rounding: its slopes, and what it must gain."""
+        base, required = self.base, Dyadic.of(self.base.required)
+        terms = [(Dyadic.of(share), base.exact(r)) for r, share in enumerate(multipliers @ self.mix) if share]
+        at_input = reduce(add, (share * (row.slack + required) for share, row in terms))
+        slopes = reduce(add, (share * row.coefficients for share, row in terms))
+        return slopes, Dyadic.of(multipliers.sum()) * required - at_input
+
+    def wins(self, point: Floats) -> bool:
+        value = self.base.intervals.value
+        room = self.at_input + self.slopes @ (point - value) - self.base.required
+        if abs(room.min()) > self.error:
+            return bool(room.min() > 0)
+        exact = map(self.exact, np.eye(len(room)))
+        return all((slopes * (Dyadic.of(point) - Dyadic.of(value))).sum() > need for slopes, need in exact)
+
+    def relaxed(self, multipliers: Floats, costs: Floats, deadline: float) -> tuple[Mask, float] | None:
+        """The cheapest groups that could lift each of these mixes on its own, and a lower bound."""
+
+        def exact(row: int) -> tuple[Dyadic, Dyadic]:
+            slopes, need = self.exact(multipliers[row])
+            value, one_end, other_end = map(Dyadic.of, self.base.intervals)
+            gains = (slopes * (one_end - value)).maximum(slopes * (other_end - value))
+            return self.choices.exactly_summed(gains)[:-2], need
+
+        gains = [
+            self.choices.summed((mix @ self.slopes * self.moves).max(axis=0))[:-2] for mix in multipliers
+        ]
+        needs = multipliers @ (self.base.required - self.at_input)
+        found = cheapest(covering(np.abs(gains), needs, self.error, exact), costs=costs, deadline=deadline)
+        return None if found is None else (found.fixed, found.lower_bound)
+
+    def hardest_mix(self, deadline: float) -> Floats | None:
+        """The multipliers under which the rival's best point is worst: the dual of maximising its least lead."""
+        solved = linprog(
+            np.append(np.zeros(self.base.n_variables), -1),
+            A_ub=np.column_stack([-self.slopes, np.ones(len(self.slopes))]),
+            b_ub=self.at_input,
+            bounds=np.vstack([np.sort(self.moves.T, axis=1), [-np.inf, np.inf]]),
+            options={"time_limit": max(deadline - time.monotonic(), 0), "presolve": False},
+        )
+        return np.floor(np.abs(solved.ineqlin.marginals) / _GRID) * _GRID if solved.success else None
+
+    def proposed(self, costs: Floats, deadline: float) -> Floats | None:
+        """A MILP's answer, among the corners."""
+        end, moved = np.nonzero(self.moves)
+        effects, groups = self.slopes[:, moved] * self.moves[end, moved], self.choices.groups[moved]
+        best = np.argsort(-effects.mean(axis=0).clip(0) - effects.max(axis=0) / costs[groups], kind="stable")
+        end, moved, effects = end[best := best[:_MILP_MOVES]], moved[best], effects[:, best]
+        if not len(moved):
+            return None
+        variables, slots = np.unique(moved, return_inverse=True)
+        groups, owners = np.unique(self.choices.groups[variables], return_inverse=True)
+        # A variable makes one move at most, and only if its group is paid for.
+        made = sparse.csr_array((np.ones(len(moved)), (slots, np.arange(len(moved)))))
+        paid = sparse.csr_array((np.ones(len(owners)), (np.arange(len(owners)), owners)))
+        scale = np.abs(effects).max() + FLOOR
+        needs = (self.base.required - self.at_input) / scale + _MILP_SPARE
+        solved = milp(
+            np.append(np.zeros(len(moved)), costs[groups]),
+            constraints=[
+                LinearConstraint(np.pad(effects / scale, [(0, 0), (0, len(groups))]), lb=needs),
+                LinearConstraint(sparse.hstack([made, -paid]), ub=0),
+            ],
+            integrality=1,
+            bounds=Bounds(0, 1),
+            options={"time_limit": max(deadline - time.monotonic(), 0)},
+        )
+        if solved.x is None:
+            return None
+        point, taken = self.base.intervals.value.copy(), solved.x[: len(moved)] > 0.5
+        point[moved[taken]] = np.array(self.base.intervals[1:])[end[taken], moved[taken]]
+        return point
+
+
+def aim(choices: LinearChoices, rival: int, costs: Floats, deadline: float) -> Aimed:
+    """A cheap change after which the rival leads every class by more than the required margin."""
+    leads, single = _Leads(choices, rival), np.eye(len(choices.slack))
+    multipliers = np.vstack([single, np.delete(single + single[rival], rival, axis=0) / 2])
+    halfway = (time.monotonic() + deadline) / 2
+    for again in (False, True):
+        if again and (mix := leads.hardest_mix(deadline)) is not None:
+            multipliers = np.vstack([multipliers, mix])
+        if (relaxed := leads.relaxed(multipliers, costs, halfway)) is None:
+            return Found(False), None
+        free, bound = relaxed
+        for slopes in multipliers @ leads.slopes:
+            if leads.wins(point := choices.base.intervals.lowest(-slopes, choices.spread(~free))):
+                return _reached(choices, point, costs, bound, deadline)
+    proposal = leads.proposed(costs, deadline)
+    if proposal is None or not leads.wins(proposal):
+        return UNDECIDED._replace(lower_bound=bound), None
+    return _reached(choices, proposal, costs, bound, deadline)
+
+
+def aim_by_slopes(
+    choices: Choices, rival: int, costs: Floats, deadline: float, wins: Callable[[Floats], bool]
+) -> Aimed:
+    """The same for any form of system, by trial: ``wins(point)`` runs the model. It proves no bound."""
+    order, slopes = np.argsort(-choices.losses[rival] / costs, kind="stable"), choices.base.slopes(rival)
+
+    def moving(free: Mask) -> Floats:
+        return choices.base.intervals.lowest(slopes, choices.spread(~free))
+
+    ranks = np.argsort(order)
+    for count in np.unique(np.geomspace(1, max(len(order), 1), 40).round()):
+        if time.monotonic() < deadline and wins(moving(free := ranks < count)):
+            for group in order[: int(count)][::-1]:
+                if time.monotonic() < deadline and wins(moving(free & (ranks != ranks[group]))):
+                    free[group] = False
+            return _reached(choices, moving(free), costs, 0.0, deadline)
+    return Found(False) if choices.check(ranks < 0, deadline).sufficient else UNDECIDED, None
+
+
+def _reached(choices: Choices, point: Floats, costs: Floats, bound: float, deadline: float) -> Aimed:
+    changed = choices.summed((point != choices.base.intervals.value) * 1.0)[:-2] > 0
+    cost = float(costs[changed].sum())
+    finished = bound >= cost or time.monotonic() < deadline
+    return Found(True, changed, bound >= cost or None, min(bound, cost), finished), point
