@@ -1,0 +1,1 @@
+"""TIF, the tree-like interpretable framework (Yang et al., ICLR 2025)."""

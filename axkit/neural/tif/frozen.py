@@ -1,0 +1,125 @@
+"""A trained TIF, explained at head scope."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+import torch
+
+from axkit.arrays import Ints, read_only
+from axkit.data.collection import GraphCollection
+from axkit.data.dataset import numbered
+from axkit.errors import InputError
+from axkit.models.head import Gates, HeadModel
+from axkit.neural.graphs.batches import Batches
+from axkit.neural.state import state_arrays, with_state
+from axkit.neural.tif.network import Step, TIFNetwork
+from axkit.neural.tif.paths import TreePath, caption
+from axkit.neural.training import one_thread
+
+
+class FrozenTIF(HeadModel):
+    """A trained TIF, run in float64. Its gates are the clusters of the leaf that a graph reaches."""
+
+    kind = "tif"
+    gate_noun = "leaf clusters"
+    held_fixed = "The path and the clusters' embeddings, which have seen the whole graph,"
+
+    def __init__(
+        self,
+        state: Mapping[str, Any],
+        *,
+        clusters: Sequence[int],
+        branches: int,
+        perturbation: float,
+        router: str,
+        encoder: str,
+        layers: int,
+        **options: Any,
+    ) -> None:
+        hidden, n_features = np.shape(state["encoder.embedding.weight"])
+        n_classes = len(state["head.bias"])
+        self.clusters, self.branches, self.hops = tuple(map(int, clusters)), int(branches), int(layers)
+        self._shape: dict[str, Any] = {
+            "clusters": list(self.clusters),
+            "branches": self.branches,
+            "perturbation": float(perturbation),
+            "router": router,
+            "encoder": encoder,
+            "layers": self.hops,
+        }
+        with torch.device("meta"):  # draws no random numbers
+            network = TIFNetwork(n_features, n_classes, hidden=hidden, **self._shape)
+        self._network = with_state(network.double().to_empty(device="cpu"), state).requires_grad_(False)
+        super().__init__(n_features, n_classes, **options | {"propagation": network.encoder.propagation})
+
+    def arrays(self) -> dict[str, Any]:
+        return state_arrays(self._network)
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any], **options: Any) -> Self:
+        return cls(arrays, **options)
+
+    def options(self) -> dict[str, Any]:
+        return super().options() | self._shape
+
+    def bind(self, graph: Any) -> GraphCollection:
+        if not isinstance(graph, GraphCollection):
+            cause = f"TIF classifies whole graphs and needs a GraphCollection, got {type(graph).__name__}"
+            raise InputError(cause, getattr(graph, "name", None))
+        return super().bind(graph)
+
+    def _descents(self, bound: GraphCollection) -> Iterator[list[Step]]:
+        batches = Batches(bound, self.propagation, self._network.head.weight)
+        return (self._network.descend(batch) for batch in batches.in_order() if len(batch))
+
+    def gates(self, bound: GraphCollection) -> Gates:
+        with one_thread():
+            parts = [self._network.leaf_terms(steps[-1]).flatten(0, 1) for steps in self._descents(bound)]
+        terms = np.concatenate([np.zeros((0, self.n_classes)), *(part.numpy() for part in parts)])
+        count, bias = self.clusters[-1], self._network.head.bias.numpy().copy()
+        return Gates(np.arange(len(bound) + 1) * count, np.arange(len(terms)) % count, terms, bias)
+
+    def paths(self, collection: GraphCollection) -> tuple[TreePath, ...]:
+        """Each graph's path from the root to its leaf. The last are kept, so a loop over graphs is cheap."""
+        last = self.__dict__.get("_traced")
+        if last is None or last[0] is not collection:
+            with one_thread():
+                found = [path for steps in self._descents(self.bind(collection)) for path in _paths(steps)]
+            last = self.__dict__["_traced"] = collection, tuple(found)
+        return last[1]
+
+    def item_names(self, graph: GraphCollection, target: int) -> tuple[str, ...]:
+        return numbered(self.clusters[-1])
+
+    def item_captions(self, graph: GraphCollection, target: int) -> list[str]:
+        """Each leaf cluster's number and input nodes, such as ``cluster 2: nodes 0-3, 7``."""
+        members = self.paths(graph)[target].members()
+        return [f"cluster {cluster}: {caption(nodes)}" for cluster, nodes in enumerate(members)]
+
+    def input_nodes(self, graph: GraphCollection, target: int, items: Ints) -> Ints:
+        """The nodes whose largest share is in one of these leaf clusters."""
+        return np.flatnonzero(np.isin(self.paths(graph)[target].clusters(), items))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in super().__getstate__().items() if name != "_traced"}
+
+    def __repr__(self) -> str:
+        return (
+            f"<FrozenTIF: {self.n_features:,} features, {self.n_classes} classes, "
+            f"{' > '.join(map(str, self.clusters))} clusters, {self.branches} branches, head scope>"
+        )
+
+
+def _paths(steps: list[Step]) -> Iterator[TreePath]:
+    levels = [
+        zip(
+            step.branches.tolist(),
+            read_only(step.probabilities.numpy()),
+            np.split(read_only(step.assignment.numpy()), step.parents.sizes.cumsum(0)[:-1].tolist()),
+            read_only(step.children.adjacency.numpy()),
+            strict=True,
+        )
+        for step in steps
+    ]
+    return (TreePath(*zip(*own, strict=True)) for own in zip(*levels, strict=True))
