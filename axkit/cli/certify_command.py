@@ -55,7 +55,7 @@ def certify(
         fitted,
         graph,
         None if nodes is None else chosen_targets(graph, nodes),
-        explanations=explanations and _read(explanations, fitted, graph, domain),
+        explanations=_read(explanations, fitted, graph, domain) if explanations else None,
         domain=domain,
         margin=margin,
         time_limit=time_limit,

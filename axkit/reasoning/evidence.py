@@ -1,6 +1,7 @@
 """What a certificate carries of the model and the graph: enough to work out its margins afresh."""
 
 from dataclasses import replace
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -26,13 +27,18 @@ def domain_name(lowering: Lowering) -> str:
     return str(domain).partition(":")[0]
 
 
+def graph_name(lowering: Lowering) -> str:
+    """The graph's name without its folders, which are no business of whoever gets the file."""
+    return PurePath(lowering.graph.name).name
+
+
 def evidence(lowering: Lowering, targets: Ints) -> dict[str, Any]:
     """Every part of a certificate but its claims."""
     model = lowering.model
     common = {
         "scope": model.scope,
         "model": {"fingerprint": model.fingerprint, "student_of": model.student_of or ""},
-        "graph": {"name": lowering.graph.name, "fingerprint": lowering.bound.fingerprint},
+        "graph": {"name": graph_name(lowering), "fingerprint": lowering.bound.fingerprint},
         "domain": {"name": domain_name(lowering)},
         "margin": lowering.margin,
         "classes": model.class_names,

@@ -10,6 +10,7 @@ from axsolve.linear import LinearSystem, rivals_of
 
 from axkit.models.domains import PresentPlus
 from axkit.models.lowering import Lowering
+from axkit.reasoning.evidence import graph_name
 from axkit.text import quoted
 
 
@@ -24,7 +25,7 @@ def preamble(lowering: Lowering, version: int) -> Iterator[str]:
     """Comments that say what the queries mean."""
     model = lowering.model
     yield f"; axkit sufficiency claims, format version {version}"
-    yield f"; model {model.fingerprint}, graph {quoted(lowering.graph.name)} {lowering.bound.fingerprint}"
+    yield f"; model {model.fingerprint}, graph {quoted(graph_name(lowering))} {lowering.bound.fingerprint}"
     yield f"; scope {model.scope}, domain {lowering.domain}, margin {lowering.margin!r}"
     if model.student_of:
         yield f"; The model is a student: nothing is claimed of its teacher, {quoted(model.student_of)}."

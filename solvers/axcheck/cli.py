@@ -107,6 +107,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         parser.exit(2, f"axcheck: {options.file}: {getattr(error, 'strerror', None) or error}\n")
     context = {key: file[key] for key in ("scope", "domain", "margin")} | {"not_checked": _caveat(file)}
     text = json.dumps(context | {"claims": results}, indent=2) if options.json else _report(file, results)
+    encoding = sys.stdout.encoding or "ascii"
     with suppress(BrokenPipeError):  # as in `axcheck FILE | head`
-        print(text, flush=True)
+        print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
     sys.exit(int(any(result["rejected"] for result in results)))

@@ -12,7 +12,7 @@ MAX_HOPS = 100
 # value}, or {key: shape}. `float` is any finite float64.
 STEP = {"multipliers": [[float]], "branch": [str]}
 CLAIM = {"target": str, "class": str, "fixed": [[str]], "minimal": bool, "lower_bound": int, "proof": [STEP]}
-COMMON = {
+COMMON: dict[str, Any] = {
     "model": {"fingerprint": str, "student_of": str},
     "graph": {"name": str, "fingerprint": str},
     "domain": {"name": str},
@@ -20,7 +20,7 @@ COMMON = {
     "classes": [str],
     "claims": [CLAIM],
 }
-BY_SCOPE = {
+BY_SCOPE: dict[str, dict[str, Any]] = {
     "head": {"bias": [float], "gates": {str: {str: [float]}}},
     "input": {
         "normalize": bool,
@@ -50,7 +50,8 @@ def conform(value: Any, shape: Any, place: str) -> None:
     """Raise Malformed, naming the place, unless the value has the shape."""
     if isinstance(shape, type):
         exact_int = shape is float and type(value) is int and abs(value) <= 2**53
-        if not (exact_int or (type(value) is shape and (shape is not float or isfinite(value)))):
+        finite = not isinstance(value, float) or isfinite(value)
+        if not (exact_int or (type(value) is shape and finite)):
             raise Malformed(f"{place} must be {_WORDS[shape]}")
     elif isinstance(shape, dict):
         require(isinstance(value, dict), f"{place} must be an object")

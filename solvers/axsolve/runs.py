@@ -5,7 +5,7 @@ relaxation takes each column in a few *runs*, one variable each, which a few rou
 cut. Its multipliers give the bound. Its solution is rounded among the zeros next to the cuts.
 """
 
-from math import ceil
+from math import ceil, sqrt
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from axsolve.losses import rooms, weighted
 from axsolve.selections import Band, Selection
 from axsolve.simplex import relax
 
-_WIDTHS = (0.4, 0.1, 0.02, 0.02, 0.02)  # of the runs next to the cuts, in score, round by round
+_ROUNDS = 12  # three are usual
 
 
 class _Target:
@@ -86,7 +86,7 @@ class _Target:
         costs = np.append(counts[runs, columns], np.ones(self.loss.shape[1]))
         rows = np.hstack([self.bands.unit.take(columns, axis=1) * masses[runs, columns], self.loss])
         x, multipliers = relax(rows, need, costs)
-        taken = np.bincount(columns, (x * costs)[: len(columns)], len(self.lengths))
+        taken = np.bincount(columns, (x * costs)[: len(columns)], len(self.lengths)).astype(float)
         return taken, x[len(columns) :], multipliers
 
     def rounded(self, counts: Ints, fixed: Mask) -> tuple[Ints, Mask]:
@@ -131,15 +131,16 @@ def propose_small(systems: FactorisedSystems, target: int) -> Selection:
     """A set at or near the smallest size, yet to be confirmed, and a proved lower bound."""
     pairs = _Target(*systems.banded(target))
     need = 3 * pairs.error - pairs.room(np.zeros_like(pairs.lengths), np.zeros(pairs.loss.shape[1], bool))
-    counts, entries, multipliers = pairs.relaxed(pairs.lengths // 3, need)
-    bound = max(pairs.bound(multipliers), 0.0)
-    for width in _WIDTHS:
-        if ceil(bound) >= counts.sum() + entries.sum() - 0.02:
-            break
-        inner = pairs.above(multipliers, np.array([1 + width, 1, 1 / (1 + width)]))
+    inner, bound = pairs.lengths[None] // 3, 0.0
+    for _ in range(_ROUNDS):
         counts, entries, multipliers = pairs.relaxed(inner, need)
-        bound = max(bound, pairs.bound(multipliers))
-    whole = np.clip(np.ceil(counts - 1e-9).astype(np.int64), 0, pairs.n_zeros)
-    whole, fixed = pairs.rounded(whole, entries > 0)
+        size, bound = counts.sum() + entries.sum(), max(bound, pairs.bound(multipliers))
+        if ceil(bound) >= size - 0.02:
+            break
+        ratio = 1 + sqrt(1 - bound / size)  # the wider the gap, the further off the multipliers may be
+        finer = pairs.above(multipliers, np.array([ratio, 1, 1 / ratio]))
+        inner = np.sort(np.vstack([inner, finer]), axis=0)
+    enough = np.clip(np.ceil(counts - 1e-9).astype(np.int64), 0, pairs.n_zeros)
+    whole, fixed = pairs.rounded(enough, entries > 0)
     pairs.trim(whole, fixed)
     return pairs.selection(whole, fixed, bound)
