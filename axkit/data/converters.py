@@ -95,17 +95,31 @@ def _attribute(graph: Any, key: str) -> tuple[sparse.csr_array, list[str]]:
 
 def pyg_arguments(data: Any) -> dict[str, Any]:
     """See Graph.from_pyg."""
-    for name in ("x", "edge_index"):
-        if getattr(data, name, None) is None:
+    edges = getattr(data, "edge_index", None)
+    edges = getattr(data, "adj_t", None) if edges is None else edges
+    for name, value in (("x", getattr(data, "x", None)), ("edge_index", edges)):
+        if value is None:
             raise InputError(
                 f"expected a PyG Data with x and edge_index; this {type(data).__name__} has no {name}"
             )
-    features, ends = _matrix(data.x), as_array(data.edge_index)
+    features = _matrix(data.x)
     n_nodes = features.shape[0]
+    return {
+        "adjacency": _pyg_adjacency(edges, getattr(data, "edge_weight", None), n_nodes),
+        "features": features,
+        "labels": _pyg_labels(getattr(data, "y", None), n_nodes),
+        "split": _pyg_split(data, n_nodes),
+    }
+
+
+def _pyg_adjacency(edges: Any, given: Any, n_nodes: int) -> Any:
+    """From an edge_index and its weights, or from a sparse matrix, which PyG holds transposed."""
+    ends = edges.to_scipy("coo") if hasattr(edges, "to_scipy") else _matrix(edges)  # torch_sparse, or torch
+    if sparse.issparse(ends):
+        return ends.T
     if ends.ndim != 2 or len(ends) != 2:
         raise InputError(f"edge_index must have the shape (2, edges), got {ends.shape}")
     ends = as_indices(ends.ravel(), n_nodes, "node").reshape(2, -1)
-    given = getattr(data, "edge_weight", None)
     weights = (
         np.ones(ends.shape[1]) if given is None else frozen_floats(as_array(given), "edge_weight").ravel()
     )
@@ -114,12 +128,7 @@ def pyg_arguments(data: Any) -> dict[str, Any]:
     kept = ends[0] != ends[1]
     loops = np.flatnonzero(~kept)[::-1]
     kept[loops[np.unique(ends[0, loops], return_index=True)[1]]] = True  # the last loop at each node
-    return {
-        "adjacency": _summed(ends[:, kept], weights[kept], n_nodes),
-        "features": features,
-        "labels": _pyg_labels(getattr(data, "y", None), n_nodes),
-        "split": _pyg_split(data, n_nodes),
-    }
+    return _summed(ends[:, kept], weights[kept], n_nodes)
 
 
 def _summed(ends: Ints, weights: Any, n_nodes: int) -> sparse.csr_array:
