@@ -55,7 +55,8 @@ def train(
     if diagram:
         if not scar:
             raise InputError("--diagram needs --scar")
-        from axkit.report.reliability import picture_format, save_scar_diagram
+        from axkit.report.pictures import picture_format, save_picture
+        from axkit.report.reliability import scar_diagram
 
         picture_format(diagram)
     graph = load_graph(data, directed=directed)
@@ -75,7 +76,7 @@ def train(
         lines, facts = scar_report(fitted, graph)
         text, figures = text + lines, figures | facts
     if diagram:
-        save_scar_diagram(fitted, diagram)
+        save_picture(scar_diagram(fitted), diagram)
     written = f"Wrote {output}" + f" and {diagram}" * bool(diagram)
     show("\n".join([repr(graph)[1:-1], repr(fitted)[1:-1], *text, written]), figures, as_json)
 

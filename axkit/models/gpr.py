@@ -66,7 +66,7 @@ class GPR(Model):
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any], **options: Any) -> Self:
         folded = {name: array for name, array in arrays.items() if not name.startswith(_PREFIX)}
-        model = super().from_arrays(folded, **options)  # type: ignore[safe-super]
+        model = super().from_arrays(folded, **options)
         model.source = Parts(*(frozen_floats(arrays[_PREFIX + name], name) for name in Parts._fields))
         units = model.source.bias.size
         shapes = [(model.n_features, units), *[(units,)] * 5, (model.hops + 1,), (units, model.n_classes)]

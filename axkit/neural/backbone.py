@@ -90,8 +90,8 @@ class Trainer:
         device: torch.device,
         seed: int,
         epochs: int = 1000,
-        patience: int = 100,
-        learning_rate: float = 0.01,
+        patience: int = 200,
+        learning_rate: float = 0.02,
         decay: float = 5e-4,
     ) -> None:
         self.network, self.graph, self.device, self.seed = network.to(device), graph, device, seed
@@ -115,7 +115,7 @@ class Trainer:
 
         with seeded(self.seed, self.device):
             network.initialise(self.graph)
-            groups = [{"params": last, "weight_decay": last_decay}, {"params": earlier}]
+            groups: list[dict[str, Any]] = [{"params": last, "weight_decay": last_decay}, {"params": earlier}]
             optimiser = torch.optim.Adam(groups, self.learning_rate, weight_decay=self.decay, fused=True)
             run = run_epochs(
                 network,

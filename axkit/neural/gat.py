@@ -36,8 +36,8 @@ class Edges(NamedTuple):
         rows, field = senders(operator, nodes)
         receiver = entry_rows(rows)
         parts = rows.indices, np.searchsorted(field, nodes)[receiver], receiver
-        sender, own, receiver = (torch.tensor(part, dtype=torch.int64, device=device) for part in parts)
-        return cls(sender, own, receiver, len(nodes)), field
+        tensors = (torch.tensor(part, dtype=torch.int64, device=device) for part in parts)
+        return cls._make([*tensors, len(nodes)]), field
 
     def total(self, values: Tensor) -> Tensor:
         """The sum over each receiver's edges."""
@@ -103,7 +103,8 @@ class FrozenGAT(HeadModel):
         _, heads, hidden = np.shape(state["attention"])
         network = GATNetwork(n_features, n_classes, heads=heads, hidden=hidden)
         self._network = with_state(network.double(), state).requires_grad_(False)
-        super().__init__(n_features, n_classes, **options | {"propagation": _NEIGHBOURS})
+        options["propagation"] = _NEIGHBOURS
+        super().__init__(n_features, n_classes, **options)
 
     def arrays(self) -> dict[str, Any]:
         return state_arrays(self._network)

@@ -23,6 +23,7 @@ from axkit.neural.training import descend, run_epochs, seeded
 SCHEDULES = {"erm": (1.0, 30), "t3a": (1.0, 30), "tent": (1.0, 30)}
 _T3A_SUPPORTS = 2000
 _TENT_STEPS, _TENT_RATE = 10, 0.1
+_MOST_GROWTH = 1000  # of the hop weights. The loss is bounded, so it cannot show that a run has diverged.
 
 
 def pic_loss(embeddings: Tensor, soft: Tensor) -> Tensor:
@@ -166,9 +167,11 @@ def adapt(
                 adapter, lambda step: descend(adapter.loss(), optimiser), epochs=steps, description="Adapting"
             )
         adapted, last_loss = adapter.frozen(), adapter.loss().item()
-    if not np.isfinite([first_loss, last_loss]).all():
+    size, limit = np.abs(adapted.hop_weights).max(), _MOST_GROWTH * np.abs(model.source.hop_weights).max()
+    if size > limit or not np.isfinite([first_loss, last_loss]).all():
         raise InputError(
-            "the run diverged: the loss is not finite; lower the learning rate or scale the features down"
+            f"the run diverged: hop weights reach {size:.3g} and the loss is {last_loss:.3g}; "
+            "lower the learning rate or scale the features down"
         )
     facts = {
         "base": base,

@@ -18,6 +18,7 @@ from axkit.errors import InputError
 from axkit.progress import progress
 
 Score = float | tuple[float, ...]  # lower is better; later parts of a tuple break ties
+_MOST_GROWTH = 1e4  # of the loss; past this a run has diverged, even if nothing overflows
 
 
 class Run(NamedTuple):
@@ -85,11 +86,14 @@ def run_epochs(
     if epochs < 1:
         raise InputError(f"epochs must be a whole number from 1, got {epochs!r}")
     best: Score | None = None
-    kept, state = 0, None
+    kept, state, limit = 0, None, math.inf
     with progress(description, epochs) as advance:
         for epoch in range(1, epochs + 1):
             network.train()
-            _check_finite(epoch, "the loss", train(epoch - 1))
+            loss = train(epoch - 1)
+            _check(epoch, "the loss", loss, limit=limit)
+            if epoch == 1:
+                limit = _MOST_GROWTH * max(abs(loss), 1)
             network.eval()
             advance(1)
             if validate is None or epoch <= warm_up:
@@ -99,7 +103,7 @@ def run_epochs(
                 continue
             with torch.no_grad():
                 score = validate()
-            _check_finite(epoch, "the validation score", *_parts(score))
+            _check(epoch, "the validation score", *_parts(score))
             if best is None or _parts(score) < _parts(best):
                 best, kept = score, epoch
                 state = {name: value.clone() for name, value in network.state_dict().items()}
@@ -108,7 +112,7 @@ def run_epochs(
     if state is not None:
         network.load_state_dict(state)
     sizes = (value.abs().max().item() for value in network.state_dict().values() if value.numel())
-    _check_finite(kept, "a weight", *sizes)
+    _check(kept, "a weight", *sizes)
     return Run(epoch, kept, best)
 
 
@@ -116,10 +120,10 @@ def _parts(score: Score) -> tuple[float, ...]:
     return score if isinstance(score, tuple) else (score,)
 
 
-def _check_finite(epoch: int, what: str, *values: float) -> None:
+def _check(epoch: int, what: str, *values: float, limit: float = math.inf) -> None:
     for value in values:
-        if not math.isfinite(value):
+        if not abs(value) < limit:
             raise InputError(
-                f"the run diverged: {what} is {value} in epoch {epoch}; "
+                f"the run diverged: {what} is {value:.3g} in epoch {epoch}; "
                 "lower the learning rate or scale the features down"
             )

@@ -9,6 +9,7 @@ from axkit.arrays import Ints
 from axkit.data.graph import Graph
 from axkit.models.base import Model
 from axkit.models.domains import Domain, as_domain
+from axkit.progress import progress
 from axkit.reasoning.abduction import explain
 from axkit.reasoning.claims import locate
 
@@ -57,9 +58,12 @@ def compare_models(
         return changes
     lowering = after.lower(graph, domain)
     fates = {True: changes.holding, False: changes.refuted, None: changes.undecided}
-    for explanation in explain(before, graph, nodes[same], domain=domain, time_limit=time_limit):
-        if explanation.size >= 0:
-            system, variables = lowering.problem(explanation.target)
-            fixed, _ = locate(variables, explanation.members)
-            fates[system.check(fixed, deadline_after(time_limit))[0]].append(explanation.target)
+    earlier = explain(before, graph, nodes[same], domain=domain, time_limit=time_limit)
+    with progress("Checking", len(earlier)) as advance:
+        for explanation in earlier:
+            if explanation.size >= 0:
+                system, variables = lowering.problem(explanation.target)
+                fixed, _ = locate(variables, explanation.members)
+                fates[system.check(fixed, deadline_after(time_limit))[0]].append(explanation.target)
+            advance(1)
     return changes

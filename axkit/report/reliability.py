@@ -1,20 +1,13 @@
 """The reliability diagram: accuracy against confidence."""
 
 from collections.abc import Mapping
-from pathlib import Path
 
 import numpy as np
 
 from axkit.errors import InputError
-from axkit.files import PathLike, replacing
 from axkit.models.base import Model
 from axkit.models.confidence import Reliability
-
-try:
-    from matplotlib.figure import Figure
-    from matplotlib.ticker import PercentFormatter
-except ImportError as error:
-    raise InputError(f"plots need the report extra ({error}): pip install 'axkit[report]'") from error
+from axkit.report.pictures import BLUE, GREY, INK, Figure
 
 
 def reliability_diagram(curves: Mapping[str, Reliability]) -> Figure:
@@ -24,17 +17,17 @@ def reliability_diagram(curves: Mapping[str, Reliability]) -> Figure:
     for (name, bins), top, bottom in zip(curves.items(), *grid, strict=True):
         width, filled = 1 / len(bins.counts), np.flatnonzero(bins.counts)
         middles = (filled + 0.5) * width
-        top.bar(middles, np.take(bins.accuracy, filled), 0.9 * width, color="#4878a8")
-        top.plot([0, 1], [0, 1], "--", color="#333333", linewidth=1, label="perfect calibration")
+        top.bar(middles, np.take(bins.accuracy, filled), 0.9 * width, color=BLUE)
+        top.plot([0, 1], [0, 1], "--", color=INK, linewidth=1, label="perfect calibration")
         top.set(xlim=(0, 1), ylim=(0, 1.02))
         top.set_title(f"{name}\nECE {bins.ece:.1%}", fontsize=10, parse_math=False)
-        bottom.bar(middles, np.take(bins.counts, filled), 0.9 * width, color="#999999")
+        bottom.bar(middles, np.take(bins.counts, filled), 0.9 * width, color=GREY)
         bottom.set_xlabel("confidence")
     grid[0, 0].set_ylabel("accuracy")
     grid[1, 0].set_ylabel("predictions")
     grid[0, 0].legend(loc="upper left", frameon=False, fontsize=8)
     for axis in (grid[0, 0].xaxis, grid[0, 0].yaxis):
-        axis.set_major_formatter(PercentFormatter(1))
+        axis.set_major_formatter("{x:.0%}")
     return figure
 
 
@@ -44,14 +37,3 @@ def scar_diagram(model: Model) -> Figure:
         raise InputError("this model was not trained with SCAR")
     figures = model.notes["scar"]["figures"]
     return reliability_diagram({name: Reliability(**row["bins"]) for name, row in figures.items()})
-
-
-def picture_format(path: PathLike) -> str:
-    if (suffix := Path(path).suffix.lower()) not in (".png", ".svg", ".pdf"):
-        raise InputError("expected a name that ends in .png, .svg or .pdf", path)
-    return suffix[1:]
-
-
-def save_scar_diagram(model: Model, path: PathLike) -> None:
-    with replacing(path) as file:
-        scar_diagram(model).savefig(file, format=picture_format(path), dpi=150)

@@ -138,7 +138,7 @@ def test_bad_requests_name_their_cause(model, target):
         ((model, target), {"base": "soga"}, "unknown base method 'soga'"),
         ((model, target), {"steps": -1}, "steps must be a whole number"),
         ((model, target), {"learning_rate": 0}, "learning_rate must be a number above 0"),
-        ((model, target), {"learning_rate": 1e30}, "the run diverged"),
+        ((model, target), {"learning_rate": 1e9}, "the run diverged"),
         ((model, target.replace(features=target.features * 1e40)), {"steps": 0}, "the run diverged"),
     ]:
         with pytest.raises(InputError, match=message):

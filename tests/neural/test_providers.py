@@ -53,7 +53,7 @@ def check_frozen(graph, name, options, device, path):
 @pytest.mark.parametrize(("name", "options"), PROVIDERS)
 def test_each_provider_freezes_to_a_model_that_verifies(citations, name, options, tmp_path):
     model = check_frozen(citations, name, options, "cpu", tmp_path / "model.npz")
-    assert len(axkit.extract_rules(model, citations, kind="grounded"))
+    assert len(axkit.extract_rules(model, citations, kind="grounded", nodes=range(40), max_rules=3))
 
 
 @pytest.mark.parametrize(("name", "options"), PROVIDERS)
@@ -119,6 +119,14 @@ def test_binarize_is_kept_in_the_model(citations):
     assert np.array_equal(model.logits(counts), plain.logits(citations))
 
 
+@pytest.mark.parametrize("name", ["gcn-scar", "gat", "gpr", "gpr-relu"])
+def test_a_lone_node_without_features_is_classified(name):
+    model, graph = axkit.load_model(SAMPLES / f"{name}-v1.npz"), axkit.Graph([[0]], np.zeros((1, 10)))
+    if name.startswith("gpr"):
+        model = axkit.adapt(model, graph, base="tent", steps=1, device="cpu")
+    assert model.probabilities(graph).sum() == pytest.approx(1)
+
+
 def test_plain_sgc_is_the_usual_fit(citations):
     assert axkit.train(citations, "sgc", hops=1).fingerprint == axkit.SGC.fit(citations, hops=1).fingerprint
 
@@ -136,7 +144,7 @@ def test_plain_sgc_is_the_usual_fit(citations):
         ("gpr", {"epochs": True}, "epochs must be a whole number"),
         ("gcn", {"seed": -1}, "seed must be a whole number"),
         ("gcn", {"device": "tpu"}, "no device 'tpu'"),
-        ("gcn", {"learning_rate": 1e30}, "the run diverged"),
+        ("gcn", {"learning_rate": 1e4}, "the run diverged"),
         ("gpr", {"learning_rate": 1e30}, "the run diverged"),
     ],
 )

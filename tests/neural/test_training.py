@@ -50,6 +50,8 @@ def test_divergence_is_an_error():
     network = torch.nn.Linear(1, 1)
     with pytest.raises(InputError, match="diverged: the loss is inf"):
         run_epochs(network, lambda epoch: np.inf, epochs=1)
+    with pytest.raises(InputError, match=r"diverged: the loss is 1e\+06 in epoch 3"):
+        run_epochs(network, lambda epoch: 1000.0**epoch, epochs=3)
     network.bias.data.fill_(np.nan)
     with pytest.raises(InputError, match="diverged: a weight is nan"):
         run_epochs(network, lambda epoch: 0.0, epochs=1)
