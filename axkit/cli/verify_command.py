@@ -11,9 +11,11 @@ from axkit.cli.common import (
     AsJson,
     DataPath,
     ModelPath,
+    Scheduler,
     Status,
     TimeLimit,
     load_both,
+    resumable,
     show,
 )
 from axkit.errors import InputError
@@ -41,6 +43,7 @@ def verify(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="With --repair, write the repaired explanations.")
     ] = None,
+    scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
     """Prove that explanations are sufficient, or refute them.
@@ -49,11 +52,13 @@ def verify(
     """
     from axkit.reasoning.audit_wording import audit_figures
     from axkit.reasoning.auditing import audit
+    from axkit.reasoning.bulk import verify_file
     from axkit.reasoning.summaries import Tally
-    from axkit.reasoning.verification import verify_file
 
     if not repair and (top is not None or output):
         raise InputError("--top and --output go with --repair")
+    if repair and scheduler:
+        raise InputError("--repair runs on this machine; leave out --scheduler")
     fitted, graph = load_both(model, data)
     if repair:
         audits = audit(
@@ -64,10 +69,11 @@ def verify(
         figures = audit_figures(audits)
         show(f"{audits}\nWrote {output}" if output else str(audits), figures, as_json)
         return _exit_on(figures["refuted"], figures["undecided"])
-    lowering, verdicts, without = verify_file(fitted, graph, explanations, domain, margin, time_limit)
-    tally = Tally(lowering, without, keep_records=as_json)
-    for verdict in verdicts:
-        tally.add(verdict)
+    with resumable(scheduler, "verify", model, data, explanations):
+        lowering, verdicts, without = verify_file(fitted, graph, explanations, domain, margin, time_limit)
+        tally = Tally(lowering, without, keep_records=as_json)
+        for verdict in verdicts:
+            tally.add(verdict)
     show(str(tally), tally.figures(), as_json)
     _exit_on(tally.refuted, tally.undecided)
 

@@ -1,24 +1,17 @@
 """Checking explanations, axkit's own or anyone's."""
 
-from collections.abc import Iterator
 from functools import cached_property
-from itertools import chain
 from typing import Any
 
 import numpy as np
 from axsolve.system import deadline_after
 
-from axkit.archive import is_archive
 from axkit.arrays import Floats, Ints
-from axkit.errors import InputError
-from axkit.files import PathLike
 from axkit.models.base import Model
 from axkit.models.domains import Domain
-from axkit.models.lowering import Lowering, Problem, within_limits
-from axkit.reasoning.claims import as_members, locate, read_claims
+from axkit.models.lowering import Lowering, Problem
+from axkit.reasoning.claims import as_members, locate
 from axkit.reasoning.explanations import Explanation, Explanations
-from axkit.reasoning.running import in_blocks
-from axkit.reasoning.storage import attached, load_explanations
 
 
 class Verdict:
@@ -130,58 +123,3 @@ def question_of(
 ) -> tuple[str | Domain, float]:
     usual = ("present", 0.0) if own is None else (own.domain, own.margin)
     return usual[0] if domain is None else domain, usual[1] if margin is None else margin
-
-
-def verify_all(
-    model: Model,
-    graph: Any,
-    explanations: Explanations,
-    *,
-    domain: str | Domain | None = None,
-    margin: float | None = None,
-    time_limit: float | None = None,
-) -> Iterator[Verdict]:
-    """The verdict on each of axkit's own explanations, in order, on every core. Sizes of -1 are skipped."""
-    explanations = attached(explanations, model, graph)
-    lowering = model.lower(graph, *question_of(explanations, domain, margin))
-    targets, selections = explanations.targets, explanations.selections
-    if selections.listed.shape[1] != lowering.arity:
-        raise InputError(f"the {lowering.domain} and {explanations.domain} domains have different variables")
-
-    def work(start: int, stop: int) -> list[Verdict]:
-        part, verdicts = selections.part(start, stop), []
-        worst_margins = lowering.confirm(targets[start:stop], part).tolist()
-        for t, (target, size) in enumerate(
-            zip(targets[start:stop].tolist(), part.sizes.tolist(), strict=True)
-        ):
-            if size >= 0 and np.isnan(worst_margins[t]):
-                with within_limits(graph, target):
-                    verdicts.append(judge(lowering, target, part[t].members(), time_limit))
-            elif size >= 0:
-                verdicts.append(Verdict(lowering, target, size, True, True, worst_margins[t]))
-        return verdicts
-
-    return chain.from_iterable(in_blocks(lowering, targets, work, "Verifying"))
-
-
-def verify_file(
-    model: Model,
-    graph: Any,
-    path: PathLike,
-    domain: str | None,
-    margin: float | None,
-    time_limit: float | None,
-) -> tuple[Lowering, Iterator[Verdict], int]:
-    """The question asked of a file of either kind, its verdicts, and how many targets it has no set for."""
-    if is_archive(path):
-        own = load_explanations(path, model=model, graph=graph)
-        verdicts = verify_all(model, graph, own, domain=domain, margin=margin, time_limit=time_limit)
-        return model.lower(graph, *question_of(own, domain, margin)), verdicts, int(np.sum(own.sizes < 0))
-    lowering = model.lower(graph, *question_of(None, domain, margin))
-    claims = read_claims(path, lowering)
-    targets = np.array(list(claims))
-
-    def work(start: int, stop: int) -> list[Verdict]:
-        return [judge(lowering, target, claims[target], time_limit) for target in targets[start:stop]]
-
-    return lowering, chain.from_iterable(in_blocks(lowering, targets, work, "Verifying")), 0
