@@ -8,7 +8,7 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from axkit.arrays import Ints
+from axkit.arrays import Ints, entry_rows
 from axkit.data.collection import GraphCollection, runs
 from axkit.data.propagation import Propagation
 from axkit.neural.matrices import SparseMatrix
@@ -70,6 +70,12 @@ class Batch:
     def labels(self) -> Tensor:
         """Each graph's class."""
         return self._indices(np.asarray(self.collection.labels)[self.graphs])
+
+    @cached_property
+    def degrees(self) -> Tensor:
+        """The total size of the weights with which each node receives."""
+        operator = self.operator
+        return self.x.new_tensor(np.bincount(entry_rows(operator), np.abs(operator.data), len(self.rows)))
 
     @cached_property
     def _product(self) -> SparseMatrix:

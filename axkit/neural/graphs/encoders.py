@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+import torch
 from torch import Tensor, nn
 from torch.nn.functional import batch_norm
 
@@ -41,8 +42,11 @@ class Encoder(nn.Module):
     """Nodes x `hidden` embeddings of a batch cut under this encoder's `propagation`.
 
     A layer is convolution, batch normalisation, ReLU (except the last), dropout and a residual sum.
-    A virtual node passes a summary of each graph to all its nodes between layers.
+    A virtual node passes a summary of each graph to all its nodes between layers. With `cap_degree`, a node
+    of higher degree than any met in training has its sum of messages scaled down to that degree.
     """
+
+    top_degree: Tensor | None
 
     def __init__(
         self,
@@ -53,12 +57,14 @@ class Encoder(nn.Module):
         layers: int = 2,
         dropout: float = 0.0,
         virtual_node: bool = False,
+        cap_degree: bool = False,
     ) -> None:
         super().__init__()
         check_choice("encoder", encoder, PROPAGATIONS)
         if not 1 <= layers <= MAX_LAYERS:
             raise InputError(f"layers must be from 1 to {MAX_LAYERS}, got {layers}")
         self.propagation, self.rate = PROPAGATIONS[encoder], dropout
+        self.register_buffer("top_degree", torch.ones(()) if cap_degree else None)
         self.embedding = nn.Linear(n_features, hidden)
         self.updates = nn.ModuleList(
             nn.Sequential(
@@ -72,12 +78,20 @@ class Encoder(nn.Module):
             for _ in range((layers - 1) * virtual_node)
         )
 
+    def _messages(self, batch: Batch, nodes: Tensor) -> Tensor:
+        sums = batch.propagate(nodes)
+        if self.top_degree is None or self.training:
+            return sums
+        return sums * (self.top_degree / batch.degrees).clamp(max=1)[:, None]
+
     def forward(self, batch: Batch) -> Tensor:
+        if self.top_degree is not None and self.training and len(batch.x):
+            self.top_degree.clamp_(min=batch.degrees.max())
         nodes = self.embedding(batch.x)
         for depth, update in enumerate(self.updates):
             if depth and self.summaries:
                 nodes = nodes + self.summaries[depth - 1](batch.pool(nodes, "mean"))[batch.graph_of]
-            change = update(batch.propagate(nodes))
+            change = update(self._messages(batch, nodes))
             change = change.relu() if depth < len(self.updates) - 1 else change
             nodes = nodes + dropout(change, self.rate * self.training)
         return nodes

@@ -45,6 +45,7 @@ def fit_sgr(
     layers: int = 2,
     dropout: float = 0.0,
     virtual_node: bool = False,
+    cap_degree: bool = True,
     pooling: str = "sum",
     alpha: float = 0.4,
     environment_weight: float = 1.0,
@@ -64,6 +65,7 @@ def fit_sgr(
     epochs : by default as many as make about 1,500 steps, and from 10 to 100
     guider_epochs : how long the guider trains before it is frozen; 0 leaves it random
     encoder, pooling : "gin" or "gcn"; "sum" or "mean"
+    cap_degree : treat a node of higher degree than any in training as one of that degree
     alpha : the share of a graph's nodes that the rationale should hold
     environment_weight, difference_weight, shortcut_weight, sparsity_weight : of L_e, L_diff, L_short and
         L_sp; 0 leaves a loss out
@@ -79,7 +81,7 @@ def fit_sgr(
         epochs = int(np.clip(_DEFAULT_STEPS / np.ceil(len(train) / batch_size), 10, 100))
     sizes = collection.n_features, len(collection.class_names)
     shape: dict = {"encoder": encoder, "hidden": hidden, "layers": layers}
-    shape |= {"virtual_node": virtual_node, "pooling": pooling}
+    shape |= {"virtual_node": virtual_node, "cap_degree": cap_degree, "pooling": pooling}
     with seeded(seed, device):
         network = SGRNetwork(*sizes, dropout=dropout, **shape).to(device)
         guider = FlatClassifier(*sizes, dropout=dropout, **shape).to(device)

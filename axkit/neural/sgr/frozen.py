@@ -44,6 +44,7 @@ class FrozenSGR(HeadModel):
         layers = len({name.split(".")[2] for name in state if name.startswith("encoder.updates.")})
         virtual_node = any(".summaries." in name for name in state)
         shape: dict = {"hidden": hidden, "layers": layers, "virtual_node": virtual_node}
+        shape["cap_degree"] = "encoder.top_degree" in state
         with torch.device("meta"):  # draws no random numbers
             network = SGRNetwork(n_features, n_classes, encoder=encoder, pooling=pooling, **shape)
         self._network = with_state(network.double().to_empty(device="cpu"), state).requires_grad_(False)
