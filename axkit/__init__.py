@@ -17,6 +17,7 @@ _HOMES = {
     "LinearModel": "models.linear",
     "SGC": "models.sgc",
     "adapt": "neural.matcha",
+    "audit": "reasoning.auditing",
     "certify": "reasoning.certificates",
     "cycle_tree": "data.generators.motifs",
     "distill": "models.distillation",

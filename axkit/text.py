@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Sequence
+from os.path import commonprefix
 
 _PLAIN = re.compile(r"[\w.:/+-]+( [\w.:/+&-]+)*")
 
@@ -15,6 +17,12 @@ def quoted(name: str) -> str:
 def plain(name: str) -> str:
     """A name as it is, or quoted if it could be misread."""
     return name if _PLAIN.fullmatch(name) else quoted(name)
+
+
+def brief(names: Sequence[str]) -> list[str]:
+    """Names without the path that all start with, such as ``Artificial_Intelligence/Machine_Learning/``."""
+    shared = commonprefix(names).rfind("/") + 1
+    return [name[shared:] or name for name in names]
 
 
 def counted(count: int, noun: str) -> str:

@@ -19,11 +19,13 @@ def demo(
     from axkit import SGC, explain, extract_rules, load_graph, verify, verify_all
     from axkit.cli.model_commands import accuracies
     from axkit.data.loading import DEMO_DATA
-    from axkit.files import naming
+    from axkit.files import naming, read_text, write_text
     from axkit.reasoning.summaries import Tally, summarise_explanations
 
     with naming(output):
-        output.mkdir(parents=True, exist_ok=True)
+        (output / "data").mkdir(parents=True, exist_ok=True)
+    for table in DEMO_DATA.glob("*.csv"):
+        write_text(output / "data" / table.name, read_text(table))
 
     graph = load_graph(DEMO_DATA)
     model = SGC.fit(graph)
@@ -59,7 +61,7 @@ def demo(
     rules = extract_rules(model, graph)
     rules.save(output / "rules.dnf")
     print(rules)
-    print(f"\nWrote model.npz, explanations.npz and rules.dnf to {output}\nThe data are in {DEMO_DATA}")
+    print(f"\nWrote data/, model.npz, explanations.npz and rules.dnf to {output}")
 
 
 def _step(title: str) -> None:

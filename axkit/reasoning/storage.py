@@ -35,7 +35,7 @@ def save_explanations(explanations: Explanations, path: PathLike) -> None:
 
 
 def write_parts(path: PathLike, heading: Explanations, parts: Iterable[Mapping[str, Any]]) -> None:
-    """Write packed parts as they come. The heading gives the targets, and all else that is known beforehand."""
+    """Write packed parts as they come. The heading gives all that is known beforehand."""
     header = {name: getattr(heading, name) for name in (*_PLAIN, "feature_names")}
     header["model"], header["graph"] = heading.fingerprints
     header["domain"] = str(heading.domain)

@@ -11,7 +11,7 @@ from axkit.arrays import Floats, Ints
 from axkit.data.propagation import rings
 from axkit.models.lowering import InputLowering, Lowering, within_limits
 from axkit.reasoning.claims import locate
-from axkit.text import counted, first_few, plain, quoted
+from axkit.text import brief, counted, first_few, plain, quoted
 
 if TYPE_CHECKING:
     from axkit.reasoning.verification import Verdict
@@ -40,9 +40,8 @@ def student_note(lowering: Lowering, targets: Ints) -> list[str]:
     flagged = [plain(lowering.graph.ids[target]) for target in np.intersect1d(targets, differs)]
     if not flagged:
         return [f"{note}, which agrees here."]
-    return [
-        f"{note}, which DIFFERS at {counted(len(flagged), lowering.graph.noun)}: {first_few(flagged, _SHOWN)}."
-    ]
+    where = counted(len(flagged), lowering.graph.noun)
+    return [f"{note}, which DIFFERS at {where}: {first_few(flagged, _SHOWN)}."]
 
 
 def _runner_up(lowering: Lowering, target: int) -> tuple[int, int, float]:
@@ -54,7 +53,7 @@ def _runner_up(lowering: Lowering, target: int) -> tuple[int, int, float]:
 
 
 def heading(lowering: Lowering, target: int) -> str:
-    graph, classes = lowering.graph, lowering.model.class_names
+    graph, classes = lowering.graph, brief(lowering.model.class_names)
     _, rival, lead = _runner_up(lowering, target)
     own, other = (
         f"class {name}" if name.isdigit() else plain(name)
@@ -63,12 +62,19 @@ def heading(lowering: Lowering, target: int) -> str:
     return f"{graph.noun.capitalize()} {plain(graph.ids[target])} -> {own} (leads {other} by {lead:.3g})"
 
 
+def _signed(effect: float) -> str:
+    return f"{effect:+.2f}" if abs(effect) >= 0.01 else f"{effect + 0.0:+.1g}"
+
+
 def _grouped(groups: Ints, effects: Floats, names: Sequence[str]) -> list[tuple[float, str]]:
     """Each group's total effect and its text, the strongest first."""
     present, slots, counts = np.unique(groups, return_inverse=True, return_counts=True)
     totals = np.bincount(slots, effects, len(present))
     return [
-        (totals[g], f"{quoted(names[present[g]])}{f' x{counts[g]}' * int(counts[g] > 1)} {totals[g]:+.2f}")
+        (
+            totals[g],
+            f"{quoted(names[present[g]])}{f' x{counts[g]}' * int(counts[g] > 1)} {_signed(totals[g])}",
+        )
         for g in np.argsort(-np.abs(totals), kind="stable")
     ]
 
@@ -121,14 +127,14 @@ def _by_neighbour(lowering: InputLowering, target: int, kept: Ints, effects: Flo
     for hop, ring in enumerate(rings(lowering.operator, target, lowering.model.hops)):
         if not len(nodes := np.intersect1d(ring, kept[:, 0])):
             continue
-        yield f"  hop {hop}: {len(nodes):,} of {counted(len(ring), 'node')}, {totals[nodes].sum():+.2f}"
+        yield f"  hop {hop}: {len(nodes):,} of {counted(len(ring), 'node')}, {_signed(totals[nodes].sum())}"
         for node in nodes[np.argsort(-np.abs(totals[nodes]), kind="stable")][:_NEIGHBOURS_SHOWN]:
             own = kept[:, 0] == node
             features = (
                 _grouped(kept[own, 1], effects[own], graph.feature_names) if lowering.arity == 2 else []
             )
             listed = first_few([text for _, text in features], _SHOWN)
-            yield f"    {plain(graph.ids[node])} {totals[node]:+.2f}{f': {listed}' * bool(listed)}"
+            yield f"    {plain(graph.ids[node])} {_signed(totals[node])}{f': {listed}' * bool(listed)}"
         if len(nodes) > _NEIGHBOURS_SHOWN:
             yield f"    and {len(nodes) - _NEIGHBOURS_SHOWN:,} more"
 

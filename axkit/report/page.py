@@ -23,6 +23,7 @@ from axkit.report.pictures import data_uri
 from axkit.rules.extraction import extract_rules
 from axkit.rules.ruleset import RuleSet
 from axkit.rules.scores import Score, percent
+from axkit.text import brief
 
 try:
     from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -118,14 +119,21 @@ def _score(rules: RuleSet, model: Model, graph: Any) -> Score:
 
 def _rule_set(rules: RuleSet, score: Score | None) -> dict[str, Any]:
     scores = [None] * len(rules) if score is None else score.rules
-    parts = [list(map(str, getattr(rule, "conditions", ()))) or [str(rule)] for rule in rules]
+    classes = dict(zip(rules.class_names, brief(rules.class_names), strict=True))
+    rows = [
+        {
+            "place": place,
+            "rule": rule,
+            "class": classes[rule.class_name],
+            "parts": list(map(str, getattr(rule, "conditions", ()))) or [str(rule)],
+            "score": measured,
+        }
+        for place, (rule, measured) in enumerate(zip(rules, scores, strict=True))
+    ]
+    if score and not rules.ordered:
+        rows.sort(key=lambda row: (row["class"], -row["score"].support))
     curve = data_uri(fidelity_curve(score)) if score and len(score.curve) > 1 else None
-    return {
-        "rules": rules,
-        "score": score,
-        "curve": curve,
-        "rows": list(zip(rules, parts, scores, strict=True)),
-    }
+    return {"rules": rules, "score": score, "curve": curve, "rows": rows}
 
 
 def _case(explanation: Explanation, time_limit: float | None = None) -> dict[str, Any]:

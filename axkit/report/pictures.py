@@ -1,4 +1,4 @@
-"""What every picture shares: Matplotlib, the palette, a layout for graphs, and the way to a file or a page."""
+"""What every picture shares: Matplotlib, the palette, a layout for graphs, and saving."""
 
 import warnings
 from base64 import b64encode

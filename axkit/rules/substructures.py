@@ -1,7 +1,7 @@
 """Rooted substructures of a graph, as quantities that rules count.
 
-A substructure is a Weisfeiler-Lehman subtree. ``N`` is any node of type N. ``N(O, O, C)`` is such a node whose
-neighbours are exactly two O and a C. ``C(N(O, O, C), C(C, C), C(C, C, H))`` also says what their neighbours are.
+A substructure is a Weisfeiler-Lehman subtree. ``N`` is any node of type N. ``N(O, O, C)`` is such a node
+whose neighbours are exactly two O and a C. ``O(N(O, O, C))`` also says what the neighbours' neighbours are.
 """
 
 from collections.abc import Hashable, Sequence

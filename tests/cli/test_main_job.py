@@ -91,7 +91,12 @@ def test_the_demo_proves_refutes_and_writes_rules(cli, tmp_path):
     assert all(
         text in out for text in ("0 refuted", "NOT sufficient", "on AXp predicates", "read on raw data")
     )
-    assert {path.name for path in tmp_path.iterdir()} == {"model.npz", "explanations.npz", "rules.dnf"}
+    assert {path.name for path in tmp_path.iterdir()} == {
+        "data",
+        "model.npz",
+        "explanations.npz",
+        "rules.dnf",
+    }
 
 
 def modules_after(code):
