@@ -29,10 +29,13 @@ _HOMES = {
     "load_model": "models.loading",
     "load_rules": "rules.loading",
     "make_report": "report.page",
+    "relevance": "reasoning.queries",
     "spurious_motif": "data.generators.motifs",
     "train": "neural.providers",
     "verify": "reasoning.verification",
     "verify_all": "reasoning.bulk",
+    "why": "reasoning.queries",
+    "why_not": "reasoning.queries",
 }
 __all__ = list(_HOMES)
 

@@ -21,7 +21,7 @@ def plain(name: str) -> str:
 
 def brief(names: Sequence[str]) -> list[str]:
     """Names without the path that all start with, such as ``Artificial_Intelligence/Machine_Learning/``."""
-    shared = commonprefix(names).rfind("/") + 1
+    shared = commonprefix(names).rfind("/") + 1  # noqa: RUF071 - cut back to a slash
     return [name[shared:] or name for name in names]
 
 

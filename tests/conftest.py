@@ -20,6 +20,14 @@ def one_blas_thread():
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """Commands keep their checkpoints in the user's cache; tests keep out of it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("platformdirs.user_cache_path", lambda *_, **__: tmp_path_factory.getbasetemp())
+        yield
+
+
 @pytest.fixture
 def cli(capsys):
     """Run the command line in this process: ``status, out, err = cli("explain", model, data)``."""

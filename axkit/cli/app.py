@@ -19,6 +19,7 @@ _MODULES = (
     "model_commands",
     "explain_command",
     "verify_command",
+    "query_commands",
     "certify_command",
     "rationale_command",
     "rule_commands",

@@ -20,7 +20,7 @@ ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help="A model file."
 Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
 OptionalOutput = Annotated[Path | None, typer.Option("--output", "-o", help="The file to write.")]
 Nodes = Annotated[str | None, typer.Option(metavar="ID,...", help="Only these ids.")]
-DOMAIN_HELP = "What free features may do: present, boolean, rows, box:LOW:HIGH or around:RADIUS."
+DOMAIN_HELP = "What free features may do: present, present+K, boolean, rows, box:LOW:HIGH or around:RADIUS."
 DomainName = Annotated[str, typer.Option("--domain", help=DOMAIN_HELP)]
 MARGIN_HELP = "The lead over every other class must stay above this."
 Margin = Annotated[float, typer.Option(help=MARGIN_HELP)]

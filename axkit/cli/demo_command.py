@@ -40,9 +40,8 @@ def demo(
     explanations.save(output / "explanations.npz")
     test = graph.split.test
     example = explanations[test[np.argsort(explanations.sizes[test], kind="stable")[len(test) // 2]]]
-    print(
-        f"{summarise_explanations(explanations)}\n\nA test module whose explanation is of median size:\n{example}"
-    )
+    print(summarise_explanations(explanations))
+    print(f"\nA test module whose explanation is of median size:\n{example}")
 
     _step("3. Verify them all")
     tally = Tally(model.lower(graph))

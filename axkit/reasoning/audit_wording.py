@@ -6,7 +6,7 @@ import numpy as np
 
 from axkit.models.lowering import Lowering
 from axkit.reasoning.listing import by_name, in_brief
-from axkit.reasoning.summaries import _asked
+from axkit.reasoning.summaries import asked
 from axkit.reasoning.wording import question, student_note
 from axkit.text import counted
 
@@ -93,4 +93,4 @@ def audit_figures(audits: "Audits") -> dict[str, Any]:
         }
 
     targets = [each.verdict.target for each in audits]
-    return _asked(lowering, targets) | _counts(audits) | {"verdicts": list(map(record, audits))}
+    return asked(lowering, targets) | _counts(audits) | {"verdicts": list(map(record, audits))}

@@ -217,7 +217,7 @@ class Relevance(_Answer):
 
     def __init__(self, question: Question, asked: Mask, exists: bool | None, roles: Roles) -> None:
         super().__init__(question, exists)
-        self._asked = int(asked.sum())
+        self.asked = int(asked.sum())
         settled = (roles.necessary | roles.dispensable) & (roles.relevant | roles.irrelevant)
         strongest = np.argsort(-question.choices.harm, kind="stable")
         self.necessary, self.relevant, self.irrelevant, self.undecided = (

@@ -153,12 +153,11 @@ def describe_relevance(roles: "Relevance") -> str:
         return _framed(asked, [_undecided(asked, "explanation")])
     if not roles.exists:
         return _framed(asked, [f"No explanation ({question(asked.lowering)}), so nothing is in one."])
-    if not roles._asked:
+    if not roles.asked:
         cause = "nothing asked about can move and reach this target, so it is in no explanation"
         return _framed(asked, [f"Irrelevant ({question(asked.lowering)}): {cause}."])
-    lines = [
-        f"Roles of {counted(roles._asked, asked.noun)} in the minimal explanations ({question(asked.lowering)}):"
-    ]
+    subject = counted(roles.asked, asked.noun)
+    lines = [f"Roles of {subject} in the minimal explanations ({question(asked.lowering)}):"]
     for role, meaning in ROLES.items():
         if len(units := getattr(roles, role)) or meaning:
             listed = f": {_units_in_brief(asked, units)}" if len(units) else ""

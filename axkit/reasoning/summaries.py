@@ -13,23 +13,23 @@ from axkit.text import counted, first_few, plain
 _VERDICTS_SHOWN = 3
 
 
-def _asked(lowering: Lowering, targets: Any) -> dict[str, Any]:
-    asked = {"scope": lowering.model.scope, "domain": str(lowering.domain), "margin": lowering.margin}
-    asked["guarantee"] = f"A sufficient set holds {lowering.guarantee()}"
+def asked(lowering: Lowering, targets: Any) -> dict[str, Any]:
+    figures = {"scope": lowering.model.scope, "domain": str(lowering.domain), "margin": lowering.margin}
+    figures["guarantee"] = f"A sufficient set holds {lowering.guarantee()}"
     if lowering.model.student_of:
         differs = lowering.model.teacher_differs(lowering.graph)
         flagged = (
             None if differs is None else [lowering.graph.ids[t] for t in np.intersect1d(targets, differs)]
         )
-        asked |= {"student_of": lowering.model.student_of, "teacher_differs": flagged}
-    return asked
+        figures |= {"student_of": lowering.model.student_of, "teacher_differs": flagged}
+    return figures
 
 
 def explanation_figures(explanations: Explanations) -> dict[str, Any]:
     assert explanations.lowering is not None
     found = explanations.sizes >= 0
     sizes = explanations.sizes[found]
-    return _asked(explanations.lowering, explanations.targets) | {
+    return asked(explanations.lowering, explanations.targets) | {
         "method": explanations.method,
         "explained": len(sizes),
         "without_explanation": int(np.sum(~found)),
@@ -104,7 +104,7 @@ class Tally:
     def figures(self) -> dict[str, Any]:
         counts = {name: getattr(self, name) for name in ("sufficient", "minimal", "refuted", "undecided")}
         return (
-            _asked(self.lowering, self._targets)
+            asked(self.lowering, self._targets)
             | counts
             | {"without_explanation": self.without, "verdicts": self._records}
         )

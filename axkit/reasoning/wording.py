@@ -165,6 +165,8 @@ def describe_verdict(lowering: Lowering, verdict: "Verdict", witness: tuple[Ints
 def _counterexample(lowering: Lowering, verdict: "Verdict", variables: Ints, witness: Floats) -> list[str]:
     system = lowering.problem(verdict.target).system
     value, slopes = system.intervals.value, system.slopes(_runner_up(lowering, verdict.target)[0])
+    # In present+k the witness ends with the pairs that it adds, which were zeros.
+    value, slopes = (np.pad(part, (0, len(witness) - len(part))) for part in (value, slopes))
     names = lowering.graph.feature_names if lowering.arity == 2 else lowering.item_captions(verdict.target)
     outcome = "changes the prediction" if verdict.flips else "keeps the prediction but not the margin"
     changed = witness != value

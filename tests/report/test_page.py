@@ -86,7 +86,7 @@ def test_results_show_themselves_in_a_notebook(case):
 
 
 def test_hop_weights_and_missing_explanations_are_shown(case):
-    model, graph, rules = case
+    model, graph, _ = case
     mixed = axkit.LinearModel(model.weights, [0.5, -0.2, 1], class_names=graph.class_names)
     html = axkit.make_report(mixed, graph, nodes=[1], rules=[], margin=1e6).html
     assert "Hop weights" in html
