@@ -68,7 +68,7 @@ def distill(teacher: Any, graph: Any, *, hops: int = 2, name: str | None = None,
 def _title(teacher: Any) -> str:
     if isinstance(teacher, str | os.PathLike):
         return Path(teacher).name
-    return type(teacher).__name__ if isinstance(teacher, Model) or callable(teacher) else "given logits"
+    return type(teacher).__name__ if isinstance(teacher, Model) or callable(teacher) else "(given as scores)"
 
 
 def _lesson(teacher: Any, data: Any, graph: Graph) -> tuple[Floats, Ints, dict[str, Any]]:

@@ -12,7 +12,6 @@ from axkit.data.graph import Graph
 from axkit.data.tables import read_table
 from axkit.errors import InputError, some
 
-_LEAST_PROBABILITY = 1e-9  # stands for 0, which has no logit
 _NOT_SCORES = ("label", "split", "class", "confidence", "prediction")
 
 
@@ -59,5 +58,7 @@ def as_logits(given: Any, graph: Graph) -> tuple[Floats, Ints]:
         if not within_one and scores.min() >= 0 and np.all(scores == np.floor(scores)):
             raise InputError("the teacher gives class numbers; distillation needs a score for each class")
         scores = np.hstack([1 - scores if within_one else np.zeros_like(scores), scores])
-    probabilities = within_one and np.allclose(scores.sum(axis=1), 1, atol=0.05)  # a table may be rounded
-    return np.log(np.maximum(scores, _LEAST_PROBABILITY)) if probabilities else scores, scores.argmax(axis=1)
+    classes = scores.argmax(axis=1)
+    if within_one and np.allclose(scores.sum(axis=1), 1, atol=0.05):  # probabilities, perhaps rounded
+        scores = np.log(np.maximum(scores, scores[scores > 0].min() / 2))  # 0 has no logit
+    return scores, classes

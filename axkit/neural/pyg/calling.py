@@ -124,7 +124,8 @@ def _parameters(module: nn.Module) -> dict[str, bool]:
     if declared := getattr(getattr(module, "signature", None), "param_dict", None):  # PyG's Sequential
         return dict.fromkeys(declared, True)
     if isinstance(module, torch.jit.ScriptModule):
-        return {each.name: not each.has_default_value() for each in module.forward.schema.arguments[1:]}
+        script: Any = module
+        return {each.name: not each.has_default_value() for each in script.forward.schema.arguments[1:]}
     named = {
         name: parameter.default is parameter.empty
         for name, parameter in inspect.signature(module.forward).parameters.items()

@@ -38,7 +38,7 @@ class AXpExplainer(ExplainerAlgorithm):
 
     def _objections(self) -> list[str]:
         mask = "object" if isinstance(self.domain, Rows) else "attributes"
-        needs = [
+        needs: list[tuple[Any, str, list[str | None]]] = [
             (self.explainer_config, "explanation_type", ["model"]),
             (self.explainer_config, "node_mask_type", [mask]),
             (self.explainer_config, "edge_mask_type", [None]),

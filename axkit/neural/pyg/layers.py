@@ -13,13 +13,16 @@ from axkit.neural.pyg.calling import edges_of
 from axkit.neural.pyg.formulas import Formula, Unsupported
 from axkit.neural.pyg.operations import linear
 
+_KINDS = (GCNConv, SGConv, SSGConv, APPNP)
 _STEPS = ("forward", "message", "aggregate", "message_and_aggregate", "update")
 
 
 def check_layer(layer: Any) -> None:
-    """Refuse a message-passing layer unless it computes just what PyG documents. A subclass may not."""
-    if type(layer) not in (GCNConv, SGConv, SSGConv, APPNP):
+    """Refuse a message-passing layer unless it computes just what PyG documents."""
+    if not isinstance(layer, _KINDS):
         raise Unsupported("the graph layers that freeze are GCNConv, SGConv, SSGConv and APPNP")
+    if type(layer) not in _KINDS:
+        raise Unsupported("a subclass may compute something else than PyG's own layer")
     if layer.aggr not in ("add", "sum"):
         raise Unsupported(f"it aggregates by {layer.aggr!r}, not by a sum")
     if layer.explain:

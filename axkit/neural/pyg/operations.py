@@ -20,7 +20,7 @@ QUERIES = {
 }
 #: These change no value, given that the result has a row per node and is in single or double precision.
 NEUTRAL = {
-    *("to", "type_as", "float", "double", "cpu", "cuda", "contiguous", "clone", "detach"),
+    *("to", "type_as", "float", "double", "cpu", "cuda", "contiguous", "clone", "detach", "to_dense"),
     *("view", "reshape", "flatten", "squeeze", "unsqueeze"),
 }
 COMMUTATIVE = {"add", "mul"}
@@ -93,9 +93,11 @@ RULES: dict[str, Callable[..., Formula]] = {
     "sub": lambda formula, other: formula.shifted(-_row(other)),
     "mul": lambda formula, other: formula.scaled(_row(other)),
     "div": lambda formula, other: formula.scaled(1 / _row(other)),
+    "neg": lambda formula: formula.scaled(_row(-1)),
     "batch_norm": _batch_norm,
     "relu": lambda formula, inplace=False: formula.rectified(),
     "dropout": _dropout,
+    "alpha_dropout": _dropout,
     "softmax": partial(_softmax, "softmax"),
     "log_softmax": partial(_softmax, "log_softmax"),
     "sigmoid": _sigmoid,

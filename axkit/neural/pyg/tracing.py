@@ -55,6 +55,7 @@ class _Tracer(TorchFunctionMode):
     def __init__(self, caller: Caller) -> None:
         super().__init__()
         self.caller, self.data = caller, caller.inputs()
+        self.data.x = self.data.x.to(caller.dtype)  # Boolean features, which forward would convert
         self.given = copy.copy(self.data)  # forward may rebind the attributes of its own
         self.n_nodes = len(self.data.x)
         # By id. Holding the tensor keeps its id taken, and its version shows a change through a view.
@@ -130,7 +131,7 @@ class _Tracer(TorchFunctionMode):
     def _applied(self, name: str, followed: list[Tensor], args: Any, kwargs: dict[str, Any]) -> Formula:
         """The formula of a function's result."""
         if name not in RULES and name not in NEUTRAL:
-            raise Unsupported("a frozen model has only linear maps and one ReLU")
+            raise Unsupported("it is not among the linear steps and the one ReLU that freeze")
         if len(followed) > 1:
             raise Unsupported("it joins two paths from the features, as a skip connection does")
         if name in COMMUTATIVE and len(args) == 2 and args[1] is followed[0]:
