@@ -5,6 +5,7 @@ on the very search that `check` runs, and is called minimal only by `minimal`, e
 they get by default.
 """
 
+import time
 from collections.abc import Iterator
 from math import inf
 from typing import TYPE_CHECKING
@@ -18,20 +19,17 @@ from axsolve.system import Reason
 if TYPE_CHECKING:
     from axsolve.relu.system import Outcome, ReluSystem
 
+CHECK_WORK = 1e10  # what `check` and `minimal` may spend with no deadline: a few seconds
+_GRACE_WORK = 5e8  # what bisection may spend whatever the deadline
 _PATIENCE = 2  # undecided members, before questions are allowed more work
 _GROWTH = 8  # how much more
 _ENDLESS = 1e15  # days of work
 _LEAST_NEED = 0.01  # of its slack: a rival that seems unable to win still breaks ties in the ranking
 
 
-def check_work(system: "ReluSystem") -> float:
-    """What `check` and `minimal` may spend with no deadline: a few seconds."""
-    return max(1e10, _explain_work(system))
-
-
 def _explain_work(system: "ReluSystem") -> float:
     """What deletion may spend with no deadline: hundredths of a second, unless the field is very large."""
-    return max(6e7, 400 * system.pass_work)
+    return min(max(6e7, 300 * system.pass_work), CHECK_WORK)
 
 
 class _Deletion:
@@ -113,12 +111,13 @@ def _ranks(system: "ReluSystem") -> Ints:
     return np.argsort(np.argsort(-score, kind="stable"))
 
 
-def _prefix(system: "ReluSystem") -> Mask:
+def _prefix(system: "ReluSystem", deadline: float) -> Mask:
     """A set of the best-ranked variables that linear bounds prove sufficient, by bisection."""
     ranks, too_few, enough = _ranks(system), -1, system.n_variables
-    while enough - too_few > 1:
+    no_search = Effort(0)
+    while enough - too_few > 1 and (no_search.spent < _GRACE_WORK or time.monotonic() < deadline):
         count = (too_few + enough) // 2
-        if system.decide(ranks < count, Effort(0)).sufficient:
+        if system.decide(ranks < count, no_search).sufficient:
             enough = count
         else:
             too_few = count
@@ -130,8 +129,8 @@ def explain(system: "ReluSystem", deadline: float) -> Reason | None:
     if not system.decide(np.ones(system.n_variables, bool), Effort(0)).sufficient:
         return None
     timed = deadline < inf
-    most = check_work(system) if timed else _explain_work(system)
-    deletion = _Deletion(system, _prefix(system), Effort(inf if timed else most, deadline))
+    most = CHECK_WORK if timed else _explain_work(system)
+    deletion = _Deletion(system, _prefix(system, deadline), Effort(inf if timed else most, deadline))
     for _ in deletion.removals(most):
         pass
     proved = not deletion.pending().any() and minimal(system, deletion.fixed, Effort(most, deadline))

@@ -14,7 +14,8 @@ from axsolve.relu.search import Effort, Rival, branch_and_bound
 from axsolve.relu.simplex import first_multipliers
 from axsolve.system import Answer, Intervals, Reason, System
 
-_CALL_WORK = 10_000  # what calling a kernel costs, in multiplications
+VISIT_WORK = 16  # what reaching a row of the table costs, in multiplications
+_CALL_WORK = 10_000  # and calling a kernel
 
 
 class Outcome(NamedTuple):
@@ -30,7 +31,7 @@ class ReluSystem(System):
     """The inequality of every rival, over one `Circuit`. Their offsets have the `required` margin taken off.
 
     ``holds(values)`` decides one point without rounding, if it can. With no deadline, a question that takes
-    more than `deletion.check_work` is left undecided.
+    more than `deletion.CHECK_WORK` is left undecided.
     """
 
     def __init__(
@@ -46,9 +47,11 @@ class ReluSystem(System):
         self._ends = np.minimum(*intervals[1:]), np.maximum(*intervals[1:])
         self._low, self._high = (end - intervals.value for end in self._ends)
         self._shares = np.full((2, *circuit.z.shape), FIRST_SHARE)
-        rows = self.n_variables + 2 * len(circuit.link_sites)
+        # Most kernels visit each variable and each link; about one in six visits each link of each variable.
+        fan = int(np.diff(circuit.starts).astype(np.int64) @ np.diff(circuit.link_starts))
+        visits = self.n_variables + 2 * len(circuit.link_sites) + fan / 6
         #: The work of one pass over the variables.
-        self.pass_work = rows * (circuit.z.shape[1] + 16) + _CALL_WORK
+        self.pass_work = visits * (circuit.z.shape[1] + VISIT_WORK) + _CALL_WORK
 
     def _values(self, point: Floats) -> Floats:
         """The variables' values at a point. Rounding moves none off its value or off an end."""
@@ -105,7 +108,7 @@ class ReluSystem(System):
         return offset + total, loss
 
     def _effort(self, deadline: float) -> Effort:
-        return Effort(deletion.check_work(self) if deadline == inf else inf, deadline)
+        return Effort(deletion.CHECK_WORK if deadline == inf else inf, deadline)
 
     def check(self, fixed: Mask, deadline: float = inf) -> Answer:
         sufficient, bounds, points, winner = self.decide(fixed, self._effort(deadline))

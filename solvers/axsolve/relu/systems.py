@@ -18,7 +18,7 @@ from axsolve.relu.circuit import Circuit
 from axsolve.relu.network import Network
 from axsolve.relu.search import Rival
 from axsolve.relu.separable import Extremes, SeparableSystem, extremes
-from axsolve.relu.system import ReluSystem
+from axsolve.relu.system import VISIT_WORK, ReluSystem
 from axsolve.system import Intervals, LimitError, System
 
 # A margin is a difference of two logits, and a bound on it joins up to four sums of that magnitude.
@@ -58,7 +58,7 @@ class ReluSystems:
     def pair_system(self, target: int) -> tuple[System, Ints]:
         """One target's system, and the (node, feature) pair of each variable, sorted."""
         field = self._field(target)
-        listed = self.inputs.listed(field.nodes, 4 * self.logits.shape[1])
+        listed = self.inputs.listed(field.nodes, self._z.shape[1] + self.logits.shape[1] + VISIT_WORK)
         pairs = field.nodes[listed.slots], listed.features
 
         def holds(values: Floats) -> bool | None:
