@@ -105,7 +105,8 @@ class Boolean(Domain):
         if not graph.is_boolean:
             entry = int(np.argmax(graph.features.data != 1))
             raise InputError(
-                f"the boolean domain needs features of 0 or 1, but {_describe(graph, graph.features, entry)}; "
+                "the boolean domain needs features of 0 or 1, but "
+                f"{_describe(graph, graph.features, entry)}; "
                 "use the present domain, or train with --binarize",
                 graph.name,
             )
@@ -158,8 +159,8 @@ class Box(Domain):
             bounds = [np.broadcast_to(bound, shape) for bound in (self.lower, self.upper)]
         except ValueError:
             raise InputError(
-                f"a box needs a number, {shape[1]:,} numbers or a {shape[0]:,} x {shape[1]:,} matrix for each "
-                f"bound, got shapes {self.lower.shape} and {self.upper.shape}"
+                f"a box needs a number, {shape[1]:,} numbers or a {shape[0]:,} x {shape[1]:,} matrix "
+                f"for each bound, got shapes {self.lower.shape} and {self.upper.shape}"
             ) from None
         columns = np.arange(shape[1]) if columns is None else columns
         zeros = np.zeros(shape[1])

@@ -54,7 +54,10 @@ def as_claim(lowering: Lowering, target: int, given: Any) -> Claim:
     array = _as_array(given)
     if array.ndim == 1 == lowering.arity or not array.size:
         array = array.reshape(-1, lowering.arity)
-    if not array.size or (array.dtype.kind in "iu" and array.shape[1:] == (lowering.arity,)):
+    listed = array.dtype.kind in "iu" and array.shape[1:] == (lowering.arity,)
+    # A 0 or 1 for every node is a mask: as indices it would be mostly repeats.
+    flags = listed and len(array) == len(lowering.item_names(target)) > 4 and np.isin(array, (0, 1)).all()
+    if not array.size or (listed and not flags):
         return Claim(_checked_rows(lowering, target, array), len(array))
     return _from_mask(lowering, target, array)
 
@@ -76,7 +79,7 @@ def _as_array(given: Any) -> np.ndarray:
             given = given.detach().cpu().to_dense().numpy()
         elif sparse.issparse(given):
             given = given.toarray()
-        return np.asarray(given if hasattr(given, "__array__") else list(given))
+        return np.asarray(given if hasattr(given, "__array__") or isinstance(given, int) else list(given))
     except (TypeError, ValueError) as error:
         raise InputError(f"expected indices or a mask, got {given!r:.60}") from error
 

@@ -32,7 +32,7 @@ def as_seconds(time_limit: float | None, default: float) -> float:
 
 
 def as_whole(value: Any, what: str) -> int:
-    if not hasattr(value, "__index__") or np.ndim(value) or value < 0:
+    if not hasattr(value, "__index__") or isinstance(value, bool | np.bool_) or np.ndim(value) or value < 0:
         raise InputError(f"{what} must be a whole number from 0, got {value!r:.60}")
     return operator.index(value)
 

@@ -75,7 +75,7 @@ class _Leads:
         return None if found is None else (found.fixed, found.lower_bound)
 
     def hardest_mix(self, deadline: float) -> Floats | None:
-        """The multipliers under which the rival's best point is worst: the dual of maximising its least lead."""
+        """The mix under which the rival's best point is worst: the dual of maximising its least lead."""
         solved = linprog(
             np.append(np.zeros(self.base.n_variables), -1),
             A_ub=np.column_stack([-self.slopes, np.ones(len(self.slopes))]),
@@ -89,8 +89,9 @@ class _Leads:
         """A MILP's answer, among the corners."""
         end, moved = np.nonzero(self.moves)
         effects, groups = self.slopes[:, moved] * self.moves[end, moved], self.choices.groups[moved]
-        best = np.argsort(-effects.mean(axis=0).clip(0) - effects.max(axis=0) / costs[groups], kind="stable")
-        end, moved, effects = end[best := best[:_MILP_MOVES]], moved[best], effects[:, best]
+        promise = (effects.mean(axis=0).clip(0) + effects.max(axis=0)) / costs[groups]
+        best = np.argsort(-promise, kind="stable")[:_MILP_MOVES]
+        end, moved, effects = end[best], moved[best], effects[:, best]
         if not len(moved):
             return None
         variables, slots = np.unique(moved, return_inverse=True)

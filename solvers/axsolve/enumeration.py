@@ -50,7 +50,7 @@ class Unexplored:
 
 
 class Enumerator:
-    """One explanation after another: contrastive ones if `change`, else AXps. Cheap ones tend to come early."""
+    """One explanation after another: contrastive ones if `change`, else AXps."""
 
     def __init__(self, system: Choices, costs: Floats, first: Mask, *, change: bool) -> None:
         self.system, self.costs, self.change = system, costs, change
