@@ -14,11 +14,13 @@ from axkit.cli.common import (
     Nodes,
     OptionalOutput,
     Output,
+    Scheduler,
     Seed,
     Status,
     chosen_targets,
     load_both,
     note,
+    resumable,
     show,
 )
 from axkit.errors import InputError
@@ -57,6 +59,7 @@ def rules(
     domain: DomainName = "present",
     margin: Margin = 0.0,
     seed: Seed = 0,
+    scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
     """Extract global rules, and measure them on the test split."""
@@ -65,19 +68,20 @@ def rules(
     if ordered and kind == "scorecard":
         raise InputError("a scorecard has no ordered form: the highest score wins")
     frozen, graph = load_both(model, data)
-    found = extract_rules(
-        frozen,
-        graph,
-        kind or ("axsgc" if frozen.scope == "input" else "grounded"),
-        max_rules=max_rules,
-        max_terms=max_terms,
-        precision=precision,
-        domain=domain,
-        margin=margin,
-        seed=seed,
-    )
-    found = found.as_ordered() if ordered else found
-    found.save(output)
+    with resumable(scheduler, "rules", model, data, output):
+        found = extract_rules(
+            frozen,
+            graph,
+            kind,
+            max_rules=max_rules,
+            max_terms=max_terms,
+            precision=precision,
+            domain=domain,
+            margin=margin,
+            seed=seed,
+        )
+        found = found.as_ordered() if ordered else found
+        found.save(output)
     held_out = found.held_out
     show(str(found), held_out.as_dict() if held_out else {"summary": found.summary}, as_json)
     note(f"Fitted on {found.header.fitted}. Wrote {output}")

@@ -10,10 +10,21 @@ from numpy.typing import NDArray
 
 from axkit.arrays import Floats
 from axkit.errors import InputError
-from axkit.rules.quantities import Near, Quantity, parse_quantity
+from axkit.rules.quantities import Count, Kept, Near, Own, Quantity
+from axkit.rules.substructures import Nodes
 from axkit.rules.tokens import Tokens, numeral
 
 _OPPOSITES = {">=": "<", ">": "<=", "<": ">=", "<=": ">"}
+QUANTITIES: dict[str, type[Quantity]] = {kind.function: kind for kind in (Near, Own, Count, Kept, Nodes)}
+
+
+def parse_quantity(tokens: Tokens) -> Quantity:
+    """Read ``function(arguments)``."""
+    kind = QUANTITIES[tokens.expect(*QUANTITIES)]
+    tokens.expect("(")
+    quantity = kind.parse(tokens)
+    tokens.expect(")")
+    return quantity
 
 
 def tolerance(size: float) -> float:

@@ -14,6 +14,7 @@ from axkit.models.base import Model
 from axkit.models.domains import Domain, as_domain
 from axkit.models.linear import LinearModel
 from axkit.models.relu import ReluModel
+from axkit.reasoning.running import running
 from axkit.rules.header import KINDS, Header, Seen
 from axkit.rules.ruleset import RuleSet
 from axkit.rules.scoring import Trial, sampled
@@ -27,7 +28,7 @@ MAX_TERMS = 2_000
 def extract_rules(
     model: Model,
     graph: Any,
-    kind: str = "axsgc",
+    kind: str | None = None,
     *,
     nodes: Any = None,
     max_rules: int = 64,
@@ -36,6 +37,7 @@ def extract_rules(
     domain: str | Domain = "present",
     margin: float = 0.0,
     seed: int = 0,
+    client: Any = None,
 ) -> RuleSet:
     """Rules that imitate the model. They are measured, not proved: see ``rules.held_out``.
 
@@ -43,18 +45,21 @@ def extract_rules(
     ----------
     kind : "axsgc" is a DNF over what the model's explanations hold, and needs the model to run.
         "grounded" is a DNF over the data. "scorecard" is a short weighted sum for each class.
+        The default is "axsgc", and "grounded" for a model that is explained at head scope.
     nodes : the targets that the rules may be fitted and tuned on; by default all but the test split.
         Of very many, a sample is taken.
     max_rules : the most conjunctions in a DNF
     max_terms : the most weights in a scorecard
     precision : a scorecard abstains on close calls until it agrees this often with the model
     domain, margin : those of the explanations, as in `axkit.explain`
+    client : a Dask client, on which the explanations are then computed
     """
+    kind = kind or ("axsgc" if model.scope == "input" else "grounded")
     _check_options(kind, max_rules, max_terms, precision)
     bound = model.bind(graph)
     if bound.noun == "graph" and kind != "grounded":
         raise InputError(f"rules for a graph classifier are grounded, not {kind}")
-    learner = import_module(f"axkit.rules.learners.{kind}")
+    learner = import_module(f"axkit.rules.learners.{kind if bound.noun == 'node' else 'substructures'}")
     pool = _pool(bound, nodes)
     fitted = sampled(pool, learner.MOST_FITTED, seed)
     header = replace(
@@ -66,9 +71,10 @@ def extract_rules(
     options = (
         {"max_terms": max_terms, "precision": precision} if kind == "scorecard" else {"max_rules": max_rules}
     )
-    *smaller, rules = learner.learn(View(header, bound, fitted, model), seed=seed, **options)
-    if len(fitted) < bound.n_targets:
-        rules.trial = Trial(rules, bound, model, smaller=smaller)
+    with running(client=client):
+        *smaller, rules = learner.learn(View(header, bound, fitted, model), seed=seed, **options)
+        if len(fitted) < bound.n_targets:
+            rules.trial = Trial(rules, bound, model, smaller=smaller)
     return rules
 
 

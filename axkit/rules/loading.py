@@ -9,10 +9,10 @@ from axkit.data.dataset import checked_names
 from axkit.data.propagation import Propagation
 from axkit.errors import InputError, some
 from axkit.files import PathLike, read_text
-from axkit.rules.conditions import Card, Condition, Rule
+from axkit.rules.conditions import Card, Condition, Rule, parse_quantity
 from axkit.rules.dnf import Dnf
 from axkit.rules.header import FEATURES, FORMAT_VERSION, KINDS, MAX_HOPS, Header, Seen
-from axkit.rules.quantities import Near, parse_quantity
+from axkit.rules.quantities import Near
 from axkit.rules.ruleset import RuleSet
 from axkit.rules.scorecard import Scorecard
 from axkit.rules.tokens import Tokens
@@ -142,7 +142,7 @@ def _header(settings: dict[str, Any]) -> Header:
             raise InputError(f"the header has no '{key}:' line")
     if "fitted" in settings and "seen" not in settings:
         raise InputError(
-            "the file is cut short: its last line, 'seen:', is missing; if you removed it, remove 'fitted:' too"
+            "the file is cut short: its last line, 'seen:', is missing; if you removed it, remove 'fitted:'"
         )
     return Header(**settings)
 
@@ -201,7 +201,7 @@ class _Body:
             name = f"{quantity.function}()"
             if isinstance(rule, Rule) and quantity.kind != self.header.kind:
                 raise InputError(
-                    f"the file mixes kinds: {name} belongs in {quantity.kind} rules, and these are {self.header.kind}"
+                    f"the file mixes kinds: {name} belongs in {quantity.kind} rules, not {self.header.kind}"
                 )
             if quantity.noun != self.header.noun:
                 raise InputError(f"{name} needs the header line 'targets: {quantity.noun}s'")

@@ -63,9 +63,9 @@ class Encoding:
     def possible(self, *literals: int) -> bool:
         return bool(self._solver.solve(assumptions=literals))
 
-    def witness(self, goal: int, atoms: Iterable[int]) -> list[int] | None:
-        """A minimal choice among these atoms and their negations that forces `goal`, if it can hold."""
-        if not self.possible(goal):
+    def witness(self, goal: int, atoms: Iterable[int], facts: Iterable[int] = ()) -> list[int] | None:
+        """A minimal choice of these atoms or their negations that agrees with `facts` and forces `goal`."""
+        if not self.possible(goal, *facts):
             return None
         true = set(self._solver.get_model())
         chosen = [atom if atom in true else -atom for atom in sorted(set(map(abs, atoms)))]

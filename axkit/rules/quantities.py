@@ -1,7 +1,7 @@
 """The quantities that conditions compare with thresholds.
 
-To add one, subclass `Quantity` as a frozen dataclass and list it in `QUANTITIES`. Rule files, scoring,
-logic and the exports that only print then handle it.
+To add one, subclass `Quantity` as a frozen dataclass and list it in `conditions.QUANTITIES`. Rule files,
+scoring, logic and the exports that only print then handle it.
 """
 
 from abc import ABC, abstractmethod
@@ -224,15 +224,3 @@ class Kept(Quantity):
 def _hop(tokens: Tokens) -> int:
     tokens.expect("hop")
     return tokens.whole("the hop", MAX_HOPS)
-
-
-QUANTITIES: dict[str, type[Quantity]] = {kind.function: kind for kind in (Near, Own, Count, Kept)}
-
-
-def parse_quantity(tokens: Tokens) -> Quantity:
-    """Read ``function(arguments)``."""
-    kind = QUANTITIES[tokens.expect(*QUANTITIES)]
-    tokens.expect("(")
-    quantity = kind.parse(tokens)
-    tokens.expect(")")
-    return quantity

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from axkit.arrays import Ints
+from axkit.display import Displayed
 from axkit.errors import InputError
 from axkit.files import PathLike, write_text
 from axkit.rules.conditions import Card, Rule
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 R = TypeVar("R", Rule, Card)
 
 
-class RuleSet(ABC, Generic[R]):
+class RuleSet(Displayed, ABC, Generic[R]):
     """Rules that classify the targets of a data set. Iterating gives the rules in the order of the file."""
 
     ordered = False
@@ -86,7 +87,7 @@ class RuleSet(ABC, Generic[R]):
         return np.array([*(index[rule.class_name] for rule in self.rules), -1])[deciding]
 
     def predict(self, graph: Any, model: "Model | None" = None) -> Ints:
-        """Each target's index in `class_names`, or -1 where no rule fires. Only axsgc rules need the model."""
+        """Indices into `class_names`, and -1 where no rule fires. Only axsgc rules need the model."""
         return self.classes(self.deciding(self.view(graph, model)))
 
     def score(self, graph: Any, model: "Model | None" = None, *, nodes: Any = None) -> "Score":

@@ -26,6 +26,11 @@ class RuleScore:
     weak: bool  # the bound does not show that it is right more often than not
 
     @property
+    def cells(self) -> list[str]:
+        figures = f"{self.size:,}", f"{self.support:,}", percent(self.precision), percent(self.bound)
+        return [self.id, plain(self.class_name), *figures, "weak" * self.weak]
+
+    @property
     def verdict(self) -> str:
         if not self.support:
             return "fires on none held out"
@@ -44,7 +49,7 @@ class CurvePoint:
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Score:
-    """A rule set measured on some targets. A target that no rule covers counts against fidelity and accuracy."""
+    """A rule set measured on some targets. One that no rule covers counts against fidelity and accuracy."""
 
     kind: str
     summary: str
@@ -57,6 +62,7 @@ class Score:
     raw_fidelity: float | None  # the same for axsgc rules read on raw data
     majority: float  # what always giving the reference's most frequent class would reach
     by_class: dict[str, float | None]  # agreement on the targets that the reference puts in each class
+    balanced: float | None  # the mean of by_class
     accuracy: float | None
     model_accuracy: float | None
     coverage: float
@@ -76,22 +82,24 @@ class Score:
         student = f"They concern the student, not its teacher {quoted(self.student_of or '')}."
         if self.fidelity is None:
             fidelity = "not measured without the model; rules are judged by the labels"
-        elif self.raw_fidelity is None:
-            fidelity = percent(self.fidelity)
+        elif self.raw_fidelity is not None:
+            raw = percent(self.raw_fidelity)
+            fidelity = f"{percent(self.fidelity)} on AXp predicates, {raw} read on raw data"
         else:
-            fidelity = (
-                f"{percent(self.fidelity)} on AXp predicates, {percent(self.raw_fidelity)} read on raw data"
+            fidelity = percent(self.fidelity) + f", class-balanced {percent(self.balanced)}" * (
+                self.noun == "graph"
             )
         majority = f" (majority class {percent(self.majority)})"
         beside = majority if self.fidelity is None else f" (the model's is {percent(self.model_accuracy)})"
         covered = f", right on {percent(self.precision)} of those" * (0 < self.coverage < 1)
+        conflicts = counted(self.conflicts, "conflict")
         return [
             self.summary,
             *[student] * bool(self.student_of),
             f"On {self.chosen}:",
             f"  Fidelity  {fidelity}{majority * (self.fidelity is not None)}",
             *[f"  Accuracy  {percent(self.accuracy)}{beside}"] * (self.accuracy is not None),
-            f"  Coverage  {percent(self.coverage)} of the {nouns}{covered}; {counted(self.conflicts, 'conflict')}",
+            f"  Coverage  {percent(self.coverage)} of the {nouns}{covered}; {conflicts}",
         ]
 
     def _curve_lines(self) -> list[str]:
@@ -110,33 +118,20 @@ class Score:
         return [f"Size and {measure}, {how}:", *_aligned(rows[self.kind == "scorecard" :], 1)]
 
     def _weak_lines(self) -> list[str]:
-        weak = [rule.id for rule in self.rules if rule.weak]
+        weak = sorted((rule.id for rule in self.rules if rule.weak), key=lambda id_: (len(id_), id_))
         cause = f"not shown to be right on over {WEAK_BELOW:.0%}"
         return [f"{counted(len(weak), 'weak rule')} ({cause}): {first_few(weak, 6)}"] * bool(weak)
 
     def describe(self) -> str:
         """The figures with a table of the classes and one of the rules."""
         classes = [[plain(name), percent(share)] for name, share in self.by_class.items()]
-        rules = [
-            [
-                r.id,
-                plain(r.class_name),
-                f"{r.size:,}",
-                f"{r.support:,}",
-                percent(r.precision),
-                percent(r.bound),
-            ]
-            + ["weak" * r.weak]
-            for r in self.rules
-        ]
+        rules = [rule.cells for rule in self.rules]
+        bound = "'At least' is a one-sided 95% Clopper-Pearson bound"
         parts = [
             self.headline(),
             _aligned([["Class", "Fidelity" if self.reference == "model" else "Accuracy"], *classes], 1),
             _aligned([["Rule", "Class", "Size", "Support", "Precision", "At least", ""], *rules], 2),
-            [
-                f"'At least' is a one-sided 95% Clopper-Pearson bound; nominal, as {self.noun}s can be dependent."
-            ]
-            + self._weak_lines(),
+            [f"{bound}; nominal, as {self.noun}s can be dependent.", *self._weak_lines()],
             self._curve_lines(),
         ]
         return "\n\n".join("\n".join(lines) for lines in parts if lines)

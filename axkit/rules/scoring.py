@@ -34,7 +34,7 @@ def sampled(targets: Ints, most: int, seed: int) -> Ints:
     return np.sort(np.random.default_rng(seed).choice(targets, most, replace=False))
 
 
-def _share(hits: NDArray[np.bool_]) -> float | None:
+def _share(hits: NDArray[Any]) -> float | None:
     return float(hits.mean()) if len(hits) else None
 
 
@@ -107,6 +107,7 @@ class Trial:
             None if model is None else self._translated(model.predict(data)[targets], model.class_names)
         )
         self._right = self._labels if self._model is None else self._model
+        self.view.values(rules.quantities)  # now, while the caller's cluster and checkpoints are in force
 
     def _translated(self, classes: Ints, names: Sequence[str]) -> Ints:
         """Another list's class indices as the rules'."""
@@ -135,6 +136,7 @@ class Trial:
         raw = isinstance(rules, Dnf) and rules.kind == "axsgc" and rules.on_raw_data()
         smaller = [each.as_ordered() if rules.ordered else each for each in self._smaller]
         curve = {(len(each), each.size): each for each in [*(smaller or rules.shortened(self.view)), rules]}
+        by_class = {name: _share(agrees[self._right == at]) for at, name in enumerate(rules.class_names)}
         return Score(
             kind=rules.kind,
             summary=rules.summary,
@@ -146,9 +148,8 @@ class Trial:
             fidelity=_share(agrees) if has_model else None,
             raw_fidelity=self._agreement(raw) if isinstance(raw, Dnf) else None,
             majority=float(np.unique_counts(self._right).counts.max() / len(given)),
-            by_class={
-                name: _share(agrees[self._right == index]) for index, name in enumerate(rules.class_names)
-            },
+            by_class=by_class,
+            balanced=_share(np.array([share for share in by_class.values() if share is not None])),
             accuracy=_share((given == self._labels)[labelled]),
             model_accuracy=_share((self._right == self._labels)[labelled]) if has_model else None,
             coverage=float(np.mean(given >= 0)),

@@ -1,5 +1,6 @@
 """Writing a rule file."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
 from operator import attrgetter
@@ -9,13 +10,17 @@ from axkit.rules.header import FORMAT_VERSION, Header
 from axkit.rules.quantities import Count, Kept, Near, Own
 from axkit.rules.ruleset import RuleSet
 from axkit.rules.scorecard import Scorecard
+from axkit.rules.substructures import Nodes
 from axkit.rules.tokens import numeral
 from axkit.text import quoted
 
+WIDTH = 110
+_UP_TO_A_NAME = re.compile(r'[^"]*"(?:[^"\\]|\\.)*"|.+')
 _LEGEND = {
     Near: "near(...) sums the features over a node's neighbourhood: the sum of hop_weights[k] S^k X.",
     Own: "own(...) sums the node's own features.",
     Count: "count(...) is the number of nodes at that distance that have the feature.",
+    Nodes: "nodes(...) is the number of nodes in a graph that are the root of that substructure.",
     Kept: "kept(...) says that the model's explanation holds the feature at some node exactly that far.\n"
     "It is a statement about the model's reasons, not about the data, and running it needs the model.",
 }
@@ -49,22 +54,35 @@ def header_lines(header: Header) -> Iterator[str]:
     if header.noun == "node":
         rule = header.propagation
         yield f"edges: {'directed' if header.directed else 'undirected'}"
-        yield (
-            f"propagation: loops {rule.loops}, loop_weight {numeral(rule.loop_weight)}, "
-            f"{'normalized' if rule.normalize else 'unnormalized'}, {'reverse' if rule.reverse else 'forward'}"
-        )
+        ways = f"{'un' * (not rule.normalize)}normalized, {'reverse' if rule.reverse else 'forward'}"
+        yield f"propagation: loops {rule.loops}, loop_weight {numeral(rule.loop_weight)}, {ways}"
         yield f"hop_weights: {', '.join(map(numeral, header.hop_weights))}"
-    texts = ["model", "student_of", *["domain", "method"] * (header.kind == "axsgc"), "fitted"]
-    yield from (f"{key}: {quoted(value)}" for key in texts if (value := getattr(header, key)) is not None)
     if header.kind == "axsgc":
         yield f"margin: {numeral(header.margin)}"
+    texts = [*["domain", "method"] * (header.kind == "axsgc"), "model", "student_of", "fitted"]
+    yield from (f"{key}: {quoted(value)}" for key in texts if (value := getattr(header, key)) is not None)
+
+
+def preamble(rules: RuleSet) -> list[str]:
+    """The comment that opens an export: what the rules are, their contract, and how to read them."""
+    return [f"axkit rules {FORMAT_VERSION}: {rules.summary}", *header_lines(rules.header), *legend(rules)]
+
+
+def _wrapped(card: str) -> str:
+    """A long sum on several lines, each continued by a sign."""
+    lines = [""]
+    for piece in _UP_TO_A_NAME.findall(card):
+        if len(lines[-1] + piece) > WIDTH and piece.startswith((" + ", " - ")):
+            lines.append("   ")
+        lines[-1] += piece
+    return "\n".join(lines)
 
 
 def rule_line(rule: Rule | Card, ordered: bool = True, width: int = 0) -> str:
     """One rule; the class is left out where a block names it."""
     start = f"{rule.id} {quoted(rule.class_name)}" if ordered else f"  {rule.id}"
     if isinstance(rule, Card):
-        return f"{start:{width}} scores {rule}"
+        return _wrapped(f"{start} scores {rule}")
     return f"{start:{width}} " + (f"if {rule}" if rule.size else "otherwise" if ordered else "always")
 
 
@@ -76,7 +94,10 @@ def file_text(rules: RuleSet) -> str:
         lines.append(f"lead: {numeral(rules.lead)}")
     lines += ["", *(f"# {line}" for line in [*(score.headline() if score else []), *legend(rules)])]
     notes = {rule.id: f"  # {rule.verdict}" for rule in score.rules} if score else {}
-    if rules.ordered or isinstance(rules, Scorecard):
+    if isinstance(rules, Scorecard):
+        for card in rules:
+            lines += ["", *([notes[card.id].strip()] if notes else []), rule_line(card)]
+    elif rules.ordered:
         width = min(48, max((len(rule.id) + len(quoted(rule.class_name)) + 1 for rule in rules), default=0))
         lines += ["", *(rule_line(rule, width=width) + notes.get(rule.id, "") for rule in rules)]
     else:
@@ -86,7 +107,7 @@ def file_text(rules: RuleSet) -> str:
     if seen := rules.header.seen:
         lines += [
             "",
-            f"# Which {rules.header.noun}s the rules were fitted on, so that scoring can leave them out.",
+            f"# The {rules.header.noun}s that the rules were fitted on, which scoring leaves out.",
         ]
         lines += [f'seen: "{seen.digest}" "{seen.bitmap}"']
     return "\n".join(lines) + "\n"

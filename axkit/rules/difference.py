@@ -1,0 +1,132 @@
+"""Comparing two DNF rule sets."""
+
+from collections.abc import Hashable
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from axkit.errors import InputError
+from axkit.rules.conditions import Condition, Rule
+from axkit.rules.dnf import Dnf
+from axkit.rules.logic import Encoding
+from axkit.rules.ruleset import RuleSet
+from axkit.rules.writing import rule_line
+from axkit.text import counted, plain
+
+if TYPE_CHECKING:
+    from axkit.models.base import Model
+
+SHOWN_RULES = 10
+
+
+@dataclass(frozen=True, repr=False)
+class Difference:
+    """Whether two rule sets give the same class, or both none, under every assignment of their predicates."""
+
+    equivalent: bool
+    removed: tuple[str, ...]  # rules of the first set that the second lacks, whatever their ids
+    added: tuple[str, ...]
+    assignment: tuple[str, ...] = ()  # conditions under which the sets differ, none of them needless
+    classes: tuple[str | None, ...] = ()  # what each set gives then
+    noun: str = "node"
+    target: str | None = None  # the id of a real target that meets the assignment
+    differing: int | None = None  # how many targets of the data the sets differ on
+
+    def as_dict(self) -> dict[str, Any]:
+        """Everything, as JSON values."""
+        return asdict(self)
+
+    def __str__(self) -> str:
+        lines = ["Equivalent: proved for every assignment of their predicates."]
+        if not self.equivalent:
+            first, second = ("no class" if name is None else plain(name) for name in self.classes)
+            lines = [
+                f"Different: the first gives {first} and the second {second}{' when' * bool(self.assignment)}"
+            ]
+            lines += [f"  {condition}" for condition in self.assignment]
+            if self.target is not None:
+                count = counted(self.differing or 0, self.noun)
+                lines.append(
+                    f"{self.noun.capitalize()} {plain(self.target)} is such a case. They differ on {count}."
+                )
+            elif self.differing == 0:
+                lines.append(f"They agree on every {self.noun} of these data.")
+            else:
+                lines.append(f"No real {self.noun} need be such a case; give data to look for one.")
+        for title, sign, rules in (("Removed", "-", self.removed), ("Added", "+", self.added)):
+            lines += [f"{title} {counted(len(rules), 'rule')}:"] * bool(rules)
+            lines += [f"{sign} {rule}" for rule in rules[:SHOWN_RULES]]
+            lines += [f"  and {len(rules) - SHOWN_RULES:,} more"] * (len(rules) > SHOWN_RULES)
+        return "\n".join(lines)
+
+    __repr__ = __str__
+
+
+class _Side:
+    """One rule set in the encoding that both share."""
+
+    def __init__(self, rules: Dnf, encoding: Encoding) -> None:
+        self.rules = rules
+        self.conditions: dict[int, Condition] = {}  # by literal, negations too
+        self.identities: dict[Rule, Hashable] = {}
+        fires = []
+        for rule in rules:
+            literals = [encoding.literal(c, c.quantity.meaning(rules.header)) for c in rule.conditions]
+            for literal, condition in zip(literals, rule.conditions, strict=True):
+                self.conditions |= {literal: condition, -literal: ~condition}
+            self.identities[rule] = rule.class_name, frozenset(literals)
+            fires.append(encoding.all_of(literals))
+        self.gives: dict[str | None, int] = {None: -encoding.any_of(fires)}
+        self.gives.update(encoding.first_match(rules.rules, fires).items())
+
+    def lacking_in(self, other: "_Side") -> tuple[str, ...]:
+        theirs = set(other.identities.values())
+        return tuple(rule_line(rule) for rule, identity in self.identities.items() if identity not in theirs)
+
+    def run(self, graph: Any, model: "Model | None") -> tuple[Any, Any]:
+        """The name of each target's class, and the quantities' values."""
+        view = self.rules.view(graph, model)
+        names = np.array([*self.rules.class_names, None], object)
+        return names[self.rules.classes(self.rules.deciding(view))], view.values(self.rules.quantities)
+
+
+def difference(first: RuleSet, second: RuleSet, graph: Any, model: "Model | None") -> Difference:
+    """See `RuleSet.diff`."""
+    encoding, sides = Encoding(), []
+    for rules in (first, second):
+        if not isinstance(rules, Dnf):
+            raise InputError("only DNF rules can be compared by logic, and this is a scorecard", rules.source)
+        sides.append(_Side(rules, encoding))
+    old, new = sides
+    outcomes = {
+        (one, other): encoding.all_of([old.gives[one], new.gives[other]])
+        for one in old.gives
+        for other in new.gives
+        if one != other
+    }
+    changes = old.lacking_in(new), new.lacking_in(old)
+    if not encoding.possible(encoding.any_of(outcomes.values())):
+        return Difference(True, *changes)
+
+    classes = next(pair for pair, literal in outcomes.items() if encoding.possible(literal))
+    facts: list[int] = []
+    target, differing = None, None
+    if graph is not None:
+        (old_names, old_values), (new_names, new_values) = old.run(graph, model), new.run(graph, model)
+        rows = np.flatnonzero(old_names != new_names)
+        if differing := len(rows):
+            classes, target = (old_names[rows[0]], new_names[rows[0]]), graph.ids[rows[0]]
+            for side, values in ((old, old_values), (new, new_values)):
+                own = {quantity: column[rows[0]] for quantity, column in values.items()}
+                facts += [literal for literal, condition in side.conditions.items() if condition.holds(own)]
+    conditions = new.conditions | old.conditions
+    ambiguous = set(old.conditions.values()) & set(new.conditions.values())
+
+    def text(literal: int) -> str:
+        shared = literal in old.conditions and literal in new.conditions
+        whose = f"  (as the {'first' if literal in old.conditions else 'second'} computes it)"
+        return str(conditions[literal]) + whose * (conditions[literal] in ambiguous and not shared)
+
+    assignment = tuple(map(text, encoding.witness(outcomes[classes], conditions, facts) or ()))
+    return Difference(False, *changes, assignment, classes, first.header.noun, target, differing)

@@ -1,0 +1,34 @@
+"""A table with a row for each condition of a DNF, or for each term of a scorecard."""
+
+from typing import Any
+
+from axkit.data.tables import write_table
+from axkit.files import PathLike
+from axkit.rules.ruleset import RuleSet
+from axkit.rules.scorecard import Scorecard
+
+
+def _table(rules: RuleSet) -> tuple[list[str], list[tuple[Any, ...]]]:
+    """The header and rows. A card's base has no feature, and a rule that always fires no quantity."""
+    if isinstance(rules, Scorecard):
+        return ["rule", "class", "feature", "weight", "lead"], [
+            (card.id, card.class_name, feature, weight, rules.lead)
+            for card in rules
+            for feature, weight in [(None, card.base), *card.points.terms]
+        ]
+    return ["rule", "class", "quantity", "operator", "threshold"], [
+        (rule.id, rule.class_name, *cells)
+        for rule in rules
+        for cells in [(str(c.quantity), c.operator, c.threshold) for c in rule.conditions] or [(None,) * 3]
+    ]
+
+
+def to_frame(rules: RuleSet) -> Any:
+    import pandas
+
+    header, rows = _table(rules)
+    return pandas.DataFrame(rows, columns=header)
+
+
+def write(rules: RuleSet, path: PathLike) -> None:
+    write_table(path, *_table(rules))

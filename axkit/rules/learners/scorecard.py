@@ -1,0 +1,178 @@
+"""Scorecards: few small integer weights whose scores follow the model's logits where the class is in doubt.
+
+The loss is the second-order expansion of the cross-entropy around the model's logits. It is quadratic in the
+weights, so terms are pruned by Optimal Brain Surgeon (Hassibi and Stork 1993) and rounded one at a time, with
+the others making up for each.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import softmax
+
+from axkit.arrays import Floats, Ints
+from axkit.models.linear import LinearModel
+from axkit.rules.conditions import Card
+from axkit.rules.learners.examples import MOST_FITTED, Examples, examples
+from axkit.rules.quantities import Near
+from axkit.rules.ruleset import budgets
+from axkit.rules.scorecard import Scorecard
+from axkit.rules.scoring import lower_bound
+from axkit.rules.view import View
+
+__all__ = ["MOST_FITTED", "learn"]
+
+EXAMPLES = 40_000
+VOCABULARY = 700
+LARGEST_WEIGHT = 9
+SPARE_TERMS = 900  # pruning starts from this many more terms than are asked for
+SHARPNESS = 3.0  # the median lead, in the logits that weigh the examples
+RIDGE = 1e-4
+BLOCK_ROWS = 4_096
+
+
+class _Problem(NamedTuple):
+    """Minimise ``w @ hessian @ w / 2 - pull @ w`` over the weights of some terms."""
+
+    features: Ints  # positions in the vocabulary
+    classes: Ints
+    signs: Floats  # that of the model
+    hessian: Floats
+    pull: Floats
+    base: Floats  # the best base scores are ``base - shift @ w``
+    shift: Floats
+
+
+def _effects(view: View, found: Examples) -> Floats:
+    """Vocabulary x classes: how far each feature moves each class ahead of the average class."""
+    model = view.own_model()
+    if isinstance(model, LinearModel):
+        weights = model.weights[found.columns] / found.units[:, None]
+        centred = weights - weights.mean(axis=1, keepdims=True)
+        return np.where(centred * weights < 0, 0, centred)
+    centred = found.values - found.values.mean(axis=0)
+    gram = (centred.T @ centred).astype(float)
+    gram += np.eye(len(gram)) * (1e-2 * np.trace(gram) / len(gram) or 1)
+    moves = (found.logits - found.logits.mean(axis=1, keepdims=True)).astype(np.float32)
+    return np.linalg.solve(gram, centred.T @ moves)
+
+
+def _problem(found: Examples, effects: Floats, count: int) -> _Problem:
+    """The loss over the `count` most promising terms, with the base scores solved for."""
+    n_classes = effects.shape[1]
+    merit = (
+        abs(effects) * found.values[:: 1 + len(found.values) // BLOCK_ROWS].std(axis=0)[:, None]
+    ).T.ravel()
+    classes, features = np.divmod(
+        np.sort(np.argsort(-merit)[: min(count, np.count_nonzero(merit))]), len(effects)
+    )
+    owners = np.concatenate([classes, np.arange(n_classes)])
+    leads = np.diff(np.sort(found.logits, axis=1)[:, -2:])
+    logits = found.logits * SHARPNESS / (np.median(leads) or 1)
+    hessian, pull = np.zeros((len(owners), len(owners))), np.zeros(len(owners))
+    for start in range(0, len(logits), BLOCK_ROWS):
+        own = logits[start : start + BLOCK_ROWS]
+        chances = softmax(own, axis=1)
+        values = np.ones((len(own), len(owners)), np.float32)
+        values[:, : len(features)] = found.values[start : start + BLOCK_ROWS][:, features]
+        weighted = values * (chances * (chances > 1e-6)).astype(np.float32)[:, owners]
+        hessian -= weighted.T @ weighted
+        ahead = (own - (chances * own).sum(axis=1, keepdims=True)).astype(np.float32)
+        for label in range(n_classes):
+            terms = np.flatnonzero(owners == label)
+            hessian[np.ix_(terms, terms)] += weighted[:, terms].T @ values[:, terms]
+            pull[terms] += ahead[:, label] @ weighted[:, terms]
+    terms, bases = slice(len(features)), slice(len(features), None)
+    for block in (hessian[terms, terms], hessian[bases, bases]):
+        sizes = abs(block.diagonal())
+        block += np.diag(RIDGE * (sizes + (sizes.mean() if sizes.any() else 1)))
+    shift = np.linalg.solve(hessian[bases, bases], hessian[bases, terms])
+    base = np.linalg.solve(hessian[bases, bases], pull[bases])
+    reduced = hessian[terms, terms] - hessian[terms, bases] @ shift
+    signs = np.sign(effects[features, classes])
+    return _Problem(features, classes, signs, reduced, pull[terms] - shift.T @ pull[bases], base, shift)
+
+
+class _Surgeon:
+    """The best weights for some terms, kept up to date while one term after another is fixed."""
+
+    def __init__(self, problem: _Problem, terms: Ints) -> None:
+        self.inverse = np.linalg.inv(problem.hessian[np.ix_(terms, terms)])
+        self.weights = self.inverse @ problem.pull[terms]
+        self.free = np.ones(len(terms), bool)
+
+    def fix(self, term: int, weight: float) -> None:
+        column = self.inverse[term].copy()
+        self.weights += (weight - self.weights[term]) / column[term] * column
+        self.inverse -= np.outer(column, column / column[term])
+        self.free[term] = False
+
+
+def _pruned(problem: _Problem, terms: Ints, budget: int) -> Ints:
+    """At most `budget` of the terms. Those whose weight goes against the model leave first."""
+    while len(terms) > budget:
+        surgeon = _Surgeon(problem, terms)
+        for _ in range(min(len(terms) - budget, 1 + len(terms) // 5)):
+            free = np.flatnonzero(surgeon.free)
+            weights = surgeon.weights[free] * problem.signs[terms[free]]
+            surgeon.fix(free[np.argmin(weights * abs(weights) / surgeon.inverse.diagonal()[free])], 0)
+        terms = terms[surgeon.free]
+    return terms
+
+
+def _rounded(problem: _Problem, terms: Ints) -> tuple[Floats, float]:
+    """Integer weights for the terms, and the logits that one point stands for."""
+    hessian, pull, signs = problem.hessian[np.ix_(terms, terms)], problem.pull[terms], problem.signs[terms]
+    largest = abs(np.linalg.solve(hessian, pull)).max(initial=0) or 1.0
+    choices = []
+    for point in largest / LARGEST_WEIGHT * np.array([1, 0.8, 0.65, 0.5]):
+        surgeon, weights = _Surgeon(problem, terms), np.zeros(len(terms))
+        for term in np.argsort(-abs(surgeon.weights)):
+            points = np.clip(round(surgeon.weights[term] * signs[term] / point), 0, LARGEST_WEIGHT)
+            weights[term] = points * signs[term]
+            surgeon.fix(term, weights[term] * point)
+        choices.append((point * (point * weights @ hessian @ weights / 2 - pull @ weights), weights, point))
+    return min(choices, key=lambda choice: choice[0])[1:]
+
+
+def _cards(view: View, found: Examples, problem: _Problem, terms: Ints) -> list[Card]:
+    weights, point = _rounded(problem, terms)
+    bases = (problem.base / point - problem.shift[:, terms] @ weights).tolist()
+    cards = []
+    for label, name in enumerate(view.header.class_names):
+        own = np.flatnonzero((problem.classes[terms] == label) & (weights != 0))
+        own = own[np.argsort(-weights[own], kind="stable")]
+        points = tuple(
+            (view.data.feature_names[found.columns[at]], float(f"{weight * found.units[at]:.1g}"))
+            for at, weight in zip(problem.features[terms[own]], weights[own], strict=True)
+        )
+        cards.append(
+            Card(f"S{label + 1}", name, float(f"{bases[label] - np.median(bases):.3g}"), Near(points))
+        )
+    return cards
+
+
+def _least_lead(rules: Scorecard, view: View, labels: Ints, precision: float) -> float:
+    """The smallest lead at which the fitted nodes bear out the precision, with 95% confidence.
+
+    Where they are too few for that, the lead that avoids every error on them.
+    """
+    leads = rules.leads(view)
+    order = np.argsort(-leads.max(axis=0))
+    lead, right = leads.max(axis=0)[order], (leads.argmax(axis=0) == labels)[order]
+    enough = np.flatnonzero(lower_bound(np.cumsum(right), np.arange(1, len(right) + 1)) >= precision)
+    covered = enough[-1] + 1 if len(enough) else np.argmin(np.append(right, False))
+    return 0.0 if covered == len(lead) else float(f"{lead[covered] * 1.01 or 1e-6:.3g}")
+
+
+def learn(view: View, *, max_terms: int, precision: float | None, seed: int) -> list[Scorecard]:
+    found = examples(view, EXAMPLES, max(VOCABULARY, max_terms), seed)
+    problem = _problem(found, _effects(view, found), max_terms + SPARE_TERMS)
+    labels = found.logits[: len(view.targets)].argmax(axis=1)
+    terms, results = np.arange(len(problem.pull)), []
+    for budget in budgets(max_terms, 16)[::-1]:
+        terms = _pruned(problem, terms, budget)
+        results.append(Scorecard(view.header, _cards(view, found, problem, terms)))
+        if precision is not None:
+            results[-1].lead = _least_lead(results[-1], view, labels, precision)
+    return results[::-1]

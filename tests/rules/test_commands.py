@@ -1,0 +1,57 @@
+import csv
+import json
+
+from tests.rules.cases import SAMPLES
+
+DATA, MODEL = SAMPLES / "papers", SAMPLES / "sgc-v1.npz"
+
+
+def test_extract_score_apply_and_export(cli, tmp_path, papers):
+    rules = tmp_path / "r.dnf"
+    status, out, _ = cli("rules", MODEL, DATA, "--kind", "grounded", "--max-rules", 6, "--json", "-o", rules)
+    assert status == 0
+    assert (
+        json.loads(cli("score", rules, DATA, "--model", MODEL, "--json")[1])["rules"]
+        == json.loads(out)["rules"]
+    )
+    assert "Clopper-Pearson" in cli("score", rules, DATA)[1]
+    for options, header in ([], "id,class,rule"), (["--why"], "id,class,rule,why"):
+        assert cli("apply", rules, DATA, "-o", tmp_path / "out.csv", *options)[0] == 0
+        rows = list(csv.reader((tmp_path / "out.csv").read_text().splitlines()))
+        assert (",".join(rows[0]), len(rows)) == (header, papers.n_nodes + 1)
+    assert "(is " in rows[1][3]
+    assert cli("export", rules, "-o", tmp_path / "r.sql")[0] == 0
+
+
+def test_both_fidelities_are_printed_and_the_ordered_form_is_equivalent(cli, tmp_path):
+    out = cli("rules", MODEL, DATA, "-o", tmp_path / "a.dnf")[1]
+    assert all(
+        words in out for words in ("on AXp predicates", "read on raw data", "majority class", "the model's")
+    )
+    cli("rules", MODEL, DATA, "--ordered", "-o", tmp_path / "b.dnf")
+    assert " otherwise" in (tmp_path / "b.dnf").read_text()
+    assert cli("diff", tmp_path / "a.dnf", tmp_path / "b.dnf")[0] == 0
+    cli("rules", MODEL, DATA, "--max-rules", 2, "-o", tmp_path / "b.dnf")
+    status, out, _ = cli("diff", tmp_path / "a.dnf", tmp_path / "b.dnf", "--data", DATA, "--model", MODEL)
+    assert (status, "is such a case" in out) == (1, True)
+
+
+def test_simplify_reports_and_writes(cli, tmp_path):
+    (tmp_path / "r.dnf").write_text(
+        'axkit rules 1\nkind: grounded\nclasses: "a", "b"\n'
+        'class "a"\nR1 if own("x") > 1 and own("x") > 0\nR2 if own("x") > 2\nclass "b"\nR3 if own("y") > 0\n'
+    )
+    assert cli("simplify", tmp_path / "r.dnf", "-o", tmp_path / "s.dnf")[1].splitlines() == [
+        "Before:   3 grounded rules with 4 conditions",
+        "After:    2 grounded rules with 2 conditions; without R2",
+        "Overlaps: R1 with R3, R2 with R3",
+        'Gaps:     no rule fires if own("x") <= 1 and own("y") <= 0',
+    ]
+    assert cli("diff", tmp_path / "r.dnf", tmp_path / "s.dnf")[0] == 0
+
+
+def test_bad_input_gets_one_line_and_leaves_the_output(cli, tmp_path):
+    (tmp_path / "out.csv").write_text("earlier")
+    status, _, err = cli("apply", SAMPLES / "axsgc-v1.dnf", DATA, "-o", tmp_path / "out.csv")
+    assert (status, err.count("\n"), "need the model" in err) == (2, 1, True)
+    assert (tmp_path / "out.csv").read_text() == "earlier"
