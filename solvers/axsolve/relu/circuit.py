@@ -13,6 +13,8 @@ import numpy as np
 from axsolve.compiled import kernel, leaf, reordering
 from axsolve.exact import Floats, Ints, Mask
 
+VISIT_WORK = 16  # what reaching a row of the table costs, in multiplications
+_CALL_WORK = 10_000  # and calling a kernel
 _SWEEPS = 6  # of `descend`
 
 
@@ -32,6 +34,12 @@ class Circuit(NamedTuple):
     #: The same for a margin.
     error: float
     binary: bool  # a variable may only be at an end of its interval
+    pass_work: float  # see `work_of_a_pass`
+
+
+def work_of_a_pass(variables: int, links: int, linked_variables: int, units: int) -> float:
+    """In multiplications. Kernels visit each variable and link; one in six, each link of each variable."""
+    return (variables + 2 * links + linked_variables / 6) * (units + VISIT_WORK) + _CALL_WORK
 
 
 class Region(NamedTuple):

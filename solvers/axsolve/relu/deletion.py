@@ -14,6 +14,7 @@ import numpy as np
 
 from axsolve.exact import Floats, Ints, Mask
 from axsolve.relu.search import Effort
+from axsolve.relu.sitewise import splits
 from axsolve.system import Reason
 
 if TYPE_CHECKING:
@@ -28,8 +29,9 @@ _LEAST_NEED = 0.01  # of its slack: a rival that seems unable to win still break
 
 
 def _explain_work(system: "ReluSystem") -> float:
-    """What deletion may spend with no deadline: hundredths of a second, unless the field is very large."""
-    return min(max(6e7, 300 * system.pass_work), CHECK_WORK)
+    """What deletion may spend with no deadline: hundredths of a second for a GCN on a sparse graph."""
+    least = 1e9 if splits(system.circuit) else 6e7
+    return min(max(least, 300 * system.circuit.pass_work), CHECK_WORK)
 
 
 class _Deletion:
@@ -50,7 +52,7 @@ class _Deletion:
         """Move each pending member alone from a low point. Returns the share of the margin each takes."""
         margin, loss = self.system.single_moves(rival, point, self.pending())
         self.needed |= self.fixed & (margin - loss < -self.system.circuit.error)
-        self.effort.spent += 2 * self.system.pass_work
+        self.effort.spent += 2 * self.system.circuit.pass_work
         return loss / max(margin, self.system.circuit.error)
 
     def _queue(self, waiting: Mask) -> Ints:
@@ -59,7 +61,8 @@ class _Deletion:
 
     def _sweep(self, question_work: float, patience: float) -> Iterator[None]:
         """Try the pending members, the cheapest first, in runs that double and halve. Yields on a success."""
-        waiting, run, growth = self.pending(), 1, 2
+        waiting = self.pending()
+        run, growth = int(waiting.sum()) // 16 + 1, 2
         while patience and self.effort.left() and len(tried := self._queue(waiting)[:run]):
             trial = self.fixed.copy()
             trial[tried] = False

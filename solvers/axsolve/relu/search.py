@@ -7,9 +7,9 @@ That tightens the relaxation, so most questions are settled with no branching at
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -34,17 +34,23 @@ class Effort:
 
     work: float
     deadline: float = inf
+    known: dict[Any, Any] = field(default_factory=dict)  # results that later searches may `reuse`
     spent: float = 0.0
+    saved: float = 0.0
 
     def left(self) -> bool:
         return self.spent < self.work and time.monotonic() < self.deadline
 
+    def reuse(self, work: float) -> None:
+        """Count a known result against this search, which `check` may have to repeat, but not the whole."""
+        self.spent, self.saved = self.spent + work, self.saved + work
+
     @contextmanager
     def part(self, most: float) -> Iterator["Effort"]:
-        """At most this much of the work. What it spends is taken from the whole."""
-        part = Effort(min(most, self.work - self.spent), self.deadline)
+        """At most this much of the work. The whole pays for it: in full, if it runs out."""
+        part = Effort(min(most, self.work - self.spent), self.deadline, self.known)
         yield part
-        self.spent += part.spent
+        self.spent += part.spent - part.saved if part.left() else part.spent
 
 
 class Rival(NamedTuple):
@@ -92,18 +98,17 @@ def branch_and_bound(
     rival: Rival,
     root: Region,
     refutes: Callable[[Floats, float], bool],
-    pass_work: float,
     effort: Effort,
 ) -> float | Floats | None:
     """A positive lower bound on the margin, a point that `refutes` given its margin, or None if undecided."""
-    max_pivots = int(min(max(_ROUND_WORK / pass_work, 8), 400))
+    max_pivots = int(min(max(_ROUND_WORK / circuit.pass_work, 8), 400))
     least, complete, stack = inf, True, [(root.copy(), -inf)]
     while stack:
         if not effort.left():
             return None
         region, before = stack.pop()
         point, pivots = ascend(circuit, *rival, region, max_pivots)
-        effort.spent += (pivots + _ROUND_PASSES) * pass_work
+        effort.spent += (pivots + _ROUND_PASSES) * circuit.pass_work
         bound, slopes, corner = dual_bound(circuit, *rival, region)
         if bound > 0:
             least = min(least, bound)

@@ -12,10 +12,8 @@ from axsolve.relu.bounds import FIRST_SHARE, dual_bound, interval_bounds
 from axsolve.relu.circuit import Circuit, Region, descend, gradient, single_moves
 from axsolve.relu.search import Effort, Rival, branch_and_bound
 from axsolve.relu.simplex import first_multipliers
+from axsolve.relu.sitewise import site_by_site, splits
 from axsolve.system import Answer, Intervals, Reason, System
-
-VISIT_WORK = 16  # what reaching a row of the table costs, in multiplications
-_CALL_WORK = 10_000  # and calling a kernel
 
 
 class Outcome(NamedTuple):
@@ -47,11 +45,6 @@ class ReluSystem(System):
         self._ends = np.minimum(*intervals[1:]), np.maximum(*intervals[1:])
         self._low, self._high = (end - intervals.value for end in self._ends)
         self._shares = np.full((2, *circuit.z.shape), FIRST_SHARE)
-        # Most kernels visit each variable and each link; about one in six visits each link of each variable.
-        fan = int(np.diff(circuit.starts).astype(np.int64) @ np.diff(circuit.link_starts))
-        visits = self.n_variables + 2 * len(circuit.link_sites) + fan / 6
-        #: The work of one pass over the variables.
-        self.pass_work = visits * (circuit.z.shape[1] + VISIT_WORK) + _CALL_WORK
 
     def _values(self, point: Floats) -> Floats:
         """The variables' values at a point. Rounding moves none off its value or off an end."""
@@ -76,12 +69,12 @@ class ReluSystem(System):
             bound, _, corner = dual_bound(circuit, *rival, regions[-1])
             bounds.append(bound if bound > -inf else -inf)  # an overflow gives NaN, which proves nothing
             points.append(corner)
-        effort.spent += (3 + 2 * len(bounds)) * self.pass_work
+        effort.spent += (3 + 2 * len(bounds)) * circuit.pass_work
 
         margins = {}
         for r in sorted((r for r, bound in enumerate(bounds) if bound <= 0), key=bounds.__getitem__):
             margins[r] = self.rivals[r].offset + descend(circuit, self.rivals[r].gains, low, high, points[r])
-            effort.spent += 6 * self.pass_work
+            effort.spent += 6 * circuit.pass_work
             if self._refutes(points[r], margins[r]):
                 return Outcome(False, bounds, points, r)
         if margins and not np.any(low < high) and self.holds(self.intervals.value):
@@ -89,9 +82,10 @@ class ReluSystem(System):
 
         sufficient: bool | None = True
         for r in sorted(margins, key=margins.__getitem__):
-            found = branch_and_bound(
-                circuit, self.rivals[r], regions[r], self._refutes, self.pass_work, effort
-            )
+            if splits(circuit):
+                found = site_by_site(circuit, self.rivals[r], regions[r], points[r], self._refutes, effort)
+            else:
+                found = branch_and_bound(circuit, self.rivals[r], regions[r], self._refutes, effort)
             if isinstance(found, np.ndarray):
                 points[r] = found
                 return Outcome(False, bounds, points, r)

@@ -14,11 +14,11 @@ from axsolve.inputs import MAX_CELLS, Inputs, Listed
 from axsolve.layer import Layer
 from axsolve.linear import rivals_of
 from axsolve.losses import sum_depth
-from axsolve.relu.circuit import Circuit
+from axsolve.relu.circuit import VISIT_WORK, Circuit, work_of_a_pass
 from axsolve.relu.network import Network
 from axsolve.relu.search import Rival
 from axsolve.relu.separable import Extremes, SeparableSystem, extremes
-from axsolve.relu.system import VISIT_WORK, ReluSystem
+from axsolve.relu.system import ReluSystem
 from axsolve.system import Intervals, LimitError, System
 
 # A margin is a difference of two logits, and a bound on it joins up to four sums of that magnitude.
@@ -136,6 +136,7 @@ class ReluSystems:
             raise LimitError(f"its {units:,} hidden units are too many to list")
         rounding = _SPARE * EPSILON * (self._depth + len(listed.slots) + len(nodes) + units)
         starts = np.searchsorted(listed.slots, np.arange(len(nodes) + 1))
+        linked = int(np.diff(starts) @ np.diff(links.indptr))
         circuit = Circuit(
             starts=kernel_array(starts, np.uint32),
             slots=kernel_array(listed.slots, np.uint32),
@@ -148,6 +149,7 @@ class ReluSystems:
             z_error=kernel_array(rounding * self._z_size[sites]),
             error=float(rounding * self._size[target]),
             binary=self.binary,
+            pass_work=work_of_a_pass(len(listed.slots), links.nnz, linked, self._z.shape[1]),
         )
         contrasts = self._lead(target, self.network.output.weights.T)
         gains = np.multiply(shares[:, None], contrasts[:, None, :], order="C")

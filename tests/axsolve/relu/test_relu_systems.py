@@ -10,6 +10,7 @@ from axsolve.relu.circuit import Region, output, preactivations
 from axsolve.relu.search import Effort
 
 import axkit
+from axkit.errors import InputError
 from benchmarks.relu_milp import Milp
 from tests.oracle import domain_and_ends, random_graph
 from tests.relu_cases import lone_node, mlp, random_relu
@@ -153,6 +154,22 @@ def test_with_little_work_a_set_is_still_proved_and_verify_agrees(monkeypatch):
         assert verdict.sufficient and (verdict.minimal or not found.minimal)
     assert all(found.minimal for found in thorough)
     assert not all(found.minimal for found in hurried)
+
+
+def test_a_hidden_layer_without_hops_is_solved_node_by_node():
+    random = np.random.default_rng(0)
+    graph = axkit.Graph(random.random((25, 25)) < 0.15, random.random((25, 12)) < 0.4)
+    model = random_relu(random, 12, units=12, hops=(0, 6))  # 300 units: too many to branch on together
+    for found in axkit.explain(model, graph, range(3)):
+        verdict = axkit.verify(model, graph, found.target, found)
+        assert found.minimal and verdict.sufficient and verdict.minimal
+
+
+def test_a_field_past_the_limit_is_refused():
+    graph = axkit.Graph(np.ones((400, 400)), np.zeros((400, 20_000), bool))
+    model = random_relu(np.random.default_rng(0), 20_000, units=16, hops=(1, 1))
+    with pytest.raises(InputError, match="node '0': its 8,000,000 variables are too many"):
+        axkit.explain(model, graph, [0], domain="boolean")
 
 
 def test_effort_only_cuts_a_search_short():
