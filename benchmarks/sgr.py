@@ -11,6 +11,7 @@ from functools import partial
 
 import numpy as np
 from common import load, print_table
+from providers_common import spread
 from sklearn.metrics import roc_auc_score
 
 import axkit
@@ -18,10 +19,10 @@ from axkit.data.generators.motifs import MOTIF_SIZE, cycle_tree, spurious_motif
 from axkit.neural.graphs.flat import fit_flat
 from axkit.neural.sgr.fitting import fit_sgr
 
-VALIDATION, TEST = 600, 900
+VALIDATION, TEST = 450, 600
 VERIFIED = 150  # test graphs per seed whose rationale is verified
-MOTIFS = {"epochs": 10, "hidden": 32}
-MOLECULES = {"epochs": 20, "hidden": 32, "layers": 3, "batch_size": 64, "select": "auc"}
+MOTIFS = {"epochs": 8, "hidden": 32, "layers": 4, "cap_degree": True, "learning_rate": 0.01}
+MOLECULES = MOTIFS | {"epochs": 12, "batch_size": 64, "select": "auc"}
 
 
 def motifs(seed, full, bias=0.9, **options):
@@ -50,6 +51,7 @@ CASES = {
     "no-swaps": (motifs, MOTIFS, {"difference_weight": 0.0, "environment_weight": 0.0}),
     "random-guider": (motifs, MOTIFS, {"guider_epochs": 0}),
     "biased-validation": (partial(motifs, validation_bias=0.9), MOTIFS, {}),
+    "no-cap": (motifs, MOTIFS | {"cap_degree": False}, {}),
     "gcn": (motifs, MOTIFS | {"encoder": "gcn"}, {}),
     "hiv": (molecules("hiv"), MOLECULES | {"batch_size": 128}, {"alpha": 0.1}),
 }
@@ -104,7 +106,9 @@ def run(case, seed, full):
     data = make(seed, full)
     test = data.subset(data.split.test)
     plain = (
-        np.nan if case in ABLATIONS else score(fit_flat(data, seed=seed, **shared).logits(test), test, shared)
+        np.nan
+        if case in ABLATIONS
+        else score(fit_flat(data, seed=seed, cosine=True, **shared).logits(test), test, shared)
     )
     start = time.process_time()
     model = fit_sgr(data, seed=seed, **shared, **own)
@@ -120,9 +124,8 @@ def row(case, seeds, full):
     figures = np.array([run(case, seed, full) for seed in range(seeds)]).T
     cells = [case]
     for name, values in zip(HEADER[1:], figures, strict=True):
-        digits = 2 if name == "Precision@5" else 1
-        spread = f" ± {values.std():.{digits}f}" * (name not in ("Nodes", "Rationale", "CPU s"))
-        cells.append("" if np.isnan(values[0]) else f"{values.mean():.{digits}f}{spread}")
+        cell = spread(values, 2 if name == "Precision@5" else 1)
+        cells.append("" if np.isnan(values[0]) else f"{values.mean():.1f}" if name in HEADER[5:] else cell)
     return cells
 
 

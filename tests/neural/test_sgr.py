@@ -18,7 +18,15 @@ from axkit.neural.sgr.fitting import Trainer, Weights, fit_sgr
 from axkit.neural.sgr.network import SGRNetwork
 
 SAMPLES = Path(__file__).parents[1] / "samples"
-QUICK = {"device": "cpu", "epochs": 2, "guider_epochs": 1, "hidden": 8}
+QUICK = {
+    "device": "cpu",
+    "epochs": 2,
+    "guider_epochs": 1,
+    "hidden": 8,
+    "layers": 2,
+    "selector_layers": 1,
+    "alpha": 0.4,
+}
 
 
 @pytest.fixture(scope="module")
@@ -110,7 +118,7 @@ def test_what_each_stage_may_change(chains):
 
     def changed_by(epoch):
         before = {name: str(part.state_dict()) for name, part in parts.items()}
-        trainer.epoch(epoch, alternate=True)
+        trainer.epoch(epoch, 4, alternate=True)
         return {name for name, part in parts.items() if str(part.state_dict()) != before[name]}
 
     assert changed_by(0) == {"selector", "club"}

@@ -1,5 +1,6 @@
 """The plain graph classifier: encode, pool, one linear layer. It is SGR's guider, and the baseline."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -52,6 +53,12 @@ class FlatClassifier(nn.Module):
         return torch.cat([self(batch) for batch in parts]).double().cpu().numpy()
 
 
+def anneal(optimiser: torch.optim.Optimizer, done: float) -> None:
+    """Set the learning rate for this share of the run: along a cosine, from its first value down to 0."""
+    for group in optimiser.param_groups:
+        group["lr"] = optimiser.defaults["lr"] * (1 + math.cos(math.pi * done)) / 2
+
+
 def fit_flat(
     collection: GraphCollection,
     *,
@@ -61,6 +68,7 @@ def fit_flat(
     batch_size: int = 32,
     learning_rate: float = 3e-3,
     decay: float = 0.0,
+    cosine: bool = False,
     select: str = "accuracy",
     **options: Any,
 ) -> FlatClassifier:
@@ -71,10 +79,11 @@ def fit_flat(
         network = FlatClassifier(collection.n_features, len(collection.class_names), **options).to(device)
         batches = network.batches(collection)
         optimiser = torch.optim.Adam(network.parameters(), learning_rate, weight_decay=decay, fused=True)
-        run_epochs(
-            network,
-            lambda epoch: network.train_epoch(batches, train, batch_size, optimiser),
-            validator(network, batches, validation, select),
-            epochs=epochs,
-        )
+
+        def train_epoch(epoch: int) -> float:
+            if cosine:
+                anneal(optimiser, epoch / epochs)
+            return network.train_epoch(batches, train, batch_size, optimiser)
+
+        run_epochs(network, train_epoch, validator(network, batches, validation, select), epochs=epochs)
     return network

@@ -12,7 +12,7 @@ from axkit.data.collection import GraphCollection
 from axkit.errors import InputError
 from axkit.neural.devices import choose_device
 from axkit.neural.graphs.batches import Batch, Batches
-from axkit.neural.graphs.flat import FlatClassifier
+from axkit.neural.graphs.flat import FlatClassifier, anneal
 from axkit.neural.graphs.selection import labelled_parts, validator
 from axkit.neural.sgr import losses
 from axkit.neural.sgr.frozen import FrozenSGR, check_alpha
@@ -21,7 +21,7 @@ from axkit.neural.state import state_arrays
 from axkit.neural.training import descend, run_epochs, seeded
 
 MAX_BATCH = 1024  # swaps and critics cost its square
-_DEFAULT_STEPS = 1500
+_DEFAULT_STEPS = 1000
 
 
 class Weights(NamedTuple):
@@ -41,20 +41,21 @@ def fit_sgr(
     epochs: int | None = None,
     guider_epochs: int = 2,
     encoder: str = "gin",
-    hidden: int = 64,
-    layers: int = 2,
+    hidden: int = 32,
+    layers: int = 4,
+    selector_layers: int = 4,
     dropout: float = 0.0,
     virtual_node: bool = False,
     cap_degree: bool = True,
     pooling: str = "sum",
-    alpha: float = 0.4,
+    alpha: float = 0.2,
     environment_weight: float = 1.0,
     difference_weight: float = 0.1,
     shortcut_weight: float = 0.01,
     sparsity_weight: float = 1.0,
     alternate: bool = False,
     batch_size: int = 32,
-    learning_rate: float = 3e-3,
+    learning_rate: float = 0.01,
     decay: float = 0.0,
     select: str = "accuracy",
 ) -> FrozenSGR:
@@ -62,7 +63,7 @@ def fit_sgr(
 
     Parameters
     ----------
-    epochs : by default as many as make about 1,500 steps, and from 10 to 100
+    epochs : by default as many as make about 1,000 steps, and from 10 to 100
     guider_epochs : how long the guider trains before it is frozen; 0 leaves it random
     encoder, pooling : "gin" or "gcn"; "sum" or "mean"
     cap_degree : treat a node of higher degree than any in training as one of that degree
@@ -83,14 +84,16 @@ def fit_sgr(
     shape: dict = {"encoder": encoder, "hidden": hidden, "layers": layers}
     shape |= {"virtual_node": virtual_node, "cap_degree": cap_degree, "pooling": pooling}
     with seeded(seed, device):
-        network = SGRNetwork(*sizes, dropout=dropout, **shape).to(device)
+        network = SGRNetwork(*sizes, dropout=dropout, selector_layers=selector_layers, **shape).to(device)
         guider = FlatClassifier(*sizes, dropout=dropout, **shape).to(device)
         batches = guider.batches(collection)
         validate = validator(network, batches, validation, select)
         trainer = Trainer(network, batches, train, weights, alpha, batch_size, learning_rate, decay)
         if shortcut_weight:
             trainer.consult(guider, guider_epochs)
-        run = run_epochs(network, lambda epoch: trainer.epoch(epoch, alternate), validate, epochs=epochs)
+        run = run_epochs(
+            network, lambda epoch: trainer.epoch(epoch, epochs, alternate), validate, epochs=epochs
+        )
     return FrozenSGR(
         state_arrays(network),
         encoder=encoder,
@@ -148,8 +151,9 @@ class Trainer:
             for batch in self.batches.in_order(self.graphs):
                 self.shortcuts[batch.graphs] = guider.embed(batch)
 
-    def epoch(self, index: int, alternate: bool) -> float:
+    def epoch(self, index: int, epochs: int, alternate: bool) -> float:
         """One epoch of stage two; the mean loss."""
+        anneal(self.optimiser, index / epochs)
         if alternate:
             for module in (self.network, self.nce_critic):
                 module.requires_grad_(index % 4 != 0)

@@ -25,6 +25,11 @@ def check_alpha(alpha: float) -> None:
         raise InputError(f"alpha must be above 0 and at most 1, got {alpha}")
 
 
+def _depth(state: Mapping[str, Any], encoder: str) -> int:
+    prefix = f"{encoder}.updates."
+    return len({name.removeprefix(prefix).partition(".")[0] for name in state if name.startswith(prefix)})
+
+
 class FrozenSGR(HeadModel):
     """A trained SGR, run in float64. Its gates are a graph's nodes, numbered from 0 within it.
 
@@ -41,14 +46,15 @@ class FrozenSGR(HeadModel):
         check_alpha(alpha)
         hidden, n_features = np.shape(state["encoder.embedding.weight"])
         n_classes = len(state["head.bias"])
-        layers = len({name.split(".")[2] for name in state if name.startswith("encoder.updates.")})
+        layers, selector_layers = (_depth(state, part) for part in ("encoder", "selector.0"))
         virtual_node = any(".summaries." in name for name in state)
         shape: dict = {"hidden": hidden, "layers": layers, "virtual_node": virtual_node}
-        shape["cap_degree"] = "encoder.top_degree" in state
+        shape |= {"selector_layers": selector_layers, "cap_degree": "encoder.top_degree" in state}
         with torch.device("meta"):  # draws no random numbers
             network = SGRNetwork(n_features, n_classes, encoder=encoder, pooling=pooling, **shape)
         self._network = with_state(network.double().to_empty(device="cpu"), state).requires_grad_(False)
-        self.encoder, self.pooling, self.alpha, self.hops = encoder, pooling, float(alpha), max(layers, 2)
+        self.encoder, self.pooling, self.alpha = encoder, pooling, float(alpha)
+        self.hops = max(layers, selector_layers)
         super().__init__(n_features, n_classes, **options | {"propagation": network.encoder.propagation})
 
     def arrays(self) -> dict[str, Any]:

@@ -7,8 +7,6 @@ from torch import Tensor, nn
 from axkit.neural.graphs.batches import Batch
 from axkit.neural.graphs.encoders import POOLINGS, Encoder, check_choice, perceptron
 
-SELECTOR_LAYERS = 2
-
 
 class SGRNetwork(nn.Module):
     """``logits = head(pool(M * H))``. The head is linear, so the logits are a sum over nodes.
@@ -16,13 +14,21 @@ class SGRNetwork(nn.Module):
     Further options are those of `Encoder`.
     """
 
-    def __init__(self, n_features: int, n_classes: int, *, pooling: str = "sum", **options: Any) -> None:
+    def __init__(
+        self,
+        n_features: int,
+        n_classes: int,
+        *,
+        pooling: str = "sum",
+        selector_layers: int = 2,
+        **options: Any,
+    ) -> None:
         super().__init__()
         check_choice("pooling", pooling, POOLINGS)
         self.pooling, self.encoder = pooling, Encoder(n_features, **options)
         width = self.encoder.embedding.out_features
         self.selector = nn.Sequential(
-            Encoder(n_features, **options | {"layers": SELECTOR_LAYERS}), perceptron(width, 2 * width, 1)
+            Encoder(n_features, **options | {"layers": selector_layers}), perceptron(width, 2 * width, 1)
         )
         self.head = nn.Linear(width, n_classes)
 
