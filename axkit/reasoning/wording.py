@@ -56,7 +56,7 @@ def heading(lowering: Lowering, target: int) -> str:
     graph, classes = lowering.graph, brief(lowering.model.class_names)
     _, rival, lead = _runner_up(lowering, target)
     own, other = (
-        f"class {name}" if name.isdigit() else plain(name)
+        f"class {name}" if name.lstrip("-").isdigit() else plain(name)
         for name in (classes[lowering.predictions[target]], classes[rival])
     )
     return f"{graph.noun.capitalize()} {plain(graph.ids[target])} -> {own} (leads {other} by {lead:.3g})"
@@ -171,11 +171,12 @@ def _counterexample(lowering: Lowering, verdict: "Verdict", variables: Ints, wit
     outcome = "changes the prediction" if verdict.flips else "keeps the prediction but not the margin"
     changed = witness != value
     lines = [f"Counterexample: changing {changed.sum():,} of the other {lowering.noun} {outcome}."]
-    actions = {"remove": witness == 0, "add": value == 0, "move": (witness != 0) & (value != 0)}
+    zeroing = "remove" if lowering.model.scope == "input" else "turn off"
+    actions = {zeroing: witness == 0, "add": value == 0, "move": (witness != 0) & (value != 0)}
     for action, chosen in actions.items():
         if (moved := changed & chosen).any():
             groups = _grouped(variables[moved, -1], (slopes * (witness - value))[moved], names)
             lines.append(
-                f"  {action + ':':9}{first_few([text.rpartition(' ')[0] for _, text in groups], _SHOWN)}"
+                f"  {action + ': ':9}{first_few([text.rpartition(' ')[0] for _, text in groups], _SHOWN)}"
             )
     return lines
