@@ -44,13 +44,14 @@ def fit_tif(
     encoder: str = "gin",
     hidden: int = 32,
     layers: int = 2,
+    smoothing: int = 2,
     dropout: float = 0.0,
-    link_weight: float = 0.3,
-    branch_weight: float = 0.1,
+    link_weight: float = 0.1,
+    branch_weight: float = 0.03,
     balance_weight: float = 0.1,
-    sharpness_weight: float = 0.1,
+    sharpness_weight: float = 0.05,
     batch_size: int = 32,
-    learning_rate: float = 5e-3,
+    learning_rate: float = 1e-2,
     decay: float = 0.0,
     select: str = "accuracy",
 ) -> FrozenTIF:
@@ -64,8 +65,10 @@ def fit_tif(
     perturbation : the scale of what a branch adds to the assignment's logits; 0 is the ablation "w/o PM"
     router : "mlp", or "linear" for the ablation "w/o IAR"
     encoder, layers : of the input graph: "gin" or "gcn"
+    smoothing : rounds of averaging over neighbours before nodes are assigned, so clusters hold together
     link_weight, branch_weight, balance_weight : of L_link, L_sim + L_div and L_ent; 0 leaves a loss out
     sharpness_weight : of a loss that the paper lacks, which gives each node one main cluster
+    learning_rate : of the first epoch; it falls towards 0 along a cosine
     select : what "best" means: "accuracy", "auc" or "loss"
     """
     weights = Weights(link_weight, branch_weight, balance_weight, sharpness_weight)
@@ -80,7 +83,7 @@ def fit_tif(
         epochs = int(np.clip(_DEFAULT_STEPS / np.ceil(len(train) / batch_size), 10, 60))
     shape: dict[str, Any] = {"clusters": [clusters] if isinstance(clusters, int) else clusters}
     shape |= {"branches": branches, "perturbation": perturbation, "router": router}
-    shape |= {"encoder": encoder, "layers": layers}
+    shape |= {"encoder": encoder, "layers": layers, "smoothing": smoothing}
     with seeded(seed, device):
         sizes = collection.n_features, len(collection.class_names)
         network = TIFNetwork(*sizes, hidden=hidden, dropout=dropout, **shape).to(device)
@@ -88,6 +91,7 @@ def fit_tif(
         optimiser = torch.optim.Adam(network.parameters(), learning_rate, weight_decay=decay, fused=True)
 
         def epoch(index: int) -> float:
+            optimiser.param_groups[0]["lr"] = learning_rate * (1 + np.cos(np.pi * index / epochs)).item() / 2
             steps = batches.shuffled(train, batch_size)
             return float(np.mean([descend(objective(network, batch, weights), optimiser) for batch in steps]))
 

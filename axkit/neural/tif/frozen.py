@@ -35,6 +35,7 @@ class FrozenTIF(HeadModel):
         router: str,
         encoder: str,
         layers: int,
+        smoothing: int,
         **options: Any,
     ) -> None:
         hidden, n_features = np.shape(state["encoder.embedding.weight"])
@@ -47,6 +48,7 @@ class FrozenTIF(HeadModel):
             "router": router,
             "encoder": encoder,
             "layers": self.hops,
+            "smoothing": int(smoothing),
         }
         with torch.device("meta"):  # draws no random numbers
             network = TIFNetwork(n_features, n_classes, hidden=hidden, **self._shape)
@@ -75,7 +77,7 @@ class FrozenTIF(HeadModel):
 
     def gates(self, bound: GraphCollection) -> Gates:
         with one_thread():
-            parts = [self._network.leaf_terms(steps[-1]).flatten(0, 1) for steps in self._descents(bound)]
+            parts = [self._network.leaf_terms(steps[-1]) for steps in self._descents(bound)]
         terms = np.concatenate([np.zeros((0, self.n_classes)), *(part.numpy() for part in parts)])
         count, bias = self.clusters[-1], self._network.head.bias.numpy().copy()
         return Gates(np.arange(len(bound) + 1) * count, np.arange(len(terms)) % count, terms, bias)

@@ -10,12 +10,13 @@ from torch.nn.functional import one_hot
 
 from axkit.errors import InputError
 from axkit.neural.graphs.batches import Batch
-from axkit.neural.graphs.encoders import Encoder, Norm, check_choice, perceptron
+from axkit.neural.graphs.encoders import MAX_LAYERS, Encoder, Norm, check_choice, perceptron
 from axkit.neural.matrices import dropout
 from axkit.neural.tif.stacks import CoarseStack, InputStack, Stack
 
 MAX_LEVELS, MAX_CLUSTERS, MAX_BRANCHES, MAX_PATHS = 6, 128, 16, 256
 _ROUTER_WIDTH = 16
+_SHARPNESS = 3.0  # scales an assignment's normalised logits, so that clusters differ from the first step
 
 
 class Step(NamedTuple):
@@ -73,15 +74,17 @@ class Level(nn.Module):
     ) -> None:
         super().__init__()
         self.shape, self.perturbation = (branches, clusters), perturbation
-        self.assign = perceptron(hidden, hidden, clusters)
+        self.assign = nn.Sequential(perceptron(hidden, hidden, clusters), Norm(clusters))
         self.perturb = PlacedLinear(places, hidden, branches * clusters, bias=False)
         self.router = Router(places, branches * clusters * hidden, branches, router)
         self.norm = Norm(hidden + 2)
         self.update = perceptron(2 * (hidden + 2), 2 * hidden, hidden)
+        nn.init.zeros_(self.update.get_parameter("3.weight"))  # so training starts from plain pooling
 
-    def forward(self, parents: Stack, nodes: Tensor, places: Tensor) -> Step:
-        shifts = self.perturb(nodes, places[parents.graph_of]).unflatten(1, self.shape)
-        scores = self.assign(nodes)[:, None]
+    def forward(self, parents: Stack, nodes: Tensor, guides: Tensor, places: Tensor) -> Step:
+        """`guides` decide the clusters, and `nodes` are pooled into them."""
+        shifts = self.perturb(guides, places[parents.graph_of]).unflatten(1, self.shape)
+        scores = _SHARPNESS * self.assign(guides)[:, None]
         assignments = torch.cat([scores, scores + self.perturbation * shifts], 1).softmax(2)
         pooled = parents.pool(assignments.flatten(1), nodes).unflatten(1, assignments.shape[1:])
 
@@ -89,10 +92,10 @@ class Level(nn.Module):
         branches, choice = self._choose(probabilities)
         assignment = (choice[parents.graph_of, :, None] * assignments[:, 1:]).sum(1)
         features = (choice[:, :, None, None] * pooled[:, 1:]).sum(1).flatten(0, 1)
-        children = CoarseStack(parents.pool(assignment, parents.neighbours(assignment)))
+        children, weights = _coarsen(parents, assignment)
 
         # Normalised propagation hides how heavy the edges are, so each cluster is told.
-        features = self.norm(torch.cat([features, children.weights().log1p()], 1))
+        features = self.norm(torch.cat([features, weights.log1p()], 1))
         embeddings = features[:, :-2] + self.update(torch.cat([features, children.propagate(features)], 1))
         unperturbed = assignments[:, 0]
         return Step(
@@ -120,39 +123,54 @@ class TIFNetwork(nn.Module):
         branches: int,
         perturbation: float,
         router: str,
+        smoothing: int,
         **options: Any,
     ) -> None:
         super().__init__()
         _check_tree(clusters, branches, perturbation)
         check_choice("router", router, ("mlp", "linear"))
-        self.branches, self.encoder = branches, Encoder(n_features, **options)
+        if not 0 <= smoothing <= MAX_LAYERS:
+            raise InputError(f"smoothing must be from 0 to {MAX_LAYERS} rounds, got {smoothing}")
+        self.branches, self.smoothing, self.encoder = branches, smoothing, Encoder(n_features, **options)
         hidden = self.encoder.embedding.out_features
         self.levels = nn.ModuleList(
             Level(branches**depth, hidden, count, branches, perturbation, router)
             for depth, count in enumerate(clusters)
         )
+        self.norm = Norm(hidden)  # fixed and affine in eval mode, so it commutes with the mean
         self.head = nn.Linear(hidden, n_classes)
 
     def descend(self, batch: Batch) -> list[Step]:
         """Take each graph from the root to a leaf."""
-        stack: Stack = InputStack(batch)
-        nodes, places, steps = self.encoder(batch), torch.zeros_like(batch.sizes), []
+        root, nodes = InputStack(batch), self.encoder(batch)
+        stack: Stack = root
+        guides, places, steps = root.smoothed(nodes, self.smoothing), torch.zeros_like(batch.sizes), []
         for level in self.levels:
-            steps.append(step := level(stack, nodes, places))
+            steps.append(step := level(stack, nodes, guides, places))
             stack, places = step.children, places * self.branches + step.branches
-            nodes = dropout(step.embeddings, self.encoder.rate * self.training)
+            nodes = guides = dropout(step.embeddings, self.encoder.rate * self.training)
         return steps
 
-    def leaf_terms(self, leaf: Step) -> Tensor:
-        """Graphs x clusters x classes: what each leaf cluster adds to its graph's logits."""
-        clusters = leaf.assignment.shape[1]
-        return (leaf.embeddings @ self.head.weight.T).unflatten(0, (len(leaf.places), clusters)) / clusters
-
     def logits(self, leaf: Step) -> Tensor:
-        return self.head.bias + self.leaf_terms(leaf).sum(1)
+        return self.head(self.norm(leaf.embeddings.unflatten(0, (len(leaf.places), -1)).mean(1)))
+
+    def leaf_terms(self, leaf: Step) -> Tensor:
+        """Rows x classes: what each leaf cluster adds to its graph's logits. For eval mode only."""
+        return self.norm(leaf.embeddings) @ self.head.weight.T / leaf.assignment.shape[1]
 
     def forward(self, batch: Batch) -> Tensor:
         return self.logits(self.descend(batch)[-1])
+
+
+def _coarsen(parents: Stack, assignment: Tensor) -> tuple[CoarseStack, Tensor]:
+    """``S^T A S``, and as rows x 2 the edge weight within each cluster and across its border.
+
+    The second is the diagonal of ``S^T (D - A) S``, to which neighbours with equal shares add nothing.
+    """
+    adjacency = parents.pool(assignment, parents.neighbours(assignment))
+    within = adjacency.diagonal(dim1=1, dim2=2)
+    border = (parents.pool(assignment.square(), parents.degrees)[:, :, 0] - within).relu()
+    return CoarseStack(adjacency), torch.stack([within, border], 2).flatten(0, 1)
 
 
 def _check_tree(clusters: Sequence[int], branches: int, perturbation: float) -> None:

@@ -21,6 +21,7 @@ class InputStack:
         self.sizes, self.graph_of = batch.sizes, batch.graph_of
         self._edges = abs(batch.collection.adjacency[batch.rows][:, batch.rows])
         self._product = SparseMatrix(self._edges, batch.x)
+        self.degrees = batch.x.new_tensor(self._edges.sum(axis=1))[:, None]
         # Each graph is padded to whole tiles, so a large graph costs its batch mates nothing.
         sizes = batch.collection.sizes[batch.graphs]
         tiles = -(-sizes // _TILE)
@@ -43,6 +44,12 @@ class InputStack:
         """``A values``."""
         return self._product.times(values) if len(values) else values
 
+    def smoothed(self, values: Tensor, rounds: int) -> Tensor:
+        """Each row after some rounds of averaging with its neighbours."""
+        for _ in range(rounds):
+            values = (self.neighbours(values) + values) / (self.degrees + 1)
+        return values
+
     def links(self, sources: Tensor, targets: Tensor) -> Tensor:
         """The weight between each pair of rows, at most 1."""
         weights = self._edges[tuple(np.stack([sources.cpu().numpy(), targets.cpu().numpy()]))]
@@ -53,7 +60,7 @@ class CoarseStack:
     """Coarsened graphs, from their adjacency: graphs x clusters x clusters."""
 
     def __init__(self, adjacency: Tensor) -> None:
-        self.adjacency = adjacency
+        self.adjacency, self.degrees = adjacency, adjacency.sum(2).view(-1, 1)
         count, self._size = adjacency.shape[:2]
         self.sizes = torch.full((count,), self._size, device=adjacency.device)
         self.graph_of = torch.arange(count * self._size, device=adjacency.device) // self._size
@@ -76,13 +83,8 @@ class CoarseStack:
 
     def propagate(self, values: Tensor) -> Tensor:
         """``D^-1/2 (A + I) D^-1/2 values``."""
-        scale = (self.adjacency.sum(2) + 1).rsqrt().view(-1, 1)
+        scale = (self.degrees + 1).rsqrt()
         return scale * (self.neighbours(scale * values) + scale * values)
-
-    def weights(self) -> Tensor:
-        """Rows x 2: the edge weight within each cluster, and from it to the others."""
-        within = self.adjacency.diagonal(dim1=1, dim2=2)
-        return torch.stack([within, self.adjacency.sum(2) - within], 2).flatten(0, 1)
 
 
 Stack = InputStack | CoarseStack
