@@ -54,6 +54,7 @@ def test_tu(tmp_path):
     "changes",
     [
         {name: "\ufeff" + text.replace("\n", "\r\n") + "\r\n" for name, text in TU.items()},
+        {"T_A.txt": "1.0e+00,2.0\n2,3"},
         {"T_A.txt": "1\t2\n\n 2   3"},
         {"T_A.txt": "2,3\n3,4", "T_graph_indicator.txt": "3\n1\n1\n1", "T_node_labels.txt": "1\n0\n1\n0"},
     ],

@@ -38,13 +38,13 @@ class Matrix:
     def __init__(self, path: Path, columns: int | None = None, *, whole: bool = True) -> None:
         self.path, self._text = path, unpacked_text(path)
         self._separator = "," if "," in self._text else None
-        self._type = np.int64 if whole else np.float64
+        self._whole = whole
         first = next(self._rows(), (0, ""))[1]
         self._width = columns or len(first.split(self._separator))
         check_size(self._width, "columns", path)
         try:
             lines = filter(str.strip, text_lines(self._text))
-            self.values = self._parse(lines) if first else np.empty((0, self._width), self._type)
+            self.values = self._parse(lines) if first else np.empty((0, self._width), np.int64)
         except ValueError:
             raise self._first_mistake() from None
         if len(bad := out_of_range(self.values)):
@@ -55,10 +55,12 @@ class Matrix:
         return ((number, line) for number, line in enumerate(text_lines(self._text), 1) if line.strip())
 
     def _parse(self, lines: Any) -> Any:
-        values = np.loadtxt(lines, self._type, None, self._separator, ndmin=2, quotechar='"')
+        values = np.loadtxt(lines, np.float64, None, self._separator, ndmin=2, quotechar='"')
         if values.shape[1] != self._width:
             raise ValueError
-        return values
+        if self._whole and not np.all((values == np.floor(values)) & (np.abs(values) < 2**53)):
+            raise ValueError
+        return values.astype(np.int64) if self._whole else values  # numpy.savetxt writes 1 as 1.0e+00
 
     def _first_mistake(self) -> InputError:
         """Narrow a failure down to a block of lines, and then to a line."""
@@ -71,7 +73,7 @@ class Matrix:
                     break
                 rows, step = iter(block), 1
         number, line = block[0]
-        noun = "whole number" if self._type is np.int64 else "number"
+        noun = "whole number" if self._whole else "number"
         wanted = f"one {noun}" if self._width == 1 else f"{self._width:,} {noun}s separated by commas"
         return InputError(f"expected {wanted}, got {line.strip()!r:.60}", self.path, number)
 
