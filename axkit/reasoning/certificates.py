@@ -32,7 +32,7 @@ FORMAT_VERSION = 1
 MAX_BYTES = 100_000_000  # what axcheck reads
 MAX_CLAIM_CELLS = 10_000_000  # variables times classes in one claim, as in axcheck
 MAX_CELLS = 50_000_000  # the same in a whole certificate
-_SMT_BYTES_PER_CELL = 40  # a low estimate, to refuse early
+_SMT_BYTES_PER_CELL = 50  # a low estimate, to refuse early
 
 
 class _Claim(NamedTuple):

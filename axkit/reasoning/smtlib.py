@@ -1,8 +1,13 @@
-"""Sufficiency claims as SMT-LIB2, with exact coefficients."""
+"""Sufficiency claims as SMT-LIB2, with exact coefficients.
+
+A lead is a constant plus one term for each free variable: its coefficient times its value. The terms are
+the unknowns, scaled to whole bounds, which spares a solver from pivoting on long fractions. One lead falling
+is enough to refute a claim, so each lead can have terms of its own.
+"""
 
 from collections.abc import Iterator
 from decimal import Decimal
-from fractions import Fraction
+from typing import Any
 
 import numpy as np
 from axsolve.exact import Dyadic, Mask
@@ -14,11 +19,15 @@ from axkit.reasoning.evidence import graph_name
 from axkit.text import quoted
 
 
-def _number(value: Fraction | float) -> str:
-    above, below = value.as_integer_ratio()
-    digits = f"{Decimal(abs(above)):f}"  # str() refuses very long integers
-    signed = f"(- {digits})" if above < 0 else digits
-    return signed if below == 1 else f"(/ {signed} {Decimal(below):f})"
+def _number(value: int) -> str:
+    digits = f"{Decimal(abs(value)):f}"  # str() refuses very long integers
+    return f"(- {digits})" if value < 0 else digits
+
+
+def _whole(*parts: Dyadic) -> tuple[int, list[Any]]:
+    """A power of two that makes all these numbers whole, and the numbers times it."""
+    power = -min(part.exponent for part in parts)
+    return power, [part.integers << (part.exponent + power) for part in parts]
 
 
 def preamble(lowering: Lowering, version: int) -> Iterator[str]:
@@ -31,7 +40,8 @@ def preamble(lowering: Lowering, version: int) -> Iterator[str]:
         yield f"; The model is a student: nothing is claimed of its teacher, {quoted(model.student_of)}."
     if isinstance(lowering.domain, PresentPlus):
         yield "; Each lead's constant has been lowered by the additions that harm it most."
-    yield "; Each query asks for values of the free variables at which a lead is at or below the margin."
+    yield "; Term tR_I is free variable I times its coefficient in lead R, anywhere in the variable's range."
+    yield "; Each query asks whether the terms can bring some lead down to the margin or below."
     yield "; unsat: the fixed variables suffice. sat: they do not. The coefficients are taken on trust."
 
 
@@ -40,23 +50,21 @@ def query(
 ) -> Iterator[str]:
     """The lines of one query. A Boolean variable ranges over [0, 1], as a linear lead is least at an end."""
     classes, prediction = lowering.model.class_names, lowering.predictions[target]
-    free = np.flatnonzero(~fixed)
-    value, *ends = system.intervals
+    free, required, falls = np.flatnonzero(~fixed), Dyadic.of(system.required), []
+    value, one_end, other_end = (Dyadic.of(part[free]) for part in system.intervals)
     yield f"; {quoted(lowering.graph.ids[target])} -> {quoted(classes[prediction])}, {fixed.sum()} fixed"
+    yield from (f"; variable {i}: {' '.join(map(quoted, names[i]))}" for i in free)
     yield "(set-logic QF_LRA)"
-    for i, low, high in zip(free, np.minimum(*ends)[free], np.maximum(*ends)[free], strict=True):
-        yield f"(declare-const x{i} Real) ; {' '.join(map(quoted, names[i]))}"
-        yield f"(assert (<= {_number(low)} x{i} {_number(high)}))"
-    yield "(assert (or false"
     for r, rival in enumerate(rivals_of(prediction, len(classes))):
-        exact = system.exact(r)
-        slopes = exact.coefficients[free]
-        constant = exact.slack + Dyadic.of(system.required) - (slopes * Dyadic.of(value[free])).sum()
-        terms = [
-            f"(* {_number(slopes[k].fraction())} x{i})" for k, i in enumerate(free) if slopes.integers[k]
-        ]
-        yield f"  ; the lead over {quoted(classes[rival])}"
-        yield f"  (<= (+ {_number(constant.fraction())} {' '.join(terms) or 0}) {_number(system.required)})"
-    yield "))"
+        slopes = system.exact(r).coefficients[free]
+        constant = system.exact(r).slack + required - (slopes * value).sum()
+        power, (start, least, *ends) = _whole(constant, required, slopes * one_end, slopes * other_end)
+        terms = {f"t{r}_{i}": sorted(pair) for i, *pair in zip(free, *ends, strict=True) if any(pair)}
+        yield f"; the lead over {quoted(classes[rival])}, times 2^{power}"
+        for term, (low, high) in terms.items():
+            yield f"(declare-const {term} Real) (assert (<= {_number(low)} {term} {_number(high)}))"
+        yield f"(define-fun lead{r} () Real (+ {_number(start)} {' '.join(terms) or 0}))"
+        falls.append(f"(<= lead{r} {_number(least)})")
+    yield f"(assert (or false {' '.join(falls)}))"
     yield "(check-sat)"
     yield "(reset)"
