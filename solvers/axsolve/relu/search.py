@@ -120,10 +120,7 @@ def branch_and_bound(
                 return lowered
         cushion = circuit.error - _CUSHION * bound
         least = min(least, cushion)
-        if tighten(circuit, region, slopes, corner, cushion - bound):
-            # Narrowing may have put the point outside the region, and then another round finds a new one.
-            stalled = stalled and not np.any((point < region.low) | (point > region.high))
-            parts = _halves(circuit, rival, region, point) if stalled else [region]
-            stack += [(part, bound) for part in parts]
-            complete &= bool(parts)
+        parts = _halves(circuit, rival, region, point) if stalled else [region]
+        complete &= bool(parts)
+        stack += [(part, bound) for part in parts if tighten(circuit, part, slopes, corner, cushion - bound)]
     return least if complete else None

@@ -15,7 +15,7 @@ from axsolve.relu.bounds import dual_bound
 from axsolve.relu.circuit import Circuit, Region, descend, output, preactivations, work_of_a_pass
 from axsolve.relu.search import Effort, Rival, branch_and_bound
 
-_PRECISION = 1e-5  # the share of a site's first gap that may stay open
+_PRECISION = 1e-8  # the share of a site's first gap that may stay open
 
 
 class _Least(NamedTuple):

@@ -76,12 +76,12 @@ def wide_case(seed, hops=(1, 1), n_features=6):
 
 
 @pytest.mark.parametrize("hops", [(1, 1), (0, 2)])
-@pytest.mark.parametrize("name", ["present", "boolean"])
+@pytest.mark.parametrize("name", ["present", "boolean", "per feature"])
 def test_branching_finds_the_least_margin_to_three_digits(name, hops):
     searched = 0
     for seed in range(5):
         model, graph = wide_case(seed, hops)
-        _, ends = domain_and_ends(name, graph, None)
+        domain, ends = domain_and_ends(name, graph, np.random.default_rng(seed))
         prediction = model.predict(graph)[0]
         least = Milp(model, graph).over_pairs(0, prediction, [], ends, binary=name == "boolean")
         for shift in (1e-3, -1e-3):  # raise the predicted class until its least margin is `shift`
@@ -89,9 +89,9 @@ def test_branching_finds_the_least_margin_to_three_digits(name, hops):
             biases[0, prediction] += shift - least
             shifted = model.from_arrays(model.arrays() | {"output_hop_biases": biases})
             if shifted.predict(graph)[0] == prediction:
-                assert axkit.verify(shifted, graph, 0, [], domain=name).sufficient is (shift > 0)
+                assert axkit.verify(shifted, graph, 0, [], domain=domain).sufficient is (shift > 0)
                 searched += (
-                    axkit.verify(shifted, graph, 0, [], domain=name, time_limit=1e-9).sufficient is None
+                    axkit.verify(shifted, graph, 0, [], domain=domain, time_limit=1e-9).sufficient is None
                 )
     assert searched >= 2
 
