@@ -1,4 +1,4 @@
-"""Large graphs: a million nodes, heavy tails, a star, the larger public data sets, and two threads against one.
+"""Large graphs: a million nodes, heavy tails, a star, public data sets, and two threads against one.
 
     python benchmarks/scale.py [million] [public] [star] [threads]
 
@@ -98,8 +98,8 @@ ROWS = {
     "million": [
         ("uniform", 100_000),
         ("uniform", 1_000_000),
-        ("heavy-tailed", 100_000),
-        ("heavy-tailed", 1_000_000),
+        ("heavy-tailed", 100_000, range(10_000)),
+        ("heavy-tailed", 1_000_000, range(10_000)),
     ],
     "public": [("PubMed",), ("Coauthor-CS",), ("Amazon Photo",), ("Twitch DE",)],
     "star": [("star", 50_001, [0]), ("star", 50_001, range(200))],

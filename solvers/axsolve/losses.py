@@ -87,15 +87,23 @@ def weighted(loss: Floats, multipliers: Floats) -> Floats:
 
 
 @leaf
+def tightest(room: Floats) -> int:
+    """The rival with the least room. Asking it first settles most questions about one variable."""
+    tight = 0
+    for r in range(len(room)):
+        if room[r] < room[tight]:
+            tight = r
+    return tight
+
+
+@leaf
 def least_room(loss: Floats, room: Floats, fixed: Mask, error: float) -> float:
     """The least room, if all are certainly positive and freeing any fixed variable certainly exhausts one."""
-    least = np.inf
-    for value in room:
-        least = min(least, value)
+    tight = tightest(room)
     for i in range(len(fixed)):
-        if fixed[i] and fits(loss, i, 1.0, room, -error):
+        if fixed[i] and room[tight] - loss[tight, i] > -error and fits(loss, i, 1.0, room, -error):
             return np.nan
-    return least if exceeds(room, error) else np.nan
+    return room[tight] if exceeds(room, error) else np.nan
 
 
 @leaf

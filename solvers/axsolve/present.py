@@ -22,7 +22,7 @@ from axsolve.field import (
     workspace,
 )
 from axsolve.inputs import MAX_CELLS
-from axsolve.losses import exceeds, fits, least_room, loss_of, spend, sum_depth, urgency
+from axsolve.losses import exceeds, fits, least_room, loss_of, spend, sum_depth, tightest, urgency
 
 _BUCKET_SHIFT = 48  # drops all but a float64's exponent and 4 leading bits: 16 buckets an octave
 _BUCKETS = 48 * 16
@@ -125,13 +125,17 @@ def _find_bare(columns: Columns, sheet: Sheet, width: int, prediction: int, slac
 
 
 @leaf
-def _take(columns: Columns, sheet: Sheet, prediction: int, i: int, at: int) -> None:
-    weights, size = columns.by_column[sheet.column[i]], sheet.size[i]
-    own = weights[prediction]
-    for r in range(len(sheet.bare)):
-        contrast = own - weights[r + (r >= prediction)]
-        sheet.loss[r, at] = size * (contrast if contrast > 0 else 0.0)
-    sheet.taken[at], sheet.fixed[at] = i, True
+def _take(columns: Columns, sheet: Sheet, prediction: int, i: int, at: int) -> float:
+    """Fix pair i as the `at`-th, and give its losses back to the rooms. Returns the least room."""
+    column, size, place, least = sheet.column[i], sheet.size[i], np.uint64(at), np.inf
+    own = columns.by_column[column, np.uint64(prediction)]
+    for r in range(len(sheet.room)):
+        contrast = own - columns.by_column[column, np.uint64(r + (r >= prediction))]
+        loss = size * (contrast if contrast > 0 else 0.0)
+        room = sheet.room[r] + loss
+        sheet.loss[r, place], sheet.room[r], least = loss, room, room if room < least else least
+    sheet.taken[place], sheet.fixed[place] = i, True
+    return least
 
 
 @leaf
@@ -170,17 +174,19 @@ def _choose(columns: Columns, sheet: Sheet, count: int, prediction: int, spare: 
     room, taken, bucket, i = sheet.room, 0, 0, np.int64(sheet.first[0])
     for r in range(len(room)):
         room[r] = sheet.bare[r]
-    while taken < count and not exceeds(room, spare):
+    least = room[tightest(room)]
+    while taken < count and not least > spare:
         while i < 0:
             bucket += 1
             i = np.int64(sheet.first[bucket])
-        _take(columns, sheet, prediction, i, taken)
-        spend(sheet.loss, taken, -1.0, room)
-        taken, i = taken + 1, np.int64(sheet.following[i])
+        least = _take(columns, sheet, prediction, i, taken)
+        taken, i = taken + 1, np.int64(sheet.following[np.uint64(i)])
+    tight = tightest(room)
     for at in range(taken - 1, -1, -1):
-        if fits(sheet.loss, at, 1.0, room, spare):
+        if room[tight] - sheet.loss[tight, at] > spare and fits(sheet.loss, at, 1.0, room, spare):
             sheet.fixed[at] = False
             spend(sheet.loss, at, 1.0, room)
+            tight = tightest(room)
     return taken
 
 
