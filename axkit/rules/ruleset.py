@@ -83,8 +83,9 @@ class RuleSet(Displayed, ABC, Generic[R]):
 
     def classes(self, deciding: Ints) -> Ints:
         """The classes of the rules at these positions, and -1 for -1."""
-        index = {name: position for position, name in enumerate(self.class_names)}
-        return np.array([*(index[rule.class_name] for rule in self.rules), -1])[deciding]
+        return np.array([*(self.header.class_names.index(rule.class_name) for rule in self.rules), -1])[
+            deciding
+        ]
 
     def predict(self, graph: Any, model: "Model | None" = None) -> Ints:
         """Indices into `class_names`, and -1 where no rule fires. Only axsgc rules need the model."""

@@ -41,7 +41,7 @@ class View:
         """The value of each quantity at each target. Those of one type are computed together."""
         wanted = dict.fromkeys(quantities)
         missing = [quantity for quantity in wanted if quantity not in self._values]
-        for kind in dict.fromkeys(map(type, missing)):
+        for kind in dict.fromkeys(type(quantity) for quantity in missing):
             group = [quantity for quantity in missing if type(quantity) is kind]
             self._values.update(zip(group, kind.evaluate(group, self).T, strict=True))
         return {quantity: self._values[quantity] for quantity in wanted}

@@ -16,7 +16,7 @@ from axkit.text import quoted
 
 WIDTH = 110
 _UP_TO_A_NAME = re.compile(r'[^"]*"(?:[^"\\]|\\.)*"|.+')
-_LEGEND = {
+_LEGEND: dict[type, str] = {
     Near: "near(...) sums the features over a node's neighbourhood: the sum of hop_weights[k] S^k X.",
     Own: "own(...) sums the node's own features.",
     Count: "count(...) is the number of nodes at that distance that have the feature.",
@@ -32,7 +32,7 @@ def legend(rules: RuleSet) -> list[str]:
         how = "The class with the highest score wins" + ", if it leads by enough" * (rules.lead > 0) + "."
     else:
         how = "The first rule that holds gives the class." if rules.ordered else ""
-    kinds = dict.fromkeys(map(type, rules.quantities))
+    kinds = dict.fromkeys(type(quantity) for quantity in rules.quantities)
     student = rules.header.student_of
     about = f"These rules concern a student model, not its teacher {quoted(student)}." if student else ""
     return [

@@ -1,4 +1,4 @@
-"""SymPy expressions, with a symbol for each feature in a sum, such as ``near("gene")``, and for each count."""
+"""SymPy expressions: a symbol for each feature in a sum, such as ``near("gene")``, and for each count."""
 
 from typing import Any
 

@@ -16,10 +16,11 @@ def _table(rules: RuleSet) -> tuple[list[str], list[tuple[Any, ...]]]:
             for card in rules
             for feature, weight in [(None, card.base), *card.points.terms]
         ]
+    none: list[tuple[Any, ...]] = [(None, None, None)]
     return ["rule", "class", "quantity", "operator", "threshold"], [
         (rule.id, rule.class_name, *cells)
         for rule in rules
-        for cells in [(str(c.quantity), c.operator, c.threshold) for c in rule.conditions] or [(None,) * 3]
+        for cells in [(str(c.quantity), c.operator, c.threshold) for c in rule.conditions] or none
     ]
 
 

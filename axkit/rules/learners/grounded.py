@@ -24,7 +24,7 @@ from axkit.rules.view import View
 __all__ = ["MOST_FITTED", "learn"]
 
 EXAMPLES = 60_000
-VOCABULARY = 400
+VOCABULARY = 500
 CONDITIONS_PER_RULE = 1.55  # in the first-match form
 TRIES = 4  # exceptions tried for each one inserted
 LEAST_GAIN = 2e-4  # the share of the examples that a rule must put right
@@ -92,7 +92,7 @@ class _Grower:
             return False
         options = []
         for choice in self.rng.choice(
-            len(promise), min(TRIES, np.count_nonzero(promise)), False, promise / promise.sum()
+            len(promise), min(TRIES, int(np.count_nonzero(promise))), False, promise / promise.sum()
         ):
             (node, reach, passed), label = places[choice // n_classes], int(choice % n_classes)
             test = self.search.best(reach * ((self.labels == label).view(np.int8) - node.right))

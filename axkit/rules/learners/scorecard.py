@@ -5,7 +5,7 @@ weights, so terms are pruned by Optimal Brain Surgeon (Hassibi and Stork 1993) a
 the others making up for each.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import softmax
@@ -23,9 +23,9 @@ from axkit.rules.view import View
 __all__ = ["MOST_FITTED", "learn"]
 
 EXAMPLES = 40_000
-VOCABULARY = 700
+VOCABULARY = 1_100
 LARGEST_WEIGHT = 9
-SPARE_TERMS = 900  # pruning starts from this many more terms than are asked for
+SPARE_TERMS = 1_400  # pruning starts from this many more terms than are asked for
 SHARPNESS = 3.0  # the median lead, in the logits that weigh the examples
 RIDGE = 1e-4
 BLOCK_ROWS = 4_096
@@ -79,15 +79,15 @@ def _problem(found: Examples, effects: Floats, count: int) -> _Problem:
         hessian -= weighted.T @ weighted
         ahead = (own - (chances * own).sum(axis=1, keepdims=True)).astype(np.float32)
         for label in range(n_classes):
-            terms = np.flatnonzero(owners == label)
-            hessian[np.ix_(terms, terms)] += weighted[:, terms].T @ values[:, terms]
-            pull[terms] += ahead[:, label] @ weighted[:, terms]
+            card = np.flatnonzero(owners == label)
+            hessian[np.ix_(card, card)] += weighted[:, card].T @ values[:, card]
+            pull[card] += ahead[:, label] @ weighted[:, card]
     terms, bases = slice(len(features)), slice(len(features), None)
     for block in (hessian[terms, terms], hessian[bases, bases]):
         sizes = abs(block.diagonal())
         block += np.diag(RIDGE * (sizes + (sizes.mean() if sizes.any() else 1)))
-    shift = np.linalg.solve(hessian[bases, bases], hessian[bases, terms])
-    base = np.linalg.solve(hessian[bases, bases], pull[bases])
+    shift: Any = np.linalg.solve(hessian[bases, bases], hessian[bases, terms])
+    base: Any = np.linalg.solve(hessian[bases, bases], pull[bases])
     reduced = hessian[terms, terms] - hessian[terms, bases] @ shift
     signs = np.sign(effects[features, classes])
     return _Problem(features, classes, signs, reduced, pull[terms] - shift.T @ pull[bases], base, shift)
@@ -169,7 +169,8 @@ def learn(view: View, *, max_terms: int, precision: float | None, seed: int) -> 
     found = examples(view, EXAMPLES, max(VOCABULARY, max_terms), seed)
     problem = _problem(found, _effects(view, found), max_terms + SPARE_TERMS)
     labels = found.logits[: len(view.targets)].argmax(axis=1)
-    terms, results = np.arange(len(problem.pull)), []
+    terms: Ints = np.arange(len(problem.pull))
+    results = []
     for budget in budgets(max_terms, 16)[::-1]:
         terms = _pruned(problem, terms, budget)
         results.append(Scorecard(view.header, _cards(view, found, problem, terms)))

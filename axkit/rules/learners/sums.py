@@ -9,8 +9,8 @@ from axkit.arrays import Floats, Ints
 
 MOST_TERMS = 5
 REACH = 64  # cuts lie within this many levels of 0
-MOST_ROWS = 2_500  # of those that gain, and of those that lose, when terms are chosen
-SHORTLIST = 12  # columns tried in full at each step
+MOST_ROWS = 3_500  # of those that gain, and of those that lose, when terms are chosen
+SHORTLIST = 20  # columns tried in full at each step
 BLUR = 8.0  # how many levels from the cut an example still sways the shortlist
 
 Terms = tuple[tuple[int, int], ...]  # (column, sign)
