@@ -4,6 +4,7 @@ from itertools import chain, combinations
 
 import numpy as np
 
+import axkit
 from tests.oracle import Oracle, domain_and_ends, fractions, random_graph, random_model
 
 
@@ -24,6 +25,12 @@ class Case:
         self.random = random = np.random.default_rng([seed, *name.encode()])
         ties = seed % 2 == 1
         self.graph = random_graph(random, n_nodes, n_features, real=name != "boolean" and not ties)
+        if seed % 4 < 3:  # more variables, and so more explanations
+            features = self.graph.features.toarray()
+            features[(features == 0) & (random.random(features.shape) < 0.6)] = 1
+            self.graph = axkit.Graph(
+                self.graph.adjacency.toarray() + np.eye(n_nodes, k=-1) + np.eye(n_nodes, k=1), features
+            )
         self.model = random_model(random, n_features, ties)
         plain, _, count = name.partition("+")
         domain, self.ends = domain_and_ends(plain, self.graph, random)

@@ -87,8 +87,8 @@ def _list_sets(findings: list[Any], count: int, time_limit: float | None, as_jso
 def _report(answers: list[Any], texts: list[str], records: list[Any], decided: bool, as_json: bool) -> None:
     from axkit.reasoning.summaries import asked
 
-    asked = asked(answers[0]._question.lowering, [each.target for each in answers])
-    show("\n\n".join(texts), asked | {"answers": records}, as_json)
+    question = asked(answers[0]._question.lowering, [each.target for each in answers])
+    show("\n\n".join(texts), question | {"answers": records}, as_json)
     if any(each.exists is False for each in answers):
         raise typer.Exit(Status.REFUTED)
     if not decided:

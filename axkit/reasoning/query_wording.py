@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from axkit.arrays import Ints
+from axkit.arrays import Floats, Ints
 from axkit.reasoning.listing import SHOWN, by_name, in_brief
 from axkit.reasoning.preferences import Question
 from axkit.reasoning.wording import heading, proved, question, student_note
@@ -68,20 +68,23 @@ def _late(finding: "Finding") -> list[str]:
     return ["Time ran out, so there may be a better one."] * (not finding.decided)
 
 
+def _moves(finding: "Finding") -> tuple[Ints, Floats, Floats]:
+    """What the counterexample changes, with the old and the new values."""
+    assert finding._witness is not None
+    (variables, new), old = finding._witness, finding._question.problem.system.intervals.value
+    old = np.pad(old, (0, len(new) - len(old)))  # added pairs were absent
+    return variables[new != old], old[new != old], new[new != old]
+
+
 def _changes(finding: "Finding") -> list[str]:
-    """What the counterexample does."""
-    asked = finding._question
     if finding._witness is None:
         return []
-    variables, witness = finding._witness
-    value = asked.problem.system.intervals.value
-    value = np.pad(value, (0, len(witness) - len(value)))  # added pairs were absent
-    actions = {"remove": witness == 0, "add": value == 0, "move": (witness != 0) & (value != 0)}
-    moved = {action: variables[chosen & (witness != value)] for action, chosen in actions.items()}
+    asked, (rows, old, new) = finding._question, _moves(finding)
+    actions = {"remove": new == 0, "add": old == 0, "move": (new != 0) & (old != 0)}
     return [
-        f"  {action + ':':9}{in_brief(asked.lowering, asked.target, rows)}"
-        for action, rows in moved.items()
-        if len(rows)
+        f"  {action + ':':9}{in_brief(asked.lowering, asked.target, rows[chosen])}"
+        for action, chosen in actions.items()
+        if chosen.any()
     ]
 
 
@@ -185,13 +188,9 @@ def finding_record(finding: Any) -> dict[str, Any]:
     if asked.by != "pair":
         record["items"] = _unit_names(asked, finding.items)
     if finding._witness is not None:
-        variables, witness = finding._witness
-        value = asked.problem.system.intervals.value
-        moved = witness != np.pad(value, (0, len(witness) - len(value)))
-        names = by_name(lowering, asked.target, variables[moved]) or []
-        record["changes"] = [
-            {"of": name, "to": to} for name, to in zip(names, witness[moved].tolist(), strict=True)
-        ]
+        rows, *values = _moves(finding)
+        changes = zip(by_name(lowering, asked.target, rows) or [], *values, strict=True)
+        record["changes"] = [dict(zip(("of", "from", "to"), change, strict=True)) for change in changes]
     if finding._change and finding:
         record["becomes"] = lowering.model.class_names[finding.becomes]
     return record

@@ -18,9 +18,12 @@ from axsolve.cheapest import cheapest
 from axsolve.choices import UNDECIDED, Choices, Found
 from axsolve.exact import EPSILON, FLOOR, Dyadic, Floats, Mask
 from axsolve.linear_choices import LinearChoices, covering
+from axsolve.system import NO_SEARCH
 
 _GRID = 2.0**-20  # multipliers lie on it, so that their sums are exact
-_MILP_MOVES = 3000  # the most promising ones
+_SHORTFALL_PRICE = 1e8
+_CORE = 100  # open moves on each side of the threshold
+_GROUPED_MOVES = 3000
 _MILP_SPARE = 1e-5  # above the solver's tolerance
 
 Aimed = tuple[Found, Floats | None]  # the groups to change, and every base variable's new value
@@ -74,47 +77,56 @@ class _Leads:
         found = cheapest(covering(np.abs(gains), needs, self.error, exact), costs=costs, deadline=deadline)
         return None if found is None else (found.fixed, found.lower_bound)
 
-    def hardest_mix(self, deadline: float) -> Floats | None:
-        """The mix under which the rival's best point is worst: the dual of maximising its least lead."""
+
+class _Corners:
+    """The problem in floats, with a 0 or 1 for each move of a variable to an end. It only gives hints."""
+
+    def __init__(self, leads: _Leads, costs: Floats) -> None:
+        self.choices, self.costs = leads.choices, costs
+        self.end, self.moved = np.nonzero(leads.moves)
+        effects = leads.slopes[:, self.moved] * leads.moves[self.end, self.moved]
+        scale = np.abs(effects).max(initial=0) + FLOOR
+        self.effects, self.needs = effects / scale, (leads.base.required - leads.at_input) / scale
+        groups = self.choices.groups[self.moved]
+        self.shares = (costs / np.bincount(groups, minlength=len(costs)).clip(1))[groups] / costs.max()
+
+    def multipliers(self, deadline: float) -> Floats | None:
+        """The dual of the linear relaxation, in which a lead may fall short at a high price."""
         solved = linprog(
-            np.append(np.zeros(self.base.n_variables), -1),
-            A_ub=np.column_stack([-self.slopes, np.ones(len(self.slopes))]),
-            b_ub=self.at_input,
-            bounds=np.vstack([np.sort(self.moves.T, axis=1), [-np.inf, np.inf]]),
+            np.append(self.shares, _SHORTFALL_PRICE),
+            A_ub=-np.column_stack([self.effects, np.ones(len(self.needs))]),
+            b_ub=-self.needs,
+            bounds=[(0, 1)] * len(self.moved) + [(0, None)],
             options={"time_limit": max(deadline - time.monotonic(), 0), "presolve": False},
         )
-        return np.floor(np.abs(solved.ineqlin.marginals) / _GRID) * _GRID if solved.success else None
+        return np.abs(solved.ineqlin.marginals) if solved.success and solved.ineqlin.marginals.any() else None
 
-    def proposed(self, costs: Floats, deadline: float) -> Floats | None:
-        """A MILP's answer, among the corners."""
-        end, moved = np.nonzero(self.moves)
-        effects, groups = self.slopes[:, moved] * self.moves[end, moved], self.choices.groups[moved]
-        promise = (effects.mean(axis=0).clip(0) + effects.max(axis=0)) / costs[groups]
-        best = np.argsort(-promise, kind="stable")[:_MILP_MOVES]
-        end, moved, effects = end[best], moved[best], effects[:, best]
-        if not len(moved):
-            return None
-        variables, slots = np.unique(moved, return_inverse=True)
+    def point(self, multipliers: Floats, deadline: float) -> Floats | None:
+        """A MILP's answer. Only moves near the relaxation's threshold are open, or the best within groups."""
+        reduced, intervals = self.shares - multipliers @ self.effects, self.choices.base.intervals
+        taken, grouped = np.sum(reduced < 0), self.choices.longest_sum() > 1
+        first, last = (0, _GROUPED_MOVES) if grouped else (max(taken - _CORE, 0), taken + _CORE)
+        best = np.argsort(reduced, kind="stable")[:last]
+        variables, slots = np.unique(self.moved[best], return_inverse=True)
         groups, owners = np.unique(self.choices.groups[variables], return_inverse=True)
         # A variable makes one move at most, and only if its group is paid for.
-        made = sparse.csr_array((np.ones(len(moved)), (slots, np.arange(len(moved)))))
+        made = sparse.csr_array((np.ones(len(best)), (slots, np.arange(len(best)))))
         paid = sparse.csr_array((np.ones(len(owners)), (np.arange(len(owners)), owners)))
-        scale = np.abs(effects).max() + FLOOR
-        needs = (self.base.required - self.at_input) / scale + _MILP_SPARE
+        effects = np.pad(self.effects[:, best], [(0, 0), (0, len(groups))])
         solved = milp(
-            np.append(np.zeros(len(moved)), costs[groups]),
+            np.append(np.zeros(len(best)), self.costs[groups]),
             constraints=[
-                LinearConstraint(np.pad(effects / scale, [(0, 0), (0, len(groups))]), lb=needs),
+                LinearConstraint(effects, lb=self.needs + _MILP_SPARE),
                 LinearConstraint(sparse.hstack([made, -paid]), ub=0),
             ],
             integrality=1,
-            bounds=Bounds(0, 1),
+            bounds=Bounds(np.arange(effects.shape[1]) < first, 1),
             options={"time_limit": max(deadline - time.monotonic(), 0)},
         )
         if solved.x is None:
             return None
-        point, taken = self.base.intervals.value.copy(), solved.x[: len(moved)] > 0.5
-        point[moved[taken]] = np.array(self.base.intervals[1:])[end[taken], moved[taken]]
+        point, chosen = intervals.value.copy(), best[solved.x[: len(best)] > 0.5]
+        point[self.moved[chosen]] = np.array(intervals[1:])[self.end[chosen], self.moved[chosen]]
         return point
 
 
@@ -122,17 +134,19 @@ def aim(choices: LinearChoices, rival: int, costs: Floats, deadline: float) -> A
     """A cheap change after which the rival leads every class by more than the required margin."""
     leads, single = _Leads(choices, rival), np.eye(len(choices.slack))
     multipliers = np.vstack([single, np.delete(single + single[rival], rival, axis=0) / 2])
-    halfway = (time.monotonic() + deadline) / 2
-    for again in (False, True):
-        if again and (mix := leads.hardest_mix(deadline)) is not None:
-            multipliers = np.vstack([multipliers, mix])
-        if (relaxed := leads.relaxed(multipliers, costs, halfway)) is None:
+    corners = dual = None
+    for effort in (NO_SEARCH, (time.monotonic() + deadline) / 2):  # the second round has the relaxation's mix
+        if (relaxed := leads.relaxed(multipliers, costs, effort)) is None:
             return Found(False), None
         free, bound = relaxed
-        for slopes in multipliers @ leads.slopes:
+        for slopes in multipliers @ leads.slopes if costs[free].sum() <= bound or corners else ():
             if leads.wins(point := choices.base.intervals.lowest(-slopes, choices.spread(~free))):
                 return _reached(choices, point, costs, bound, deadline)
-    proposal = leads.proposed(costs, deadline)
+        if corners is None and leads.moves.any():
+            corners = _Corners(leads, costs)
+            if (dual := corners.multipliers(deadline)) is not None:
+                multipliers = np.vstack([multipliers, np.floor(dual / dual.sum() / _GRID) * _GRID])
+    proposal = None if corners is None or dual is None else corners.point(dual, deadline)
     if proposal is None or not leads.wins(proposal):
         return UNDECIDED._replace(lower_bound=bound), None
     return _reached(choices, proposal, costs, bound, deadline)

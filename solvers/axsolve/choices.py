@@ -67,7 +67,7 @@ class Choices(System):
     def summed(self, values: Floats) -> Floats:
         """The sum in each group, then that of the FREE variables, then that of the FIXED ones."""
         slots = self.n_variables + 2
-        return np.bincount(self.groups % slots, values, slots)
+        return np.asarray(np.bincount(self.groups % slots, values, slots), float)
 
     def check(self, fixed: Mask, deadline: float = inf) -> Answer:
         return self.base.check(self.spread(fixed), deadline)
@@ -131,15 +131,15 @@ class Choices(System):
             free, minimal = grow(self, free, order, deadline)
         return _bounded(free, minimal, costs)
 
-    def screen(self, variable: int) -> Mask | bool:
+    def screen(self, variable: int, deadline: float) -> Mask | bool:
         """A quick look at whether a variable is in some AXp.
 
         Gives a sufficient set that needs it, False if it is proved to be in none, and else True.
         """
         others = np.argsort(-self.harm, kind="stable")
-        fixed = shrink(self, np.ones(self.n_variables, bool), others[others != variable], NO_SEARCH).fixed
+        fixed = shrink(self, np.ones(self.n_variables, bool), others[others != variable], deadline).fixed
         without = fixed & (np.arange(len(fixed)) != variable)
-        return fixed if self.check(without, NO_SEARCH).sufficient is False else True
+        return fixed if self.check(without, deadline).sufficient is False else True
 
 
 def _bounded(chosen: Mask, minimal: bool | None, costs: Floats) -> Found:

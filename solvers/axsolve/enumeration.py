@@ -17,6 +17,7 @@ from axsolve.exact import Floats, Mask
 from axsolve.system import shrink
 
 _CONFLICTS = 2000  # between two looks at the clock
+_SCREENS = (0.0, 0.05)  # seconds per variable, before the complete search
 
 
 class Unexplored:
@@ -91,26 +92,23 @@ def roles(system: Choices, reason: Mask, asked: Mask, deadline: float) -> Roles:
     """
     every, positions = np.ones_like(reason), np.arange(len(reason))
     necessary, dispensable = system.needed(every), ~reason
-    for variable in np.flatnonzero(asked & reason & ~necessary):
+    for variable in np.flatnonzero(asked & reason & ~necessary).tolist():
         if time.monotonic() < deadline:
             sufficient = system.check(positions != variable, deadline).sufficient
             necessary[variable], dispensable[variable] = sufficient is False, sufficient is True
     found = Roles(necessary, dispensable, necessary | system.needed(reason), ~every)
-    hard: deque[int] = deque()
-    for variable in np.flatnonzero(asked).tolist():
-        if not found.relevant[variable] and time.monotonic() < deadline:
-            screened = system.screen(variable)
-            if isinstance(screened, np.ndarray):
-                found.relevant[system.needed(screened) | (positions == variable)] = True
-            elif screened:
-                hard.append(variable)
-            else:
-                found.irrelevant[variable] = True
+    for seconds in _SCREENS:
+        for variable in np.flatnonzero(asked & ~found.irrelevant).tolist():
+            if not found.relevant[variable] and (now := time.monotonic()) < deadline:
+                screened = system.screen(variable, min(now + seconds, deadline))
+                if isinstance(screened, np.ndarray):
+                    found.relevant[system.needed(screened) | (positions == variable)] = True
+                found.irrelevant[variable] = screened is False
+    hard = deque(np.flatnonzero(asked & ~found.irrelevant).tolist())
     unexplored = Unexplored(len(reason))
     while hard and time.monotonic() < deadline:  # in turns, so that no variable takes all the time
-        if not found.relevant[variable := hard.popleft()] and _step(
-            system, unexplored, variable, found, deadline
-        ):
+        variable = hard.popleft()
+        if not found.relevant[variable] and _step(system, unexplored, variable, found, deadline):
             hard.append(variable)
     return found._replace(dispensable=dispensable | found.irrelevant)
 

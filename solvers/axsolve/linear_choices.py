@@ -1,6 +1,7 @@
 """Groups of a linear system's variables: losses add up, so the searches are exact covering problems."""
 
 from collections.abc import Callable
+from functools import cached_property
 from math import inf
 
 import numpy as np
@@ -59,14 +60,14 @@ class LinearChoices(LinearSystem, Choices):
         slots = self.n_variables + 2
         return values.sum_by(self.groups % slots, slots)
 
-    def cheapest_reason(self, costs: Floats, deadline: float = inf) -> Found:
-        found = cheapest(self, costs=costs, deadline=deadline)
+    def cheapest_reason(self, costs: Floats, deadline: float = inf, avoid: Mask | None = None) -> Found:
+        found = cheapest(self, costs=costs, avoid=avoid, deadline=deadline)
         if found is None:
             return Found(False)
         return Found(True, found.fixed, True, found.lower_bound, found.lower_bound >= found.cost)
 
-    def cheapest_change(self, costs: Floats, deadline: float = inf) -> Found:
-        covers = (cheapest(self._breaking(r), costs=costs, deadline=deadline) for r in range(len(self.slack)))
+    def cheapest_change(self, costs: Floats, deadline: float = inf, avoid: Mask | None = None) -> Found:
+        covers = (cheapest(each, costs=costs, avoid=avoid, deadline=deadline) for each in self._breakings)
         if not (found := [cover for cover in covers if cover is not None]):
             return Found(False)
         best, bound = min(found, key=lambda cover: cover.cost), min(cover.lower_bound for cover in found)
@@ -75,30 +76,49 @@ class LinearChoices(LinearSystem, Choices):
         cost = float(costs[free].sum())
         return Found(True, free, True, min(bound, cost), bound >= cost)
 
+    def reason_within(self, fixed: Mask, costs: Floats, deadline: float) -> Found:
+        return Found(True, self.cheapest_reason(costs, NO_SEARCH, ~fixed).chosen, True)
+
+    def change_within(self, free: Mask, costs: Floats, deadline: float) -> Found:
+        return Found(True, self.cheapest_change(costs, NO_SEARCH, ~free).chosen, True)
+
+    @cached_property
+    def _breakings(self) -> list[LinearSystem]:
+        return list(map(self._breaking, range(len(self.slack))))
+
     def _breaking(self, rival: int) -> LinearSystem:
         """A set suffices here iff freeing it exhausts the rival's slack."""
 
-        def exact(_: int) -> tuple[Dyadic, Dyadic]:
+        def exact(row: int) -> tuple[Dyadic, Dyadic]:
             _, loss, slack = self.exact(rival)
             return loss, slack - Dyadic(1, min(loss.exponent, slack.exponent, -1074) - 1)  # a tie is enough
 
         return covering(self.loss[[rival]], self.slack[[rival]], self.error, exact)
 
-    def screen(self, variable: int) -> Mask | bool:
+    def screen(self, variable: int, deadline: float) -> Mask | bool:
         """Leave each rival the least room that a sufficient set can; the variable's loss must fill it."""
-        keep, possible = np.arange(self.n_variables) == variable, False
-        for rival in np.argsort(-self.loss[:, variable], kind="stable").tolist():
-            loss = self.loss[rival]
-            need = loss.sum() - self.slack[rival]
-            doubt = 4 * self.error + _CLOSE * (loss.sum() + abs(need))
-            if need < -doubt or self._harmless(rival, variable):
+        keep, possible, losses = np.arange(self.n_variables) == variable, False, self.loss[:, variable]
+        for rival in np.argsort(-losses, kind="stable").tolist():
+            if losses[rival] < self._least_rooms[rival] or self._harmless(rival, variable):
                 continue
-            tightest = cheapest(self, costs=loss, keep=keep, deadline=NO_SEARCH)
-            assert tightest is not None
-            if not self.check(tightest.fixed & ~keep).sufficient:
-                return tightest.fixed
-            possible |= tightest.lower_bound - need <= loss[variable] + doubt
+            fixed, least_room = self._tightest(rival, keep, deadline)
+            if not self.check(fixed & ~keep).sufficient:
+                return fixed
+            possible |= least_room <= losses[rival]
         return bool(possible)
+
+    @cached_property
+    def _least_rooms(self) -> list[float]:
+        return [self._tightest(rival, None, NO_SEARCH)[1] for rival in range(len(self.slack))]
+
+    def _tightest(self, rival: int, keep: Mask | None, deadline: float) -> tuple[Mask, float]:
+        """A sufficient set that leaves a rival little room, and a bound below which none does."""
+        loss = self.loss[rival]
+        found, need = cheapest(self, costs=loss, keep=keep, deadline=deadline), loss.sum() - self.slack[rival]
+        assert found is not None
+        if need < -2 * self.error - _CLOSE * loss.sum():  # the rival cannot win at all
+            return found.fixed, inf
+        return found.fixed, found.lower_bound - need - 4 * self.error - _CLOSE * (loss.sum() + abs(need))
 
     def _harmless(self, rival: int, variable: int) -> bool:
         return self.loss[rival, variable] <= self.error and not self.exact(rival).loss.integers[variable]

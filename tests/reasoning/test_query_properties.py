@@ -54,7 +54,7 @@ def test_enumeration_necessity_and_relevancy(name, exact):
         assert named(roles.necessary) == (frozenset.intersection(*reasons) if reasons else frozenset())
         assert not named(roles.irrelevant) & named(roles.relevant)
         most = max(most, len(reasons))
-    assert most > 1
+    assert most > 2
 
 
 def test_subset_sums(exact):
@@ -62,21 +62,21 @@ def test_subset_sums(exact):
     hidden = most = 0
     for seed in range(30):
         random = np.random.default_rng(seed)
-        losses = random.choice([0, 1, 6, 6, 12, 18], (7, random.integers(1, 4)))
-        slack = random.integers(1, 30, losses.shape[1])
-        model = axkit.SGC(np.column_stack([np.zeros(7), -losses]), [0, *(losses.sum(axis=0) - slack)])
+        losses = random.choice([0, 1, 6, 6, 12, 18], (8, random.integers(1, 4)))
+        slack = random.integers(1, 40, losses.shape[1])
+        model = axkit.SGC(np.column_stack([np.zeros(8), -losses]), [0, *(losses.sum(axis=0) - slack)])
         reasons = least(
-            [s for s in subsets(range(7)) if np.all(np.delete(losses, list(s), 0).sum(0) < slack)]
+            [s for s in subsets(range(8)) if np.all(np.delete(losses, list(s), 0).sum(0) < slack)]
         )
-        graph = axkit.Graph([[0]], np.ones((1, 7)))
-        hitting = least([s for s in subsets(range(7)) if all(s & reason for reason in reasons)])
+        graph = axkit.Graph([[0]], np.ones((1, 8)))
+        hitting = least([s for s in subsets(range(8)) if all(s & reason for reason in reasons)])
         for query, expected in ((why, reasons), (why_not, hitting)):
             assert {
                 named(each.items) for each in query(model, graph, 0, by="feature").enumerate(limit=None)
             } == expected
         roles, most = relevance(model, graph, 0, by="feature"), max(most, len(reasons))
         assert named(roles.relevant) == frozenset().union(*reasons)
-        assert named(roles.irrelevant) == set(range(7)) - named(roles.relevant)
+        assert named(roles.irrelevant) == set(range(8)) - named(roles.relevant)
         hidden += losses[roles.irrelevant].any() and len(roles.relevant) > 0
     assert hidden > 3 and most > 10
 
@@ -154,4 +154,4 @@ def test_towards_a_class(name, by, exact):
                 assert contrast.size == min(sizes) or not exact
             else:
                 assert not sizes or (contrast.exists is None and not exact)
-    assert {True, False} <= outcomes
+    assert {True, False if exact else None} <= outcomes
