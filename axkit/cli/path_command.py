@@ -50,7 +50,7 @@ def _described(id_: str, name: str, own: "TreePath") -> str:
 
 
 def _class(name: str) -> str:
-    return f"class {name}" if name.isdigit() else plain(name)
+    return f"class {name}" if name.lstrip("-").isdigit() else plain(name)
 
 
 def _summary(paths: tuple["TreePath", ...], classes: list[str]) -> str:

@@ -17,14 +17,15 @@ if TYPE_CHECKING:
 _MOST_NODES = 600  # the layout is cubic in them
 _MOST_LABELS = 60
 _FAINTEST = 0.05  # share of the heaviest coarse edge
+_PALE = "#eceef1"
 _PALETTE = ("#7fb2e5", "#f2a65a", "#86c98a", "#c9a0dc", "#e8d44d", "#ec8b8b", "#7fd6d0", "#c2a383")
 
 
 def tree_path(model: Any, collection: GraphCollection, graph: int) -> Figure:
     """One graph's path through a TIF model. Everything has the colour of its main leaf cluster.
 
-    A cluster lies near its input nodes, and its area is its share of them. A ring marks the leaf clusters
-    of a minimal sufficient set.
+    A cluster lies near its input nodes, and its area grows with its share of them; it is pale if it has only
+    minor shares. A ring marks the leaf clusters of a minimal sufficient set.
     """
     if not hasattr(model, "paths"):
         raise InputError(f"only a tif model takes a path, and this is {model.kind}")
@@ -38,8 +39,13 @@ def tree_path(model: Any, collection: GraphCollection, graph: int) -> Figure:
         kept = explanation.items if level == levels and explanation.size > 0 else np.zeros(0, int)
         _coarse_graph(panels[level], path, level, points, kept)
     name = plain(model.class_names[explanation.prediction])
-    figure.suptitle(f"Graph {plain(single.ids[0])} → {'class ' * name.isdigit()}{name}", parse_math=False)
-    proof = {-1: "No set of leaf clusters suffices: the classes tie", 0: "The head's bias alone suffices"}
+    figure.suptitle(
+        f"Graph {plain(single.ids[0])} → {'class ' * name.lstrip('-').isdigit()}{name}", parse_math=False
+    )
+    proof = {
+        -1: "No set of leaf clusters suffices: the classes tie",
+        0: "The class holds with no leaf cluster kept",
+    }
     note = (
         f"{proof.get(explanation.size, 'Ringed leaf clusters suffice')} (scope head, domain present). "
         "This says nothing about deleting input nodes."
@@ -67,7 +73,7 @@ def _input_graph(axes: Axes, single: GraphCollection, leaves: Ints) -> Floats | 
         return None
     points = layout(single.adjacency)
     draw_edges(axes, single.adjacency, points)
-    axes.scatter(*points.T, min(260, 6000 / count), _colours(leaves), linewidths=0, zorder=2)
+    axes.scatter(*points.T, s=min(260, 6000 / count), c=_colours(leaves), linewidths=0, zorder=2)
     if count <= _MOST_LABELS:
         _label(axes, points, [plain(name)[:8].replace(" ", "") for name in single.node_captions(0)])
     return points
@@ -91,8 +97,9 @@ def _coarse_graph(axes: Axes, path: "TreePath", level: int, nodes: Floats | None
     for assignment in path.assignments[level:]:
         below = below @ assignment
     areas = 90 + 1500 * sizes / max(sizes.sum(), 1)
-    axes.scatter(*points.T, areas, _colours(below.argmax(axis=1)), edgecolors="white", zorder=2)
-    axes.scatter(*points[kept].T, areas[kept], "none", edgecolors=INK, linewidths=2, zorder=3)
+    colours = np.where(np.isin(range(count), path.clusters(level)), _colours(below.argmax(axis=1)), _PALE)
+    axes.scatter(*points.T, s=areas, c=colours, edgecolors="white", zorder=2)
+    axes.scatter(*points[kept].T, s=areas[kept], c="none", edgecolors=INK, linewidths=2, zorder=3)
     _label(axes, points, map(str, range(count)))
     name = "Leaf" if level == len(path.branches) else f"Level {level}"
     chance = path.probabilities[level - 1][branch]

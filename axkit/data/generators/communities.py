@@ -40,9 +40,10 @@ def graph_cycle(
 
     `community_size` is an inclusive range. The published (100, 150) gives 60,000 edges a graph.
     """
-    if np.shape(community_size) != (2,) or not 2 <= community_size[0] <= community_size[1]:
-        raise InputError(f"community_size must be (least, most), both from 2, got {community_size}")
-    check_size(2 * _checked(per_class) * 4 * int(np.mean(community_size)) ** 2, "edges")
+    ends = np.asarray(community_size)
+    if ends.shape != (2,) or ends.dtype.kind not in "iu" or not 2 <= ends[0] <= ends[1]:
+        raise InputError(f"community_size must be (least, most), whole and from 2, got {community_size}")
+    check_size(2 * _checked(per_class) * 4 * int(ends.mean()) ** 2, "edges")
 
     def draw(label: int, rng: Random) -> _Sample:
         ring = _between(3, 8, rng)
@@ -172,7 +173,7 @@ def _numbers(members: list[Ints]) -> Ints:
     return np.repeat(np.arange(len(members)), list(map(len, members)))
 
 
-def _bridges(skeleton: Edges, members: list[Ints], rng: Random) -> Ints:
+def _bridges(skeleton: Edges, members: Sequence[Ints], rng: Random) -> Ints:
     """One edge between random members for each edge of a skeleton."""
     return np.array([[members[end][rng.integers(len(members[end]))] for end in pair] for pair in skeleton])
 

@@ -53,7 +53,8 @@ class FrozenTIF(HeadModel):
         with torch.device("meta"):  # draws no random numbers
             network = TIFNetwork(n_features, n_classes, hidden=hidden, **self._shape)
         self._network = with_state(network.double().to_empty(device="cpu"), state).requires_grad_(False)
-        super().__init__(n_features, n_classes, **options | {"propagation": network.encoder.propagation})
+        options["propagation"] = network.encoder.propagation
+        super().__init__(n_features, n_classes, **options)
 
     def arrays(self) -> dict[str, Any]:
         return state_arrays(self._network)

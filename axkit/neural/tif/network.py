@@ -176,7 +176,7 @@ def _coarsen(parents: Stack, assignment: Tensor) -> tuple[CoarseStack, Tensor]:
 def _check_tree(clusters: Sequence[int], branches: int, perturbation: float) -> None:
     whole = isinstance(clusters, list | tuple) and all(isinstance(count, Integral) for count in clusters)
     if not whole or not 1 <= len(clusters) <= MAX_LEVELS:
-        raise InputError(f"clusters must list a count for each of 1 to {MAX_LEVELS} levels, got {clusters!r}")
+        raise InputError(f"clusters must list 1 to {MAX_LEVELS} counts, such as [8,4], got {clusters!r}")
     if (
         list(clusters) != sorted(set(clusters), reverse=True)
         or clusters[0] > MAX_CLUSTERS
