@@ -15,7 +15,7 @@ def rationales(
     from axkit.text import counted
 
     fitted, collection = load_both(model, data)
-    if not hasattr(fitted, "rationales"):
+    if not (hasattr(fitted, "rationales") and hasattr(fitted, "node_scores")):
         raise InputError(f"only an sgr model selects a rationale, and this is {fitted.kind}", model)
     graphs = chosen_targets(collection, nodes)
     chosen = collection.subset(graphs)
@@ -23,7 +23,9 @@ def rationales(
     for id_, scores, kept in zip(
         chosen.ids, fitted.node_scores(chosen), fitted.rationales(chosen), strict=True
     ):
-        rows += [(id_, node, None, f"{scores[node]:.6g}") for node in kept] or [(id_, None, None, None)]
+        rows += [(id_, node, None, f"{scores[node]:.6g}") for node in kept]
+        if not len(kept):
+            rows.append((id_, None, None, None))
     write_table(output, ["target", "node", "feature", "score"], rows)
     size = sum(node is not None for _, node, _, _ in rows) / len(graphs)
     alpha = fitted.options()["alpha"]

@@ -125,7 +125,7 @@ def _build(
     for plan, ranges, rng in zip(plans, (_SMALL, _SMALL, _LARGE), streams, strict=True):
         for motif, kind in zip(plan.motifs.tolist(), plan.bases.tolist(), strict=True):
             n_base, base = _base(kind, int(rng.integers(*ranges[kind])), int(rng.integers(2, 4)))
-            bridge = (rng.integers(n_base), n_base)
+            bridge = np.array([rng.integers(n_base), n_base])
             edges = np.vstack([base, np.add(_MOTIFS[variant][motif], n_base), bridge])
             sizes.append(size := n_base + MOTIF_SIZE)
             edge_lists.append(start + (_with_noise(edges, size, rng) if variant == "original" else edges))

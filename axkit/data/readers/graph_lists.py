@@ -32,7 +32,7 @@ def read(path: Path, directed: bool) -> dict[str, Any]:
         got = f"{line.strip()!r:.60}" if line else "the end of the file"
         raise InputError(f"expected {expected}, got {got}", path, number)
 
-    def is_node(values: Any) -> bool:
+    def is_node(values: Any) -> Any:
         neighbours = values[2:]
         return (
             len(values) > 1

@@ -44,7 +44,7 @@ class Matrix:
         check_size(self._width, "columns", path)
         try:
             lines = filter(str.strip, text_lines(self._text))
-            self.values = self._parse(lines) if first else np.empty((0, self._width), np.int64)
+            self.values: Any = self._parse(lines) if first else np.empty((0, self._width), np.int64)
         except ValueError:
             raise self._first_mistake() from None
         if len(bad := out_of_range(self.values)):

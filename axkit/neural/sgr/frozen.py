@@ -55,7 +55,8 @@ class FrozenSGR(HeadModel):
         self._network = with_state(network.double().to_empty(device="cpu"), state).requires_grad_(False)
         self.encoder, self.pooling, self.alpha = encoder, pooling, float(alpha)
         self.hops = max(layers, selector_layers)
-        super().__init__(n_features, n_classes, **options | {"propagation": network.encoder.propagation})
+        options["propagation"] = network.encoder.propagation
+        super().__init__(n_features, n_classes, **options)
 
     def arrays(self) -> dict[str, Any]:
         return state_arrays(self._network)

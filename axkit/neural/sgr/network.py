@@ -27,9 +27,8 @@ class SGRNetwork(nn.Module):
         check_choice("pooling", pooling, POOLINGS)
         self.pooling, self.encoder = pooling, Encoder(n_features, **options)
         width = self.encoder.embedding.out_features
-        self.selector = nn.Sequential(
-            Encoder(n_features, **options | {"layers": selector_layers}), perceptron(width, 2 * width, 1)
-        )
+        options["layers"] = selector_layers
+        self.selector = nn.Sequential(Encoder(n_features, **options), perceptron(width, 2 * width, 1))
         self.head = nn.Linear(width, n_classes)
 
     def mask(self, batch: Batch) -> Tensor:
