@@ -19,7 +19,17 @@ from axkit.models.base import Model
 from axkit.models.domains import Domain
 from axkit.models.lowering import Lowering
 from axkit.reasoning.audit_wording import describe_audit, summarise_audits
-from axkit.reasoning.claims import Claim, as_claim, is_pyg, locate, pyg_targets, ranked, read_rankings
+from axkit.reasoning.claims import (
+    EVERY,
+    Claim,
+    as_claim,
+    distinct_keys,
+    is_pyg,
+    locate,
+    pyg_targets,
+    ranked,
+    read_rankings,
+)
 from axkit.reasoning.explanations import Explanations
 from axkit.reasoning.preferences import as_seconds, as_whole, choices_for, for_users
 from axkit.reasoning.running import in_blocks
@@ -188,7 +198,8 @@ def _audit(
     repair = whole.chosen & ~claimed
     trimmed = fewest(repair, ~whole.chosen)
     final = whole.chosen if trimmed.chosen is None else trimmed.chosen
-    idle = np.unique(members[np.all(members >= 0, axis=1)], axis=0)
+    keys = distinct_keys(members[np.all(members != EVERY, axis=1)])
+    idle = np.column_stack(np.divmod(keys, 1 << 32)[: lowering.arity])
     idle = idle[~locate(idle, variables)[0]]
     trim = np.vstack([variables[claimed & ~final], idle])
     decided = shortest and whole.finished and trimmed.finished

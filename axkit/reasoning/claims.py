@@ -117,11 +117,18 @@ def as_members(lowering: Lowering, target: int, given: Any) -> Ints:
     return as_claim(lowering, target, given).members
 
 
+def distinct_keys(rows: Ints) -> Ints:
+    """The rows' keys, sorted, once each. On millions of rows this is far quicker than `np.unique`."""
+    keys = np.sort(pair_keys(rows))
+    return keys[np.diff(keys, prepend=EVERY) != 0]
+
+
 def locate(variables: Ints, members: Ints) -> tuple[Mask, int]:
     """Which variables the members fix, and how many members are no variable: they cannot move or matter."""
     whole = np.any(members == EVERY, axis=1)
-    keys = np.unique(pair_keys(members[~whole]))
-    fixed = np.isin(pair_keys(variables), keys, assume_unique=True)
+    keys = distinct_keys(members[~whole])
+    wanted = pair_keys(variables)
+    fixed = np.append(keys, EVERY)[np.searchsorted(keys, wanted)] == wanted
     idle = len(keys) - int(fixed.sum())
     for column in range(members.shape[1]):
         fixed |= np.isin(variables[:, column], members[whole, column])
