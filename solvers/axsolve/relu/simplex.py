@@ -5,6 +5,8 @@ from `least` to `most`. The basis pairs the units held at z = 0 with as many var
 ends. There are seldom more than a few dozen, so its inverse is formed anew at each pivot.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from axsolve.compiled import kernel, leaf
@@ -14,7 +16,28 @@ from axsolve.relu.circuit import Circuit, Region, gradient, move, preactivations
 _MAX_BASIS = 96
 _PENALTY = 2.0  # in gains: the price of a pre-activation on the side of 0 that the region excludes
 _CLOSE = 0.05  # a negative bound within this share of the optimum is good enough
+_CLEAR = 16  # and so is a positive one of this many rounding bounds
 _TINY = 1e-9
+
+
+class _Units(NamedTuple):
+    """Flat views of arrays that are sites x units."""
+
+    gains: Floats
+    least: Floats
+    most: Floats
+    multipliers: Floats
+    direction: Floats  # in which the multipliers move next
+    z: Floats
+
+
+class _Basis(NamedTuple):
+    """Room for a basis of any allowed size."""
+
+    units: Ints  # held at z = 0
+    variables: Ints  # between their ends
+    inverse: Floats  # of the slopes of those units along those variables
+    steps: Floats
 
 
 @kernel
@@ -110,117 +133,153 @@ def _passed(candidates: Ints, count: int, times: Floats, drops: Floats, slope: f
     return start
 
 
+@leaf
+def _settle(circuit: Circuit, region: Region, basis: _Basis, size: int, point: Floats, z: Floats) -> int:
+    """Bring the basic units to 0. Returns the basic variable furthest out of its interval, or -1."""
+    width, leaving, furthest = z.shape[1], -1, _TINY
+    for f in range(size):
+        basis.steps[f] = 0.0
+        for t in range(size):
+            basis.steps[f] -= basis.inverse[f, t] * z[basis.units[t] // width, basis.units[t] % width]
+    for f in range(size):
+        i = basis.variables[f]
+        move(circuit, i, basis.steps[f], z)
+        point[i] += basis.steps[f]
+        outside = max(point[i] - region.high[i], region.low[i] - point[i]) / (region.high[i] - region.low[i])
+        if outside > furthest:
+            leaving, furthest = f, outside
+    for t in range(size):
+        z[basis.units[t] // width, basis.units[t] % width] = 0.0
+    return leaving
+
+
+@leaf
+def _price(units: _Units, value: float) -> tuple[float, float, int]:
+    """The dual value, its distance from the relaxation at this point, and the unit most to blame, or -1."""
+    distance, entering, most_blame = 0.0, -1, 0.0
+    for j in range(len(units.z)):
+        z, multiplier = units.z[j], units.multipliers[j]
+        room = units.most[j] - multiplier if z > 0 else multiplier - units.least[j]
+        value, distance = value + multiplier * z, distance + room * abs(z)
+        blame = min(room, abs(units.gains[j])) * abs(z)
+        if blame > most_blame:
+            entering, most_blame = j, blame
+    return value, distance, entering
+
+
+@leaf
+def _first_to_end(units: _Units, basis: _Basis, count: int) -> tuple[int, float, float]:
+    """The basic unit whose multiplier first reaches an end along the direction; how soon; and that end."""
+    first, length, first_end = 0, np.inf, 0.0
+    for t in range(count):
+        j = basis.units[t]
+        end = units.most[j] if units.direction[j] > 0 else units.least[j]
+        time = (end - units.multipliers[j]) / units.direction[j]
+        if units.direction[j] != 0 and time < length:
+            first, length, first_end = t, time, end
+    return first, length, first_end
+
+
+@kernel
+def _long_step(
+    circuit: Circuit,
+    region: Region,
+    point: Floats,
+    z: Floats,
+    slopes: Floats,
+    rates: Floats,
+    slope: float,
+    length: float,
+) -> tuple[int, float]:
+    """Follow the direction while the dual rises, for at most `length`, as variables change ends on the way.
+
+    Returns the variable that stops it, or -1, and how far it went.
+    """
+    n, count, stopping = len(point), 0, -1
+    candidates, times, drops = np.empty(n, np.int64), np.empty(n), np.empty(n)
+    for i in range(n):
+        drops[i] = rates[i] * (point[i] - (region.low[i] if rates[i] > 0 else region.high[i]))
+        times[i] = -slopes[i] / rates[i]
+        if drops[i] > _TINY * slope and times[i] < length:
+            candidates[count], count = i, count + 1
+    passed = _passed(candidates, count, times, drops, slope)
+    for at in range(passed):
+        i = candidates[at]
+        end = region.low[i] if rates[i] > 0 else region.high[i]
+        move(circuit, i, end - point[i], z)
+        point[i] = end
+    if passed < count:
+        stopping = candidates[passed]
+        length = max(times[stopping], 0.0)
+    for i in range(n):
+        slopes[i] += length * rates[i]
+    return stopping, length
+
+
 @kernel
 def ascend(
     circuit: Circuit, gains: Floats, offset: float, region: Region, max_pivots: int
 ) -> tuple[Floats, int]:
     """Improve the region's multipliers. Returns a point near the relaxation's optimum, and the pivots."""
     least, most, constant = _relax(gains, region)
-    low, high, multipliers = region.low, region.high, region.multipliers
-    slopes, n, width = gradient(circuit, multipliers), len(low), gains.shape[1]
-    point = np.empty(n)
-    for i in range(n):
+    low, high, width = region.low, region.high, gains.shape[1]
+    slopes, point = gradient(circuit, region.multipliers), np.empty(len(low))
+    for i in range(len(point)):
         point[i] = low[i] if slopes[i] > 0 else high[i]
     z, direction = preactivations(circuit, point), np.zeros(gains.shape)
-    units, variables, size = np.empty(_MAX_BASIS + 1, np.int64), np.empty(_MAX_BASIS + 1, np.int64), 0
-    inverse, pull = np.empty((_MAX_BASIS, _MAX_BASIS)), np.empty(_MAX_BASIS)
-    candidates, times, drops = np.empty(n, np.int64), np.empty(n), np.empty(n)
-    flat_z, flat_direction, flat = z.reshape(-1), direction.reshape(-1), multipliers.reshape(-1)
-    flat_least, flat_most, flat_gains = least.reshape(-1), most.reshape(-1), gains.reshape(-1)
-    pivots = 0
+    units = _Units(
+        gains.ravel(), least.ravel(), most.ravel(), region.multipliers.ravel(), direction.ravel(), z.ravel()
+    )
+    held, between = np.empty(_MAX_BASIS + 1, np.int64), np.empty(_MAX_BASIS + 1, np.int64)
+    inverse = np.empty((_MAX_BASIS, _MAX_BASIS))
+    basis, size, pivots = _Basis(held, between, inverse, np.empty(_MAX_BASIS)), np.int64(0), 0
     while pivots < max_pivots and size < _MAX_BASIS:
         pivots += 1
-        # Bring the basic units to 0, and find the basic variable that is furthest out of its interval.
         for t in range(size):
             for f in range(size):
-                inverse[t, f] = _entry(circuit, units[t] // width, units[t] % width, variables[f])
-        if not _invert(inverse, size, units):
+                inverse[t, f] = _entry(circuit, held[t] // width, held[t] % width, between[f])
+        if not _invert(inverse, size, held):
             break
-        for f in range(size):
-            pull[f] = 0.0
-            for t in range(size):
-                pull[f] -= inverse[f, t] * flat_z[units[t]]
-        leaving, furthest = -1, _TINY
-        for f in range(size):
-            i = variables[f]
-            move(circuit, i, pull[f], z)
-            point[i] += pull[f]
-            outside = max(point[i] - high[i], low[i] - point[i]) / (high[i] - low[i])
-            if outside > furthest:
-                leaving, furthest = f, outside
-        for t in range(size):
-            flat_z[units[t]] = 0.0
-        # The dual value, its distance from the relaxation at this point, and the unit most to blame.
-        value, distance, entering, blame = offset + constant, 0.0, -1, 0.0
-        for j in range(len(flat)):
-            value += flat[j] * flat_z[j]
-            room = flat_most[j] - flat[j] if flat_z[j] > 0 else flat[j] - flat_least[j]
-            distance += room * abs(flat_z[j])
-            share = min(room, abs(flat_gains[j])) * abs(flat_z[j])
-            if share > blame:
-                entering, blame = j, share
-        if value > 16 * circuit.error or (leaving < 0 and distance <= max(-_CLOSE * value, circuit.error)):
+        leaving = _settle(circuit, region, basis, size, point, z)
+        value, distance, entering = _price(units, offset + constant)
+        solved = leaving < 0 and (entering < 0 or distance <= max(-_CLOSE * value, circuit.error))
+        if solved or value > _CLEAR * circuit.error:
             break
-        # A direction for the multipliers that keeps the other basic variables' slopes at 0.
+
+        # Drop a variable or add a unit. That frees a direction which keeps the basic variables' slopes at 0.
         direction.fill(0.0)
         if leaving >= 0:
-            i = variables[leaving]
+            i = between[leaving]
             end, sign = (high[i], 1.0) if point[i] > high[i] else (low[i], -1.0)
             slope = abs(point[i] - end)
             move(circuit, i, end - point[i], z)
             point[i] = end
             for t in range(size):
-                flat_direction[units[t]] = -sign * inverse[leaving, t]
+                units.direction[held[t]] = -sign * inverse[leaving, t]
             size -= 1
-            variables[leaving] = variables[size]
-        elif entering >= 0:
-            slope, sign = abs(flat_z[entering]), 1.0 if flat_z[entering] > 0 else -1.0
+            between[leaving] = between[size]
+        else:
+            slope, sign = abs(units.z[entering]), 1.0 if units.z[entering] > 0 else -1.0
             for f in range(size):
-                entry = sign * _entry(circuit, entering // width, entering % width, variables[f])
+                entry = sign * _entry(circuit, entering // width, entering % width, between[f])
                 for t in range(size):
-                    flat_direction[units[t]] -= entry * inverse[f, t]
-            units[size], flat_direction[entering] = entering, sign
-        else:
-            break
-        # Follow it until a multiplier reaches its end, or enough variables have changed ends.
-        blocking, length = 0, np.inf
-        for t in range(size + 1):
-            j = units[t]
-            if flat_direction[j] != 0:
-                limit = (
-                    (flat_most[j] if flat_direction[j] > 0 else flat_least[j]) - flat[j]
-                ) / flat_direction[j]
-                if limit < length:
-                    blocking, length = t, limit
-        rates, count = gradient(circuit, direction), 0
+                    units.direction[held[t]] -= entry * inverse[f, t]
+            held[size], units.direction[entering] = entering, sign
+
+        # Follow it, until a variable joins the basis or a unit leaves it.
+        first, length, end = _first_to_end(units, basis, size + 1)
+        rates = gradient(circuit, direction)
         for f in range(size):
-            rates[variables[f]] = 0.0
-        for i in range(n):
-            drop = rates[i] * (point[i] - (low[i] if rates[i] > 0 else high[i]))
-            time = -slopes[i] / rates[i]
-            if drop > _TINY * slope and time < length:
-                candidates[count], times[i], drops[i] = i, time, drop
-                count += 1
-        passed = _passed(candidates, count, times, drops, slope)
-        for at in range(passed):
-            i = candidates[at]
-            end = low[i] if rates[i] > 0 else high[i]
-            move(circuit, i, end - point[i], z)
-            point[i] = end
-        if passed < count:
-            length = max(times[candidates[passed]], 0.0)
-        for i in range(n):
-            slopes[i] += length * rates[i]
+            rates[between[f]] = 0.0
+        stopping, length = _long_step(circuit, region, point, z, slopes, rates, slope, length)
         for t in range(size + 1):
-            j = units[t]
-            flat[j] = min(max(flat[j] + length * flat_direction[j], flat_least[j]), flat_most[j])
-        if passed < count:
-            variables[size] = candidates[passed]
-            size += 1
+            j = held[t]
+            moved = units.multipliers[j] + length * units.direction[j]
+            units.multipliers[j] = min(max(moved, units.least[j]), units.most[j])
+        if stopping >= 0:
+            between[size], size = stopping, size + 1
         else:
-            j = units[blocking]
-            flat[j] = flat_most[j] if flat_direction[j] > 0 else flat_least[j]
-            units[blocking] = units[size]
-    for i in range(n):
+            units.multipliers[held[first]], held[first] = end, held[size]
+    for i in range(len(point)):
         point[i] = high[i] if point[i] > high[i] else point[i] if point[i] > low[i] else low[i]
     return point, pivots

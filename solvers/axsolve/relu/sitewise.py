@@ -48,8 +48,10 @@ def _alone(circuit: Circuit, gains: Floats, root: Region, node: int) -> tuple[Ci
         error=float(np.abs(gains).sum() * circuit.z_error[site] + EPSILON * circuit.error),
         pass_work=work_of_a_pass(count, 1, count, gains.size),
     )
-    units = (array[sites] for array in (root.lower, root.upper, root.multipliers))
-    return part, Region(root.low[own], root.high[own], *units, root.shares[:, sites]).copy()
+    lower, upper, multipliers = (array[sites] for array in (root.lower, root.upper, root.multipliers))
+    return part, Region(
+        root.low[own], root.high[own], lower, upper, multipliers, root.shares[:, sites]
+    ).copy()
 
 
 def _minimise(circuit: Circuit, gains: Floats, region: Region, effort: Effort) -> _Least:
