@@ -84,7 +84,9 @@ def rules(
         found.save(output)
     held_out = found.held_out
     show(str(found), held_out.as_dict() if held_out else {"summary": found.summary}, as_json)
-    note(f"Fitted on {found.header.fitted}. Wrote {output}")
+    shorter = "; --ordered writes the same function with far fewer conditions"
+    hint = shorter * (found.kind != "scorecard" and not ordered and found.size > 4 * len(found))
+    note(f"Fitted on {found.header.fitted}. Wrote {output}{hint}")
 
 
 def score(

@@ -21,7 +21,7 @@ from axkit.rules.scoring import Trial, sampled
 from axkit.rules.view import View
 from axkit.text import counted
 
-MAX_RULES = 512
+MAX_RULES = 256
 MAX_TERMS = 2_000
 
 

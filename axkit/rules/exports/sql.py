@@ -1,5 +1,7 @@
 """One SQL query that propagates the features and runs the rules, in SQLite 3.35+ and DuckDB."""
 
+from collections.abc import Sequence
+
 from axkit.errors import InputError
 from axkit.files import PathLike, write_text
 from axkit.rules.conditions import Condition
@@ -61,35 +63,32 @@ def _matrix(header: Header) -> Steps:
     }
 
 
-def _sums(header: Header, sums: dict[WeightedSum, int]) -> tuple[Steps, list[str]]:
-    """The steps for near() and own(), and queries for their shares of the values."""
+def _sums(
+    header: Header, name: str, hop_weights: Sequence[float], sums: dict[WeightedSum, int]
+) -> tuple[Steps, list[str]]:
+    """The steps for near() or own(), and queries for their shares of the values."""
     terms = [
-        f"{index}, {int(isinstance(quantity, Near))}, {_text(name)}, {_number(weight)}"
-        for quantity, index in sums.items()
-        for name, weight in quantity.terms
+        f"{at}, {_text(feature)}, {_number(weight)}"
+        for one, at in sums.items()
+        for feature, weight in one.terms
     ]
     if not terms:
         return {}, []
     value = "1" if header.features == "binarized" else "f.value"
     steps = {
-        "terms(quantity, spreads, feature, weight)": _values(terms),
-        "sums(node, quantity, spreads, value)": "SELECT f.node, t.quantity, t.spreads, "
-        f"SUM(t.weight * {value})\n"
-        "  FROM features f JOIN terms t ON t.feature = f.feature WHERE f.value <> 0 GROUP BY 1, 2, 3",
-        "hop0(node, quantity, value)": "SELECT node, quantity, value FROM sums WHERE spreads = 1",
+        f"{name}_terms(quantity, feature, weight)": _values(terms),
+        f"{name}0(node, quantity, value)": f"SELECT f.node, t.quantity, SUM(t.weight * {value})\n"
+        f"  FROM features f JOIN {name}_terms t ON t.feature = f.feature WHERE f.value <> 0 GROUP BY 1, 2",
     }
-    for hop in range(1, len(header.hop_weights)):
-        steps[f"hop{hop}(node, quantity, value)"] = (
+    for hop in range(1, len(hop_weights)):
+        steps[f"{name}{hop}(node, quantity, value)"] = (
             "SELECT m.receiver, h.quantity, SUM(m.weight * h.value)\n"
-            f"  FROM hop{hop - 1} h JOIN matrix m ON m.sender = h.node GROUP BY 1, 2"
+            f"  FROM {name}{hop - 1} h JOIN matrix m ON m.sender = h.node GROUP BY 1, 2"
         )
-    shares = [
-        f"SELECT node, quantity, {_number(weight)} * value FROM hop{hop}"
-        for hop, weight in enumerate(header.hop_weights)
-        if weight
+    used = [(hop, weight) for hop, weight in enumerate(hop_weights) if weight]
+    return steps, [
+        f"SELECT node, quantity, {_number(weight)} * value FROM {name}{hop}" for hop, weight in used
     ]
-    own = not shares or any(isinstance(quantity, Own) for quantity in sums)
-    return steps, shares + ["SELECT node, quantity, value FROM sums WHERE spreads = 0"] * own
 
 
 def _counts(counts: dict[Count, int]) -> tuple[Steps, list[str]]:
@@ -139,15 +138,20 @@ def _tests(rules: RuleSet, index: dict[Quantity, int]) -> list[str]:
 def write(rules: RuleSet, path: PathLike) -> None:
     check_runnable(rules, "SQL")
     header, index = rules.header, {quantity: position for position, quantity in enumerate(rules.quantities)}
-    sum_steps, sum_shares = _sums(header, {q: i for q, i in index.items() if isinstance(q, WeightedSum)})
-    count_steps, count_shares = _counts({q: i for q, i in index.items() if isinstance(q, Count)})
+    parts = [
+        _sums(header, "near", header.hop_weights, {q: i for q, i in index.items() if isinstance(q, Near)}),
+        _sums(header, "own", [1], {q: i for q, i in index.items() if isinstance(q, Own)}),
+        _counts({q: i for q, i in index.items() if isinstance(q, Count)}),
+    ]
     columns = "".join(
         f",\n    SUM(CASE quantity WHEN {i} THEN value ELSE 0 END) AS q{i}" for i in index.values()
     )
     cases = "".join(f"\n    WHEN {test} THEN {place}" for place, test in enumerate(_tests(rules, index)))
     names = [f"{place}, {_text(rule.class_name)}, {_text(rule.id)}" for place, rule in enumerate(rules)]
-    shares = ["SELECT id, -1, 0e0 FROM nodes", *sum_shares, *count_shares]  # every node gets a row
-    steps = _matrix(header) | sum_steps | count_steps
+    steps, shares = _matrix(header), ["SELECT id, -1, 0e0 FROM nodes"]  # so that every node gets a row
+    for own_steps, own_shares in parts:
+        steps |= own_steps
+        shares += own_shares
     steps |= {
         "shares(node, quantity, value)": "\n  UNION ALL ".join(shares),
         "quantities": f"SELECT node{columns}\n  FROM shares GROUP BY node",
