@@ -73,7 +73,7 @@ def _input_graph(axes: Axes, single: GraphCollection, leaves: Ints) -> Floats | 
         return None
     points = layout(single.adjacency)
     draw_edges(axes, single.adjacency, points)
-    axes.scatter(*points.T, s=min(260, 6000 / count), c=_colours(leaves), linewidths=0, zorder=2)
+    axes.scatter(points[:, 0], points[:, 1], s=min(260, 6000 / count), c=_colours(leaves), linewidths=0, zorder=2)
     if count <= _MOST_LABELS:
         _label(axes, points, [plain(name)[:8].replace(" ", "") for name in single.node_captions(0)])
     return points
@@ -98,8 +98,9 @@ def _coarse_graph(axes: Axes, path: "TreePath", level: int, nodes: Floats | None
         below = below @ assignment
     areas = 90 + 1500 * sizes / max(sizes.sum(), 1)
     colours = np.where(np.isin(range(count), path.clusters(level)), _colours(below.argmax(axis=1)), _PALE)
-    axes.scatter(*points.T, s=areas, c=colours, edgecolors="white", zorder=2)
-    axes.scatter(*points[kept].T, s=areas[kept], c="none", edgecolors=INK, linewidths=2, zorder=3)
+    x, y = points.T
+    axes.scatter(x, y, s=areas, c=colours, edgecolors="white", zorder=2)
+    axes.scatter(x[kept], y[kept], s=areas[kept], c="none", edgecolors=INK, linewidths=2, zorder=3)
     _label(axes, points, map(str, range(count)))
     name = "Leaf" if level == len(path.branches) else f"Level {level}"
     chance = path.probabilities[level - 1][branch]
