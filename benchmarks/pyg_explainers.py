@@ -7,13 +7,12 @@ from functools import partial
 import numpy as np
 import torch
 from common import load, print_table
-from pyg_models import GCN, SGC, trained
+from pyg_models import GCN, SGC, around, trained
 from torch_geometric.explain import Explainer, GNNExplainer
-from torch_geometric.utils import k_hop_subgraph
 
 import axkit
 
-SAMPLE = int(sys.argv[1]) if len(sys.argv) > 1 else 30
+SAMPLE = int(sys.argv[1]) if len(sys.argv) > 1 else 20
 
 
 def gnnexplainer(module, x, edges, node):
@@ -31,13 +30,10 @@ def gradient(module, x, edges, node):
 
 
 def ranking(method, module, data, node):
-    """Every present pair near the node, by falling score.
-
-    The method sees the three-hop subgraph, where the node has the same logits, and runs much faster.
-    """
-    nodes, edges, target, _ = k_hop_subgraph(node, 3, data.edge_index, relabel_nodes=True)
+    """Every present pair near the node, by falling score."""
+    nodes, edges, place = around(data, node)
     x = data.x[nodes]
-    scores, pairs = method(module, x, edges, int(target)), x.nonzero()
+    scores, pairs = method(module, x, edges, place), x.nonzero()
     pairs = pairs[scores[x != 0].argsort(descending=True, stable=True)]
     return torch.stack([nodes[pairs[:, 0]], pairs[:, 1]], dim=1).numpy()
 

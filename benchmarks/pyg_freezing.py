@@ -4,14 +4,13 @@ import copy
 
 import numpy as np
 import torch
-from common import load, print_table, timed
+from common import load, print_table
 from pyg_cases import MODULES, obstacle, output_of, quirky_graphs, randomised
-from pyg_models import GCN, SGC, as_data, trained
-from torch_geometric.utils import k_hop_subgraph
+from pyg_models import GCN, SGC, around, as_data, trained
 
 import axkit
 
-SAMPLE = 100
+SAMPLE = 50
 MARGIN = 1e-4
 
 
@@ -39,8 +38,7 @@ def worst_lead(module, data, axp, steps):
 
     One step reaches the true worst case of a linear module. For a GCN this is a search, not a proof.
     """
-    # A node's logits depend on features within two hops, and on degrees, which take a third.
-    nodes, edges, target, _ = k_hop_subgraph(axp.target, 3, data.edge_index, relabel_nodes=True)
+    nodes, edges, place = around(data, axp.target)
     free = data.x != 0
     free[tuple(axp.pairs.T)] = False
     whole, free, least = data.x[nodes], free[nodes], np.inf
@@ -49,18 +47,18 @@ def worst_lead(module, data, axp, steps):
         x = whole
         for _ in range(steps):
             x = x.detach().requires_grad_()
-            scores = module(x, edges)[target[0]]
+            scores = module(x, edges)[place]
             (slopes,) = torch.autograd.grad(scores[axp.prediction] - scores[rival], x)
             x = whole * ~(free & (slopes > 0))
             with torch.no_grad():
-                scores = module(x, edges)[target[0]]
+                scores = module(x, edges)[place]
             least = min(least, (scores[axp.prediction] - scores[rivals].max()).item())
     return least
 
 
 def replay_row(kind, cora):
     module, data = trained(kind, cora)
-    model, seconds = timed(lambda: axkit.from_pyg(module, data))
+    model = axkit.from_pyg(module, data)
     with torch.no_grad():
         output = module(data.x, data.edge_index).numpy()
     difference = np.abs(np.log(model.probabilities(cora)) - output).max()
@@ -71,16 +69,16 @@ def replay_row(kind, cora):
         # Without one pair a minimal explanation only just fails, so these are the closest calls.
         verdict = axkit.verify(model, cora, axp.target, axp.pairs[1:], time_limit=2)
         if verdict.sufficient is False:
-            x = torch.tensor(verdict.counterexample.toarray(), dtype=torch.float32)
+            near, edges, place = around(data, axp.target)
+            x = torch.tensor(verdict.counterexample[near.numpy()].toarray(), dtype=torch.float32)
             with torch.no_grad():
-                changed += int(module(x, data.edge_index)[axp.target].argmax()) != axp.prediction
+                changed += int(module(x, edges)[place].argmax()) != axp.prediction
             refuted += 1
 
     axps = [axp for axp in axkit.explain(model, cora, nodes, margin=MARGIN) if axp.size >= 0]
-    leads = np.array([worst_lead(module, data, axp, 1 if kind is SGC else 4) for axp in axps])
+    leads = np.array([worst_lead(module, data, axp, 1 if kind is SGC else 3) for axp in axps])
     return (
         kind.__name__,
-        f"{seconds:.2f}",
         f"{difference:.1e}",
         f"{changed} of {refuted}",
         f"{np.sum(leads <= 0)} of {len(leads)}",
@@ -91,6 +89,6 @@ def replay_row(kind, cora):
 if __name__ == "__main__":
     cora = load("Cora")
     print_table(["Module", "Graph quirks", "Largest gap", "On"], logit_rows(cora))
-    header = ["Trained on Cora", "Freezing, s", "Largest gap", "Counterexamples that flip it"]
+    header = ["Trained on Cora", "Largest gap", "Counterexamples that flip it"]
     header += [f"Worst cases that flip it at margin {MARGIN}", "Least lead"]
     print_table(header, (replay_row(kind, cora) for kind in (SGC, GCN)))

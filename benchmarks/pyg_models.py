@@ -1,9 +1,12 @@
 """PyG modules as users write them, and their training. Nothing here knows how axkit freezes them."""
 
+import warnings
+
 import torch
 import torch.nn.functional as F
 from torch_geometric.data import Data
 from torch_geometric.nn import GATConv, GCNConv, SGConv
+from torch_geometric.utils import k_hop_subgraph, to_torch_csr_tensor
 
 
 class SGC(torch.nn.Module):
@@ -50,6 +53,17 @@ def as_data(graph):
     for name, nodes in zip(("train_mask", "val_mask", "test_mask"), graph.split, strict=True):
         data[name] = torch.isin(torch.arange(graph.n_nodes), torch.tensor(nodes))
     return data
+
+
+def around(data, node):
+    """The nodes within three hops, their sparse adjacency, and the node's place among them.
+
+    On an undirected graph without loops, a two-hop module gives the node the same logits there, much faster.
+    The third hop is for the degrees.
+    """
+    nodes, edges, place, _ = k_hop_subgraph(node, 3, data.edge_index, relabel_nodes=True)
+    with warnings.catch_warnings(action="ignore"):  # torch calls its CSR tensors a beta
+        return nodes, to_torch_csr_tensor(edges, size=len(nodes)), int(place)
 
 
 def trained(kind, graph, *, seed=0, epochs=100, **options):

@@ -20,10 +20,14 @@ def table_scores(source: Any, graph: Graph) -> tuple[Floats, tuple[str, ...]]:
     read = read_table if isinstance(source, str | os.PathLike) else _read_frame
     table = read(source, ["id"], wide=True)
     columns = [column for column in range(len(table.header)) if column != table.columns["id"]]
-    names = tuple(table.header[column] for column in columns)
+    spelling = {name.lower(): name for name in graph.class_names} | {name: name for name in graph.class_names}
+    headers = (table.header[column] for column in columns)
+    names = tuple(spelling.get(header) or spelling.get(header.lower(), header) for header in headers)
     strays = [name for name in names if name not in graph.class_names and name.lower() in ("", *_NOT_SCORES)]
     if strays or not names:
         raise table.error(f"expected id and a column of scores per class, got {some(table.header, 6)}")
+    if len(graph.class_names) > 2 and set(names) < set(graph.class_names):
+        raise table.error(f"no column for class {some(sorted(set(graph.class_names) - set(names)))}")
     index = {id_: node for node, id_ in enumerate(graph.ids)}
     scores, seen = np.zeros((graph.n_nodes, len(columns))), np.zeros(graph.n_nodes, bool)
     for block in table.blocks():

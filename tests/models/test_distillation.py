@@ -74,7 +74,12 @@ def test_results_name_the_student_and_flag_where_it_differs(graph, logits):
 def test_every_form_of_scores_gives_the_same_student(graph, logits):
     expected = distill(logits, graph).logits(graph)
     frame = pd.DataFrame(logits, columns=list("abc"))
-    for form in (softmax(logits, 1), log_softmax(logits, 1), logits.tolist(), frame[::-1][list("cab")]):
+    for form in (
+        softmax(logits, 1),
+        log_softmax(logits, 1),
+        logits.tolist(),
+        frame[::-1][list("cab")].rename(columns=str.upper),
+    ):
         student = distill(form, graph)
         np.testing.assert_allclose(student.logits(graph), expected, atol=1e-3)
         assert student.class_names == tuple("abc")
@@ -96,6 +101,7 @@ def test_bad_scores(graph, logits):
         (frame[1:], "no row for node '0'"),
         (pd.concat([frame, frame[7:8]]), "node '7' has a second row"),
         (frame.rename(index={3: "x"}), "unknown node 'x'"),
+        (frame[["a", "c"]], "no column for class 'b'"),
         (frame.assign(label=1), "a column of scores per class"),
     ]:
         with pytest.raises(axkit.InputError, match=cause):
