@@ -22,6 +22,7 @@ _MODULES = (
     "query_commands",
     "certify_command",
     "rationale_command",
+    "path_command",
     "rule_commands",
     "report_command",
 )

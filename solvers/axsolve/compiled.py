@@ -29,6 +29,10 @@ def kernel_array(values: Any, dtype: DTypeLike = np.float64) -> NDArray[Any]:
 
 def thread_count() -> int:
     """NUMBA_NUM_THREADS, or what `numba.set_num_threads` chose; by default, every core."""
+    try:
+        numba.threading_layer()
+    except ValueError:  # Numba's pool is not running, and starting it would reset torch's thread count
+        return numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
     return numba.get_num_threads()
 
 
