@@ -37,6 +37,7 @@ class FrozenSGR(HeadModel):
     """
 
     kind = "sgr"
+    noun = "graph"
     gate_noun = "nodes"
     held_fixed = "The embeddings, which have already seen their neighbours,"
 
