@@ -80,7 +80,7 @@ def test_a_rationale_is_the_top_share(model, chains):
     ],
 )
 def test_the_frozen_model_is_the_network_whatever_the_batch_and_the_order(chains, options, tmp_path):
-    fit_sgr(chains, **QUICK, **options).save(tmp_path / "model")
+    fit_sgr(chains, **QUICK | options).save(tmp_path / "model")
     frozen = axkit.load_model(tmp_path / "model")
     logits, network = frozen.logits(chains), frozen._network
     batch = Batch(Batches(chains, frozen.propagation, network.head.bias), chains.targets())
