@@ -4,6 +4,7 @@ from .data.collection import GraphCollection as GraphCollection
 from .data.generators.communities import graph_cycle as graph_cycle
 from .data.generators.communities import graph_five as graph_five
 from .data.generators.communities import multiple_cycle as multiple_cycle
+from .data.generators.csbm import csbm_graph as csbm_graph
 from .data.generators.motifs import cycle_tree as cycle_tree
 from .data.generators.motifs import spurious_motif as spurious_motif
 from .data.graph import Graph as Graph

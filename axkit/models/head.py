@@ -97,10 +97,11 @@ class HeadLowering(Lowering):
         """A value for each of the target's gates, in the encoder's order."""
         return witness
 
-    def flips(self, target: int, counterexample: Floats) -> bool:
+    def outcome(self, target: int, changed: Floats) -> tuple[Floats, int]:
         items, terms = self._own(target)
-        gated = Gates(np.array([0, len(items)]), items, terms * counterexample[:, None], self.gates.bias)
-        return bool(gated.classify()[1][0] != self.predictions[target])
+        gated = Gates(np.array([0, len(items)]), items, terms * changed[:, None], self.gates.bias)
+        logits, classes = gated.classify()
+        return logits[0], int(classes[0])
 
     def guarantee(self) -> str:
         return (

@@ -46,8 +46,8 @@ class Lowering(ABC):
         """The input in which the variables take a witness's values."""
 
     @abstractmethod
-    def flips(self, target: int, counterexample: Any) -> bool:
-        """Whether a counterexample changes the target's class."""
+    def outcome(self, target: int, changed: Any) -> tuple[Floats, int]:
+        """A target's logits and class on an input such as `counterexample` returns."""
 
     def guarantee(self) -> str:
         """What a proof says, after "holds", and what it leaves out."""
@@ -133,8 +133,7 @@ class InputLowering(Lowering):
         )
         return seen - seen * covered + values
 
-    def flips(self, target: int, counterexample: sparse.csr_array) -> bool:
-        features = counterexample if self.columns is None else counterexample[:, self.columns]
-        return bool(
-            self.model.classify(self.bound.replace(features=features))[1][target] != self.predictions[target]
-        )
+    def outcome(self, target: int, changed: sparse.csr_array) -> tuple[Floats, int]:
+        features = changed if self.columns is None else changed[:, self.columns]
+        logits, classes = self.model.classify(self.bound.replace(features=features))
+        return logits[target], int(classes[target])

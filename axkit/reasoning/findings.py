@@ -12,27 +12,11 @@ from axsolve.exact import Mask
 
 from axkit.arrays import Floats, Ints
 from axkit.errors import InputError
-from axkit.models.head import Gates, HeadLowering
-from axkit.models.lowering import InputLowering, Lowering
 from axkit.reasoning import query_wording
 from axkit.reasoning.preferences import Question, as_seconds, as_whole, for_users
 from axkit.reasoning.verification import spelled_out
 
 TIME_LIMIT = 10.0  # seconds per query, by default
-
-
-def outcome(lowering: Lowering, target: int, changed: Any) -> tuple[Floats, int]:
-    """A target's logits and class on a changed input."""
-    if isinstance(lowering, HeadLowering):
-        ends, items, terms, bias = lowering.gates
-        own = slice(ends[target], ends[target + 1])
-        gates = Gates(np.array([0, len(changed)]), items[own], terms[own] * changed[:, None], bias)
-        (logits, classes), target = gates.classify(), 0
-    else:
-        assert isinstance(lowering, InputLowering)
-        features = changed if lowering.columns is None else changed[:, lowering.columns]
-        logits, classes = lowering.model.classify(lowering.bound.replace(features=features))
-    return logits[target], int(classes[target])
 
 
 class _Answer:
@@ -141,7 +125,7 @@ class Contrast(Finding):
     @cached_property
     def becomes(self) -> int | None:
         """The class on the changed input. After a tie, or under a `margin`, that can be the old one."""
-        return outcome(self._question.lowering, self.target, self.counterexample)[1] if self else None
+        return self._question.lowering.outcome(self.target, self.counterexample)[1] if self else None
 
     def enumerate(self, *, limit: int | None = 10, time_limit: float | None = None) -> "Enumeration[Self]":
         if self.towards is not None:

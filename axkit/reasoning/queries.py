@@ -13,7 +13,7 @@ from axkit.errors import InputError
 from axkit.models.base import Model
 from axkit.models.domains import Domain, PresentPlus
 from axkit.models.lowering import Lowering
-from axkit.reasoning.findings import TIME_LIMIT, Contrast, Reason, Relevance, outcome
+from axkit.reasoning.findings import TIME_LIMIT, Contrast, Reason, Relevance
 from axkit.reasoning.preferences import Question, as_index, as_seconds
 
 
@@ -96,7 +96,7 @@ def why_not(
         return Contrast(question, *aim(choices, rival, question.costs, deadline), goal)
 
     def wins(point: Floats) -> bool:
-        logits, winner = outcome(lowering, target, lowering.counterexample(question.problem.variables, point))
+        logits, winner = lowering.outcome(target, lowering.counterexample(question.problem.variables, point))
         return winner == goal and logits[goal] - np.delete(logits, goal).max() > margin
 
     return Contrast(question, *aim_by_slopes(choices, rival, question.costs, deadline, wins), goal)

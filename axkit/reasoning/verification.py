@@ -51,7 +51,8 @@ class Verdict:
 
     @cached_property
     def flips(self) -> bool:
-        return self._witness is not None and self._lowering.flips(self.target, self.counterexample)
+        changed = self.counterexample
+        return changed is not None and self._lowering.outcome(self.target, changed)[1] != self.prediction
 
     def __bool__(self) -> bool:
         """True only for a proof of sufficiency."""

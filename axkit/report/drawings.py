@@ -67,10 +67,16 @@ def _neighbourhood(axes: Axes, lowering: Lowering, explanation: Explanation) -> 
     axes.scatter(*points[kept > 0].T, size[kept > 0], BLUE, edgecolors="white", zorder=2, label=meaning)
     axes.scatter(*points[kept == 0].T, 40, GREY, edgecolors="white", zorder=2, label="free")
     axes.scatter(*points[0], size[0] + 170, "none", edgecolors=ORANGE, linewidths=2, zorder=3, label="target")
-    for i in {0, *np.argsort(-kept, kind="stable")[: min(_MOST_LABELS, np.count_nonzero(kept))].tolist()}:
+    fullest = np.argsort(-kept, kind="stable")[: min(_MOST_LABELS, np.count_nonzero(kept))]
+    extent, placed = np.ptp(points, axis=0).max(), [np.full(2, np.inf)]
+    for i in dict.fromkeys([0, *fullest.tolist()]):
+        # A label goes above its node, or below it if another is in the way.
+        crowded = np.any(np.all(np.abs(points[i] - placed) < [0.3 * extent, 0.06 * extent], axis=1))
+        rise = 4 + np.sqrt(size[i]) / 2
+        offset = {"xytext": (0, -rise - 4 if crowded else rise + 2), "textcoords": "offset points"}
         box = {"boxstyle": "round,pad=0.1", "facecolor": "white", "edgecolor": "none", "alpha": 0.8}
-        offset = {"xytext": (0, 6 + np.sqrt(size[i]) / 2), "textcoords": "offset points"}
         _label(axes, points[i], graph.ids[nodes[i]], fontsize=7.5, color=INK, bbox=box, **offset)
+        placed.append(points[i])
     total = sum(map(len, around))
     part = f"{len(nodes)} of " * (len(nodes) < total)
     _legend(axes, f"{part}{counted(total, 'node')} within {counted(lowering.model.hops, 'hop')}")

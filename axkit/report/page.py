@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from html import escape
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -93,7 +94,7 @@ def make_report(
         rules = extract_rules(model, graph, domain=domain, margin=margin)
     rule_sets = [rules] if isinstance(rules, RuleSet) else rules
     return Report(
-        f"{type(model).__name__.removeprefix('Frozen')} on {graph.name.rstrip('/').rpartition('/')[2]}",
+        f"{type(model).__name__.removeprefix('Frozen')} on {'/'.join(Path(graph.name).parts[-2:])}",
         facts=[repr(model)[1:-1], repr(graph)[1:-1], *student_note(lowering, targets)],
         rule_sets=[_rule_set(each, _score(each, model, graph)) for each in rule_sets],
         cases=cases,

@@ -51,7 +51,7 @@ def test_the_page_works_in_a_browser(case, browser, tmp_path):
     def shown(selector):
         return [each.text for each in browser.find_elements("css selector", selector) if each.is_displayed()]
 
-    assert browser.title == "SGC on papers"
+    assert browser.title == "SGC on samples/papers"
     assert browser.get_log("browser") == []  # no error, and no request that the page's policy had to block
     assert (
         browser.execute_script("return [...document.images].map(image => image.naturalWidth > 0)")
