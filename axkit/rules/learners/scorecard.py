@@ -43,6 +43,11 @@ class _Problem(NamedTuple):
     shift: Floats
 
 
+def _leads(scores: Floats) -> Floats:
+    """How far each row's largest score is ahead of its second."""
+    return np.ptp(np.sort(scores, axis=1)[:, -2:], axis=1)
+
+
 def _effects(view: View, found: Examples) -> Floats:
     """Vocabulary x classes: how far each feature moves each class ahead of the average class."""
     model = view.own_model()
@@ -67,8 +72,7 @@ def _problem(found: Examples, effects: Floats, count: int) -> _Problem:
         np.sort(np.argsort(-merit)[: min(count, np.count_nonzero(merit))]), len(effects)
     )
     owners = np.concatenate([classes, np.arange(n_classes)])
-    leads = np.diff(np.sort(found.logits, axis=1)[:, -2:])
-    logits = found.logits * SHARPNESS / (np.median(leads) or 1)
+    logits = found.logits * SHARPNESS / (np.median(_leads(found.logits)) or 1)
     hessian, pull = np.zeros((len(owners), len(owners))), np.zeros(len(owners))
     for start in range(0, len(logits), BLOCK_ROWS):
         own = logits[start : start + BLOCK_ROWS]
@@ -152,28 +156,43 @@ def _cards(view: View, found: Examples, problem: _Problem, terms: Ints) -> list[
     return cards
 
 
-def _least_lead(rules: Scorecard, view: View, labels: Ints, precision: float) -> float:
-    """The smallest lead at which the fitted nodes bear out the precision, with 95% confidence.
+def _example_scores(view: View, found: Examples, cards: list[Card]) -> Floats:
+    """Examples x cards."""
+    weights = np.zeros((view.data.n_features, len(cards)))
+    for label, card in enumerate(cards):
+        for name, weight in card.points.terms:
+            weights[view.columns[name], label] = weight
+    in_units = (weights[found.columns] / found.units[:, None]).astype(np.float32)
+    return found.values @ in_units + np.array([card.base for card in cards])
+
+
+def _least_lead(scores: Floats, labels: Ints, precision: float) -> float:
+    """The smallest lead at which these examples bear out the precision, with 95% confidence.
 
     Where they are too few for that, the lead that avoids every error on them.
     """
-    leads = rules.leads(view)
-    order = np.argsort(-leads.max(axis=0))
-    lead, right = leads.max(axis=0)[order], (leads.argmax(axis=0) == labels)[order]
+    leads = _leads(scores)
+    order = np.argsort(-leads)
+    right = (scores.argmax(axis=1) == labels)[order]
     enough = np.flatnonzero(lower_bound(np.cumsum(right), np.arange(1, len(right) + 1)) >= precision)
     covered = enough[-1] + 1 if len(enough) else np.argmin(np.append(right, False))
-    return 0.0 if covered == len(lead) else float(f"{lead[covered] * 1.01 or 1e-6:.3g}")
+    return 0.0 if covered == len(leads) else float(f"{leads[order[covered]] * 1.01 or 1e-6:.3g}")
 
 
 def learn(view: View, *, max_terms: int, precision: float | None, seed: int) -> list[Scorecard]:
     found = examples(view, EXAMPLES, max(VOCABULARY, max_terms), seed)
     problem = _problem(found, _effects(view, found), max_terms + SPARE_TERMS)
-    labels = found.logits[: len(view.targets)].argmax(axis=1)
+    labels = found.logits.argmax(axis=1)
     terms: Ints = np.arange(len(problem.pull))
     results = []
     for budget in budgets(max_terms, 16)[::-1]:
         terms = _pruned(problem, terms, budget)
-        results.append(Scorecard(view.header, _cards(view, found, problem, terms)))
+        cards, lead = _cards(view, found, problem, terms), 0.0
         if precision is not None:
-            results[-1].lead = _least_lead(results[-1], view, labels, precision)
+            # The fitted nodes alone flatter the cards, so the harder, perturbed ones must pass too.
+            scores = _example_scores(view, found, cards)
+            lead = max(
+                _least_lead(scores[:end], labels[:end], precision) for end in (len(view.targets), None)
+            )
+        results.append(Scorecard(view.header, cards, lead=lead))
     return results[::-1]
