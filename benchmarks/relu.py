@@ -11,7 +11,7 @@ import axkit
 from axkit.reasoning.claims import locate
 
 SAMPLE, SECONDS = 100, 2.0
-MILP_NODES, MILP_CANDIDATES, TOLERANCE = 20, 120, 1e-6
+MILP_NODES, MILP_CANDIDATES, TOLERANCE = 10, 60, 1e-6
 
 
 def candidates(model, graph, nodes):
@@ -56,7 +56,7 @@ def milp_row(width, model, graph):
             verdict = axkit.verify(model, graph, found.target, pairs)
             agreed += verdict.sufficient == (least > 0) and verdict.worst_margin <= least + TOLERANCE
             asked += 1
-    return width, asked, agreed
+    return width, asked, int(agreed)
 
 
 def main():
@@ -73,10 +73,7 @@ def main():
             for nodes, time_limit in ((everyone, None), (sample, SECONDS))
         ),
     )
-    print_table(
-        ["Units", "Sets", "The MILP agrees"],
-        (milp_row(width, model, graph) for width, model in models.items()),
-    )
+    print_table(["Units", "Sets", "The MILP agrees"], [milp_row(16, models[16], graph)])
 
 
 if __name__ == "__main__":

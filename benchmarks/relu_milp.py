@@ -1,12 +1,13 @@
 """The least margin of a ReLU model by a big-M mixed-integer program. It shares no code with the solvers."""
 
 import numpy as np
+from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 
 def _dense(layer, steps):
     """A layer's nodes x nodes propagation and its nodes x outputs bias."""
-    power, propagation, bias = np.eye(len(steps)), 0, 0
+    power, propagation, bias = np.eye(steps.shape[0]), 0, 0
     for hop, (weight, hop_bias) in enumerate(zip(layer.hop_weights, layer.hop_biases, strict=True)):
         power = steps @ power if hop else power
         propagation = propagation + weight * power
@@ -19,7 +20,7 @@ class Milp:
 
     def __init__(self, model, graph):
         weights = graph.adjacency.toarray().T + np.eye(graph.n_nodes)
-        steps = weights / np.sqrt(np.outer(weights.sum(axis=1), weights.sum(axis=1)))
+        steps = sparse.csr_array(weights / np.sqrt(np.outer(weights.sum(axis=1), weights.sum(axis=1))))
         self.first, self.first_bias = _dense(model.hidden, steps)
         self.second, self.second_bias = _dense(model.output, steps)
         self.hidden, self.output = model.hidden.weights, model.output.weights
@@ -62,12 +63,15 @@ class Milp:
             LinearConstraint(np.hstack([-slopes, eye, -lower * eye]), -np.inf, z - lower),
             LinearConstraint(np.hstack([zero, eye, -upper * eye]), -np.inf, 0),
         ]
-        bounds = Bounds(np.r_[low, np.zeros(2 * m)], np.r_[high, np.maximum(upper, 0), np.ones(m)])
-        integrality = np.r_[np.full(n, int(binary)), np.zeros(m), np.ones(m)]
+        bounds = Bounds(np.r_[low, np.zeros(m), lower > 0], np.r_[high, np.maximum(upper, 0), upper > 0])
         margins = []
         for rival in np.delete(np.arange(self.output.shape[1]), prediction):
             gains = np.outer(self.second[node, sites], self.output[:, prediction] - self.output[:, rival])
             cost = np.r_[np.zeros(n), gains.ravel(), np.zeros(m)]
+            # A unit that adds to the cost sinks to its ReLU unaided; only the others need a whole switch.
+            integrality = np.r_[
+                np.full(n, binary), np.zeros(m), (gains.ravel() < 0) & (lower < 0) & (upper > 0)
+            ]
             options = {"mip_rel_gap": 0, "presolve": False}
             result = milp(
                 cost, constraints=constraints, bounds=bounds, integrality=integrality, options=options
