@@ -146,7 +146,7 @@ def audit(
     results = list(chain.from_iterable(in_blocks(lowering, targets, work, "Auditing")))
     repaired = {each.verdict.target: selection for each, selection in results if selection is not None}
     selections = Selections.pack(list(repaired.values()), lowering.arity)
-    explanations = Explanations.of(lowering, np.array(list(repaired), np.int64), selections, METHOD)
+    explanations = Explanations.of(lowering, np.array(list(repaired), np.int64), [selections], METHOD)
     return Audits(explanations, {each.verdict.target: each for each, _ in results})
 
 

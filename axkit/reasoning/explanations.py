@@ -124,10 +124,9 @@ class Explanations(Displayed):
         cls,
         lowering: Lowering,
         targets: Ints,
-        parts: Selections | list[Selections],
+        parts: list[Selections],
         method: str | None = None,
     ) -> "Explanations":
-        parts = [parts] if isinstance(parts, Selections) else parts
         return cls(
             targets=targets,
             predictions=lowering.predictions[targets],
@@ -146,10 +145,6 @@ class Explanations(Displayed):
         """Each part with its targets."""
         for number, (start, stop) in enumerate(pairwise(self.part_ends)):
             yield self.targets[start:stop], self.part(number)
-
-    @property
-    def selections(self) -> Selections:
-        return Selections.concatenate([part for _, part in self.parts()] or [Selections.pack([])])
 
     @property
     def fingerprints(self) -> tuple[str, str]:

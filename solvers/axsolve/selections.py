@@ -1,7 +1,7 @@
 """Sets of fixed variables, stored compactly, for one target and for many."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -132,17 +132,6 @@ class Selections:
             band_ends=np.zeros(len(sizes) + 1, np.int64),
         )
 
-    @classmethod
-    def concatenate(cls, parts: Sequence["Selections"]) -> "Selections":
-        joined = {}
-        for name in (field.name for field in fields(cls)):
-            arrays = [getattr(part, name) for part in parts]
-            if name.endswith("_ends"):
-                joined[name] = _offsets(np.concatenate([np.diff(array) for array in arrays]))
-            else:
-                joined[name] = np.concatenate([array for array in arrays if len(array)] or arrays[:1])
-        return cls(**joined)
-
     def packed(self) -> dict[str, np.ndarray]:
         """The arrays for a file, where the list is runs of one node and the narrowest integers that serve."""
         arrays = dict(vars(self))
@@ -203,22 +192,6 @@ class Selections:
         listed = self.listed[self.listed_ends[i] : self.listed_ends[i + 1]]
         minimal = size >= 0 and (bool(self.minimal[i]) or None)
         return Selection(listed, size, minimal, int(self.lower_bounds[i]), bands)
-
-    def part(self, start: int, stop: int) -> "Selections":
-        """A run of the selections, sharing their memory."""
-        listed_ends, band_ends = self.listed_ends[start : stop + 1], self.band_ends[start : stop + 1]
-        node_ends = self.node_ends[band_ends[0] : band_ends[-1] + 1]
-        return Selections(
-            self.sizes[start:stop],
-            self.minimal[start:stop],
-            self.lower_bounds[start:stop],
-            listed_ends - listed_ends[0],
-            self.listed[listed_ends[0] : listed_ends[-1]],
-            band_ends - band_ends[0],
-            self.cuts[band_ends[0] : band_ends[-1]],
-            node_ends - node_ends[0],
-            self.nodes[node_ends[0] : node_ends[-1]],
-        )
 
     def renumbered(self, features: Ints | None) -> "Selections":
         """The same selections with feature j called ``features[j]``; None renames nothing."""

@@ -61,7 +61,7 @@ def test_boolean_explanations_stay_compact_and_follow_the_columns(tmp_path):
     model = axkit.SGC(random.normal(size=(300, 4)), hops=2).replace(feature_names=names)
     turned = graph.replace(features=graph.features[:, ::-1], feature_names=names[::-1])
     found = axkit.explain(model, turned, domain="boolean", minimum=True)
-    assert len(found.selections.listed) < found.sizes.sum() / 10
+    assert sum(len(part.listed) for _, part in found.parts()) < found.sizes.sum() / 10
     assert np.all(found.sizes - found.lower_bounds <= 2)
     found.save(tmp_path / "e.npz")
     loaded = axkit.load_explanations(tmp_path / "e.npz", model=model, graph=graph)

@@ -99,7 +99,7 @@ def test_the_fast_check_confirms_no_altered_explanation(name):
         lowering = model.lower(graph, domain, random.choice([0, 0.1]))
         targets = random.permutation(6)
         for explanation, target, worst in zip(
-            found, targets, lowering.confirm(targets, found.selections), strict=True
+            found, targets, lowering.confirm(targets, found.part(0)), strict=True
         ):
             verdict = axkit.verify(
                 model, graph, target, explanation.pairs, domain=domain, margin=lowering.margin
