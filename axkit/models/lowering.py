@@ -30,6 +30,7 @@ class Lowering(ABC):
     method: str  # names the deletion method. A released name keeps its results.
     arity: int  # columns of `Problem.variables`
     noun: str  # what the variables are called on screen, in the plural
+    exact_margins = True  # False if a worst margin is only a lower bound
     logits: Floats
     predictions: Ints
 
@@ -88,7 +89,7 @@ def within_limits(graph: Any, target: int) -> Iterator[None]:
     try:
         yield
     except LimitError as error:
-        way_out = "use the present or rows domain, or a model with fewer hops"
+        way_out = "use a smaller domain (rows is the smallest, then present), or fewer hops"
         raise InputError(f"{graph.noun} {graph.ids[target]!r}: {error}; {way_out}", graph.name) from error
 
 

@@ -13,6 +13,7 @@ from axkit.models.relu import ReluModel
 
 class ReluLowering(InputLowering):
     method = "relu-branching-1"
+    exact_margins = False
 
     def __init__(self, model: ReluModel, graph: Graph, domain: Domain, margin: float) -> None:
         if type(domain) not in (Present, Rows, Boolean) and not isinstance(domain, Box):

@@ -7,7 +7,7 @@ import numpy as np
 from axkit.models.lowering import Lowering
 from axkit.reasoning.explanations import Explanations
 from axkit.reasoning.verification import Verdict
-from axkit.reasoning.wording import proved, question, student_note
+from axkit.reasoning.wording import proved, question, student_note, worst
 from axkit.text import counted, first_few, plain
 
 _VERDICTS_SHOWN = 3
@@ -117,7 +117,7 @@ class Tally:
         lines.append(
             f"Checked {counted(total, 'explanation')}: {self.sufficient:,} sufficient "
             f"({self.minimal:,} minimal), {self.refuted:,} refuted, {self.undecided:,} undecided"
-            + f". Worst margin {self.worst_margin:+.3g}"
+            + f". {worst(self.lowering, self.worst_margin)}"
             * bool(total)
         )
         if self.without:

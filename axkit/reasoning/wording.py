@@ -30,6 +30,10 @@ def proved(lowering: Lowering) -> str:
     return f"Proved ({question(lowering)}): holds {lowering.guarantee()}"
 
 
+def worst(lowering: Lowering, margin: float) -> str:
+    return f"Worst margin {'' if lowering.exact_margins else 'at least '}{margin:+.3g}"
+
+
 def student_note(lowering: Lowering, targets: Ints) -> list[str]:
     """For a distilled model, a line that says so and flags the targets where its teacher differs."""
     if (teacher := lowering.model.student_of) is None:
@@ -147,7 +151,7 @@ def describe_verdict(lowering: Lowering, verdict: "Verdict", witness: tuple[Ints
             verdict.minimal
         ]
         lines += [
-            f"{subject} is sufficient{minimal}. Worst margin {verdict.worst_margin:+.3g}.",
+            f"{subject} is sufficient{minimal}. {worst(lowering, verdict.worst_margin)}.",
             proved(lowering),
         ]
     elif witness is None:
@@ -156,7 +160,7 @@ def describe_verdict(lowering: Lowering, verdict: "Verdict", witness: tuple[Ints
         )
     else:
         lines.append(
-            f"{subject} is NOT sufficient ({question(lowering)}). Worst margin {verdict.worst_margin:+.3g}."
+            f"{subject} is NOT sufficient ({question(lowering)}). {worst(lowering, verdict.worst_margin)}."
         )
         lines += _counterexample(lowering, verdict, *witness)
     return "\n".join(lines + student_note(lowering, np.array([verdict.target])))
