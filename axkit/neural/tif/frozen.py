@@ -22,6 +22,7 @@ class FrozenTIF(HeadModel):
     """A trained TIF, run in float64. Its gates are the clusters of the leaf that a graph reaches."""
 
     kind = "tif"
+    noun = "graph"
     gate_noun = "leaf clusters"
     held_fixed = "The path and the clusters' embeddings, which have seen the whole graph,"
 
