@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from scipy import sparse
@@ -14,6 +15,7 @@ from axkit.data.cells import Block, Table
 from axkit.data.entries import Entries
 from axkit.data.limits import check_size
 from axkit.data.numerals import Numerals
+from axkit.data.ticks import Ticks
 
 # The required and the optional columns of each table.
 NODE_COLUMNS = (("id",), ("label", "split"))
@@ -27,6 +29,13 @@ _WHOLE = re.compile(r"-?[0-9]{1,18}")
 def in_order(names: Iterable[str]) -> list[str]:
     """Names in an order that the order of rows cannot change: whole numbers by value, then text."""
     return sorted(names, key=lambda name: (0, int(name), name) if _WHOLE.fullmatch(name) else (1, 0, name))
+
+
+def named_columns(spellings: Iterable[str]) -> tuple[list[str], list[int]]:
+    """The names of features, and the column of each spelling. Two encodings of an accent are one name."""
+    composed = [normalize("NFC", spelling.strip()) for spelling in spellings]
+    column = {name: position for position, name in enumerate(in_order(set(composed)))}
+    return list(column), [column[name] for name in composed]
 
 
 @dataclass
@@ -48,7 +57,7 @@ class Nodes:
         """The arguments of Graph."""
         distinct = set(self.labels) - {""}
         truths = {label.lower() for label in distinct} <= {"true", "false"}  # spreadsheets write TRUE
-        spelling = {label: label.capitalize() if truths else label for label in distinct}
+        spelling = {label: label.capitalize() if truths else normalize("NFC", label) for label in distinct}
         classes = {name: code for code, name in enumerate(in_order(set(spelling.values())))}
         codes = {"": -1} | {label: classes[name] for label, name in spelling.items()}
         parts = np.array(self.parts, int)
@@ -69,7 +78,7 @@ def read_nodes(table: Table, feature_columns: Sequence[int] | None = None) -> No
         feature_columns = _settle_columns(table)
     columns = np.array(feature_columns, int)
     nodes, stored = Nodes(), 0
-    rows = [sparse.csr_array((0, len(columns)))]
+    rows, ticks = [sparse.csr_array((0, len(columns)))], Ticks(table, columns)
     for block in table.blocks():
         for row, id_ in enumerate(block.texts("id", filled=True)):
             if id_ in nodes.index:
@@ -77,26 +86,42 @@ def read_nodes(table: Table, feature_columns: Sequence[int] | None = None) -> No
             nodes.index[id_] = len(nodes.index)
         nodes.labels += block.texts("label")
         nodes.parts += _parts(block)
-        rows.append(sparse.csr_array(block.numbers(columns)))
+        rows.append(sparse.csr_array(ticks.numbers(block)))
         stored += rows[-1].nnz
         check_size(len(nodes.index), "nodes", table.source)
         check_size(stored, "feature values", table.source)
     if not nodes.index:
         raise table.error("the table lists no nodes")
+    ticks.check()
+    if table.separator:
+        _refuse_misspelt_labels(table, nodes.labels)
     nodes.add_features(sparse.vstack(rows, format="csr"), [table.header[column] for column in columns])
     return nodes
+
+
+def _refuse_misspelt_labels(table: Table, labels: Iterable[str]) -> None:
+    """A slip such as "Red" or "red." would make a class of its own. Short codes such as Aa and AA pass."""
+    seen: dict[str, str] = {}
+    for label in dict.fromkeys(normalize("NFC", label) for label in dict.fromkeys(labels)):
+        plain = normalize("NFKC", label).casefold().removesuffix(".")
+        if len(plain) > 2 and plain not in ("true", "false") and seen.setdefault(plain, label) != label:
+            raise table.error(
+                f"labels {seen[plain]!r} and {label!r} look like one class; spell them alike, or rename one"
+            )
 
 
 def _settle_columns(table: Table) -> list[int]:
     """Decide which columns are the label and the split, and return the feature columns.
 
     A vocabulary can hold the words "label" and "split". The first column of either name is the special one,
-    unless it has features on both sides and starts with a number.
+    unless it has features on both sides and starts with a number. An unnamed first column is the index that
+    pandas and R write.
     """
     names = [name.strip().lower() for name in table.header]
-    if "" in names:
-        raise table.error(f"column {names.index('') + 1} has no name; name it, or remove it")
-    plain = [column for column, name in enumerate(names) if name not in ("id", "label", "split")]
+    used = range(names[0] in ("", "unnamed: 0"), len(names))
+    if "" in names[1:]:
+        raise table.error(f"column {names.index('', 1) + 1} has no name; name it, or remove it")
+    plain = [column for column in used if names[column] not in ("id", "label", "split")]
     first_row = table.first_row()
 
     def is_word(column: int) -> bool:
@@ -107,7 +132,7 @@ def _settle_columns(table: Table) -> list[int]:
         table.columns.pop(special, None)
         if found := [column for column, name in enumerate(names) if name == special and not is_word(column)]:
             table.columns[special] = found[0]
-    return [column for column in range(len(names)) if column not in table.columns.values()]
+    return [column for column in used if column not in table.columns.values()]
 
 
 def _parts(block: Block) -> list[int]:
@@ -129,12 +154,23 @@ def read_edges(table: Table, nodes: Nodes, *, directed: bool) -> sparse.csr_arra
 
 
 def read_features(table: Table, nodes: Nodes) -> tuple[sparse.csr_array, list[str]]:
-    """The feature matrix and the feature names, from a table of FEATURE_COLUMNS."""
+    """The feature matrix and the feature names, from a table of FEATURE_COLUMNS.
+
+    A row that holds only a node, as pandas' explode writes for an empty list, adds nothing.
+    """
     entries = Entries("feature values", table.error)
     seen: dict[str, int] = defaultdict(count().__next__)
     for block in table.blocks():
-        features = np.fromiter(map(seen.__getitem__, block.texts("feature", filled=True)), np.int32)
-        entries.add(block.nodes("node", nodes.index), features, block.weights("value"), block.lines)
+        rows, texts = block.nodes("node", nodes.index), block.texts("feature")
+        if "" in texts:
+            kept = np.array([any(cells) for cells in zip(texts, block.texts("value"), strict=True)])
+            block, rows = Block(table, block.lines[kept], block.cells[kept]), rows[kept]
+            texts = block.texts("feature", filled=True)
+        features = np.fromiter(map(seen.__getitem__, texts), np.int32, len(texts))
+        entries.add(rows, features, block.weights("value"), block.lines)
         check_size(len(seen), "features", table.source)
-    names = in_order(seen)
-    return entries.features(list(nodes.index), list(seen))[:, [seen[name] for name in names]], names
+    if not seen and not nodes.feature_names:
+        raise table.error("the table lists no features")
+    names, columns = named_columns(seen)
+    entries.move_columns(np.array(columns, np.int32))
+    return entries.features(list(nodes.index), names), names

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, repeat
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +29,14 @@ def as_text(cell: object) -> str:
     if isinstance(cell, float | np.floating):
         return "" if cell != cell else str(int(cell) if cell.is_integer() else cell)
     return "" if cell is None else str(cell)
+
+
+def find_node(id_: str, index: Mapping[str, int]) -> int:
+    """The index of a node, whether its accents are part of their letters or follow them."""
+    for spelling in (id_, normalize("NFC", id_), normalize("NFD", id_)):
+        if spelling in index:
+            return index[spelling]
+    raise InputError(f"unknown node {id_!r}; the node ids are {some(index)}")
 
 
 class Table:
@@ -87,7 +96,7 @@ class Table:
         return [""] * len(self.header)
 
     def blocks(self) -> Iterator["Block"]:
-        """The rows, some hundreds at a time."""
+        """The rows, a block at a time."""
         yield from (Block(self, lines, cells) for lines, cells in self._chunks if len(lines))
         if found := self.numerals.ambiguous():
             raise self.error(
@@ -128,8 +137,11 @@ class Block:
         """A column of node ids, as indices."""
         ids = self.texts(name, filled=True)
         nodes = np.fromiter(map(index.get, ids, repeat(-1)), np.int32, len(ids))
-        if nodes[row := int(nodes.argmin())] < 0:
-            raise self.error(f"unknown node {ids[row]!r}; the node ids are {some(index)}", row)
+        for row in np.flatnonzero(nodes < 0).tolist():
+            try:
+                nodes[row] = find_node(ids[row], index)
+            except InputError as error:
+                raise self.error(str(error), row) from None
         return nodes
 
     def numbers(self, columns: Sequence[int] | Ints) -> Floats:
@@ -157,7 +169,7 @@ class Block:
             values = cells.astype(np.float64)
         except (TypeError, ValueError, OverflowError):
             return None
-        return None if self.table.separator == ";" and "." in "".join(cells) else values
+        return None if self.table.separator and self.table.numerals.learns_from(cells) else values
 
     def weights(self, name: str) -> Floats:
         """An optional column of numbers; ones if the table lacks it."""

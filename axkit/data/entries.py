@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -18,7 +19,7 @@ class Entries:
 
     def __init__(self, what: str, complain: Complaint) -> None:
         self._what, self._complain = what, complain
-        self._stores = (array("i"), array("i"), array("d"), array("I"))
+        self._stores: tuple[array[Any], ...] = (array("i"), array("i"), array("d"), array("I"))
 
     def add(self, rows: Ints, columns: Ints, values: Floats, lines: Ints | None = None) -> None:
         """Append entries whose rows and columns are known to be in range."""
@@ -26,6 +27,11 @@ class Entries:
             if part is not None:
                 store.frombytes(np.asarray(part, store.typecode).tobytes())
         check_size(len(self._stores[0]), self._what)
+
+    def move_columns(self, places: Ints) -> None:
+        """Move the entries of each column c to the column ``places[c]``."""
+        columns = np.asarray(self._stores[1])
+        columns[:] = places[columns]
 
     def adjacency(self, ids: Sequence[object], *, directed: bool) -> sparse.csr_array:
         """The entries as edges. Unless `directed`, an edge listed in both directions is one edge."""

@@ -32,7 +32,9 @@ def frame_table(
         step = _BLOCKS_AT_ONCE * block_rows(frame.shape[1])
         for start in range(0, len(frame), step):
             part = frame.iloc[start : start + step].astype(object)
-            yield np.arange(len(part)) + start + 1, np.where(part.isna(), None, part.to_numpy())
+            cells = part.to_numpy(object, copy=True)
+            cells[part.isna().to_numpy(bool)] = None
+            yield np.arange(len(part)) + start + 1, cells
 
     return Table(source, list(map(str, frame.columns)), chunks(), required, optional, wide=wide)
 

@@ -116,9 +116,8 @@ class Graph(Dataset):
         """A copy with some constructor arguments changed, such as ``features=verdict.counterexample``."""
         kept = ("adjacency", "features", "labels", "feature_names", "node_ids", "name")
         current = {name: getattr(self, name) for name in kept}
-        return Graph(
-            **current | {"class_names": self.class_names or None, "split": self.given_split} | changes
-        )
+        current |= {"class_names": self.class_names or None, "split": self.given_split}
+        return Graph(**current | changes)
 
     def binarized(self) -> "Graph":
         """This graph with every non-zero feature set to 1."""

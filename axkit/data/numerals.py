@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 
 _TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 _OTHER_MARK = {".": ",", ",": "."}
@@ -27,6 +28,10 @@ class Numerals:
             return float(cell)  # type: ignore[arg-type]
         except (TypeError, ValueError, OverflowError):
             return math.nan
+
+    def learns_from(self, texts: Iterable[str]) -> bool:
+        """Whether these numbers, which Python can parse, must still go through `read` for their points."""
+        return "." not in self._proved and "." in "".join(texts)
 
     def _plain(self, text: str, line: int) -> str:
         if _EITHER_WAY.fullmatch(text):

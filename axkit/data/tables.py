@@ -17,10 +17,13 @@ from axkit.files import PathLike, read_text, replacing
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 30  # lines
+_PIECE = 65_536  # characters
 _LINE_END = re.compile(r"\r\n?|\n")
 _FORMULA = re.compile(r"['\s]*[=+\-@]")  # with apostrophes, so that escaping can be undone
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
 _NEEDS_QUOTES = re.compile(r'[,;\t"\r\n]')
+
+_Runs = Iterator[tuple[Ints, Iterable[str]]]  # the line of each row, and the cells of one row after another
 
 
 def read_table(
@@ -51,11 +54,19 @@ def write_table(path: PathLike, header: Sequence[str], rows: Iterable[Iterable[A
 
 def text_lines(text: str) -> Iterator[str]:
     """The lines of a text with their ends, without a second copy of it all."""
-    start = 0
+    return chain.from_iterable(map(_lines, _pieces(text)))
+
+
+def _lines(piece: str) -> Iterator[str]:
+    return StringIO(piece, newline="")
+
+
+def _pieces(text: str, start: int = 0) -> Iterator[str]:
+    """A text in runs of whole lines."""
     while start < len(text):
-        found = _LINE_END.search(text, start + 65_536)
+        found = _LINE_END.search(text, start + _PIECE)
         end = found.end() if found else len(text)
-        yield from StringIO(text[start:end], newline="")
+        yield text[start:end]
         start = end
 
 
@@ -119,9 +130,37 @@ def _looks_like_data(row: list[str]) -> bool:
 def _chunks(
     text: str, separator: str, skipped: int, width: int, path: PathLike
 ) -> Iterator[tuple[Ints, Cells]]:
-    lines = islice(text_lines(text), skipped, None)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    """The rows below the first `skipped` lines, without the blank ones."""
     escapes = "'" in text
+    for starts, found in _split(text, separator, skipped, width, path):
+        flat = list(map(str.strip, found))
+        cells = np.fromiter(map(_unescaped, flat) if escapes else flat, object, len(flat)).reshape(-1, width)
+        filled = slice(None) if all(flat) else np.any(cells != "", axis=1)
+        yield starts[filled], cells[filled]
+
+
+def _split(text: str, separator: str, skipped: int, width: int, path: PathLike) -> _Runs:
+    """Runs of full rows without quotes are split at once, which is much faster than parsing them."""
+    pieces = _pieces(text, sum(map(len, islice(text_lines(text), skipped))))
+    for piece in pieces:
+        if '"' in piece:  # a quoted cell may run on into the next piece
+            lines = chain.from_iterable(map(_lines, chain([piece], pieces)))
+            yield from _parsed(lines, separator, skipped, width, path)
+            return
+        plain = piece.replace("\r\n", "\n").replace("\r", "\n")
+        count = plain.count("\n")
+        cells = plain.replace("\n", f"{separator}\n{separator}").split(separator)
+        whole = cells.pop() == "" and len(cells) == count * (width + 1)
+        if whole and cells[width :: width + 1] == ["\n"] * count:
+            del cells[width :: width + 1]
+            yield np.arange(count) + skipped + 1, cells
+        else:
+            yield from _parsed(_lines(piece), separator, skipped, width, path)
+        skipped += count
+
+
+def _parsed(lines: Iterable[str], separator: str, skipped: int, width: int, path: PathLike) -> _Runs:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     while True:
         first = skipped + reader.line_num + 1
         rows: list[list[str]] = []
@@ -136,10 +175,7 @@ def _chunks(
         starts = np.arange(first, after) if after - first == len(rows) else _starts(rows, first)[:-1]
         if set(map(len, rows)) != {width}:
             rows = [_fitted(row, width, path, line) for row, line in zip(rows, starts.tolist(), strict=True)]
-        flat = list(map(str.strip, chain.from_iterable(rows)))
-        cells = np.fromiter(map(_unescaped, flat) if escapes else flat, object, len(flat)).reshape(-1, width)
-        filled = slice(None) if all(flat) else np.any(cells != "", axis=1)
-        yield starts[filled], cells[filled]
+        yield starts, chain.from_iterable(rows)
 
 
 def _starts(rows: list[list[str]], first: int) -> Ints:

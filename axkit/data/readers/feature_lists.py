@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from axkit.data.assembly import Nodes, in_order
+from axkit.data.assembly import Nodes, named_columns
+from axkit.data.cells import find_node
 from axkit.data.dataset import numbered
 from axkit.data.entries import Entries
 from axkit.data.limits import check_size, checked_file
@@ -25,21 +26,25 @@ def read_feature_lists(path: Path, nodes: Nodes) -> tuple[sparse.csr_array, list
     not. Two graphs that number their features alike can then share a model. Otherwise they are names.
     """
     lists = _lists(path)
+    try:
+        owners = [find_node(id_ if id_ in nodes.index else id_.strip(), nodes.index) for id_, _ in lists]
+    except InputError as error:
+        raise InputError(str(error), path) from None
     for id_, listed in lists:
-        if id_ not in nodes.index:
-            raise InputError(f"unknown node {id_!r}", path)
         if not isinstance(listed, list) or not set(map(type, listed)) <= {int, str}:
             raise InputError(f"the features of node {id_!r} must be a list of integers or names", path)
     features = list(chain.from_iterable(listed for _, listed in lists))
-    distinct = set(features)
+    distinct, lengths = set(features), [len(listed) for _, listed in lists]
+    if distinct <= {0, 1} and min(lengths) == max(lengths) > 1:
+        raise InputError("these look like vectors of 0 and 1; list the positions of the ones instead", path)
     if all(isinstance(feature, int) and feature >= 0 for feature in distinct):
         check_size(width := max(distinct, default=-1) + 1, "features", path)
         names = list(numbered(width))
     else:
-        names = in_order(set(map(str, distinct)))
-        column = {name: position for position, name in enumerate(names)}
-        features = [column[str(feature)] for feature in features]
-    rows = np.repeat([nodes.index[id_] for id_, _ in lists], [len(listed) for _, listed in lists])
+        names, columns = named_columns(map(str, distinct))
+        column = dict(zip(distinct, columns, strict=True))
+        features = [column[feature] for feature in features]
+    rows = np.repeat(owners, lengths)
     entries = Entries("feature values", lambda cause, line: InputError(cause, path))
     entries.add(rows, np.array(features, int), np.ones(len(rows)))
     return entries.features(list(nodes.index), names), names

@@ -24,10 +24,14 @@ def read(content_file: Path, directed: bool) -> dict[str, Any]:
     check_size(width := len(first), "columns", content_file)
     if width < 3:
         raise InputError("expected an id, features and a class, separated by tabs", content_file, line)
+    if first[-1] in ("0", "1") and next(islice(text_lines(text), line - 1, None)).rstrip("\r\n")[-1] == "\t":
+        raise InputError("the class is empty, or the line ends in a stray tab", content_file, line)
     content = _table(content_file, text, ["id", *numbered(width - 2), "label"])
     nodes = read_nodes(content, feature_columns=range(1, width - 1))
     cites_file = checked_file(content_file.with_suffix(".cites"))
-    cites = _table(cites_file, read_text(cites_file), ["target", "source"])
+    if not (citations := read_text(cites_file)).strip():
+        raise InputError("the file is empty; expected a cited and a citing id on each line", cites_file)
+    cites = _table(cites_file, citations, ["target", "source"])
     return nodes.arguments(read_edges(cites, nodes, directed=directed))
 
 
