@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint clean
+.PHONY: demo test lint
 
 demo: .venv-demo/installed
 	.venv-demo/bin/axkit demo
@@ -15,10 +15,6 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-
-# Numba recompiles a kernel when its own file changes, but not when a kernel that it calls does.
-clean:
-	find solvers -name __pycache__ -prune -exec rm -r {} +
 
 .venv-demo/installed: pyproject.toml
 	$(PYTHON) -m venv .venv-demo

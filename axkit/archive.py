@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 from zipfile import ZIP_STORED, BadZipFile, ZipFile
 
@@ -14,7 +15,7 @@ from numpy.lib.format import read_array, write_array
 from axkit.errors import InputError
 from axkit.files import PathLike, naming, replacing
 
-_DAMAGE = (BadZipFile, EOFError, MemoryError, RuntimeError)
+_DAMAGE = (BadZipFile, EOFError, MemoryError, RuntimeError, SyntaxError, TokenError)
 _MALFORMED = (LookupError, TypeError, ValueError, AttributeError)
 
 
@@ -77,7 +78,10 @@ class Archive(Mapping[str, Any]):
         if entry.compress_type != ZIP_STORED:  # so no array can be larger than the file
             raise ValueError("axkit writes no compressed arrays")
         with self._zip.open(entry) as member:
-            return read_array(member, allow_pickle=False)
+            array = read_array(member, allow_pickle=False)
+            if member.read(1):  # the checksum is tested only at the end
+                raise ValueError(f"{name} is longer than its header says")
+            return array
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._names)

@@ -38,13 +38,24 @@ def frozen_floats(values: Any, what: str) -> Floats:
     return read_only(array)
 
 
+class _Matrix(sparse.csr_array):
+    """Once `locked`, its arrays cannot be replaced, as ``m.data = ...`` and `setdiag` would do."""
+
+    locked = False
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if self.locked and name in ("data", "indices", "indptr"):
+            raise ValueError("this matrix is read-only; change a copy, and pass that to replace()")
+        super().__setattr__(name, value)
+
+
 def frozen_csr(matrix: Any, what: str, *, keep_zeros: bool = False) -> sparse.csr_array:
     """A read-only canonical CSR copy: float64 values, sorted indices, duplicates summed."""
     try:
         given = matrix if sparse.issparse(matrix) else np.asarray(matrix, dtype=np.float64)
         if given.ndim != 2:
             raise ValueError(f"got {given.ndim} dimensions")
-        result = sparse.csr_array(given.astype(np.float64, copy=False), copy=True)
+        result = _Matrix(given.astype(np.float64, copy=False), copy=True)
         result.check_format(full_check=True)
     except (TypeError, ValueError) as error:
         raise InputError(f"{what} must be a matrix of numbers ({error})") from error
@@ -56,6 +67,7 @@ def frozen_csr(matrix: Any, what: str, *, keep_zeros: bool = False) -> sparse.cs
     result.data = read_only(result.data)
     result.indices = read_only(result.indices.astype(np.int32, copy=False))
     result.indptr = read_only(result.indptr.astype(np.int32, copy=False))
+    result.locked = True
     return result
 
 
@@ -85,3 +97,6 @@ class Frozen:
         if name in self.__dict__:
             raise AttributeError(f"a {type(self).__name__} cannot change; make another with replace()")
         super().__setattr__(name, value)
+
+    def __deepcopy__(self, memo: Any) -> Any:
+        return self  # a true copy would have unlocked arrays and keep what was cached from them

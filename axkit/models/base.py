@@ -165,7 +165,10 @@ class Model(Frozen, ABC):
             raise InputError(f"margin must be a finite number from 0, got {margin}")
         last = self.__dict__.get("_lowered")
         if last is None or last.graph is not graph or (last.domain, last.margin) != (domain, margin):
-            last = self.__dict__["_lowered"] = self._lower(graph, domain, float(margin))
+            last = self._lower(graph, domain, float(margin))
+            if not np.isfinite(last.logits).all():
+                raise InputError("the logits overflow; rescale the weights, or use fewer hops", graph.name)
+            self.__dict__["_lowered"] = last
         return last
 
     def teacher_differs(self, graph: Any) -> Ints | None:

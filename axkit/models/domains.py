@@ -14,6 +14,7 @@ from axkit.data.graph import Graph
 from axkit.errors import InputError
 
 MAX_ADDITIONS = 1000
+_MAX_DENSE = 50_000_000  # pairs of a sparse graph that a box may spell out
 
 
 class Domain(Frozen, ABC):
@@ -169,6 +170,12 @@ class Box(Domain):
             (shared.one_end > 0) | (shared.other_end < 0)
         ):
             # The zeros of a feature do not share an interval that holds 0, so each is stored with its own.
+            if shape[0] * shape[1] > max(_MAX_DENSE, 2 * matrix.nnz):
+                raise InputError(
+                    f"this box needs an interval for each of {shape[0] * shape[1]:,} pairs; "
+                    "give one per feature, each holding 0",
+                    graph.name,
+                )
             pattern = sparse.csr_array(np.ones(shape, bool))
             matrix = sparse.csr_array(
                 (matrix.toarray().ravel(), pattern.indices, pattern.indptr), shape=shape

@@ -21,6 +21,7 @@ from axkit.reasoning.running import Chunk, in_chunks, running
 from axkit.reasoning.storage import attached, load_explanations
 from axkit.reasoning.verification import Verdict, judge, question_of
 
+_UNTIL_FOUND = 1e9  # seconds; a search takes the same course again, so it ends where it did
 _TRUTH = (False, True, None)  # as stored in a chunk's result
 
 
@@ -79,7 +80,7 @@ def _verify_chunk(lowering: Lowering, chunk: Chunk, *, own: bool, time_limit: fl
     part, count = Selections(**chunk.given), len(chunk.targets)
     worst_margins = lowering.confirm(chunk.targets, part) if own else np.full(count, np.nan)
     sizes, sufficient, minimal = part.sizes.copy(), np.ones(count, np.int8), np.ones(count, np.int8)
-    for t in np.flatnonzero(np.isnan(worst_margins) & (part.sizes >= 0)):
+    for t in np.flatnonzero(np.isnan(worst_margins) & (part.sizes >= 0)).tolist():
         target = chunk.targets[t]
         verdict = judge(lowering, target, _members(lowering, target, part[t], own), time_limit)
         sizes[t], worst_margins[t] = verdict.size, verdict.worst_margin
@@ -97,7 +98,7 @@ class _Refuted(Verdict):
 
     @cached_property
     def _witness(self) -> Any:  # type: ignore[override]
-        return judge(self._lowering, self.target, self._members(), None)._witness
+        return judge(self._lowering, self.target, self._members(), _UNTIL_FOUND)._witness
 
 
 def _verdicts(

@@ -44,8 +44,8 @@ def as_claim(lowering: Lowering, target: int, given: Any) -> Claim:
         if (given.target, given.prediction) != (target, lowering.predictions[target]):
             place = f"{lowering.graph.noun} {given.target}"
             raise InputError(f"that explanation is of class {given.prediction} at {place}")
-        given = given.members
-    elif is_pyg(given):
+        return Claim(_own_rows(lowering, target, given), max(given.size, 0))
+    if is_pyg(given):
         if (own := pyg_targets(given)) and target not in own:
             raise InputError(f"that explanation is of node {some(own)}, not of {target}")
         if (mask := getattr(given, "node_mask", None)) is None:
@@ -56,10 +56,22 @@ def as_claim(lowering: Lowering, target: int, given: Any) -> Claim:
         array = array.reshape(-1, lowering.arity)
     listed = array.dtype.kind in "iu" and array.shape[1:] == (lowering.arity,)
     # A 0 or 1 for every node is a mask: as indices it would be mostly repeats.
-    flags = listed and len(array) == len(lowering.item_names(target)) > 4 and np.isin(array, (0, 1)).all()
+    flags = listed and len(array) == len(lowering.item_names(target)) and np.isin(array, (0, 1)).all()
+    flags = flags and len(distinct_keys(array.astype(np.int64))) < len(array)
     if not array.size or (listed and not flags):
         return Claim(_checked_rows(lowering, target, array), len(array))
     return _from_mask(lowering, target, array)
+
+
+def _own_rows(lowering: Lowering, target: int, explanation: Explanation) -> Ints:
+    """An Explanation's members, with its features where this graph keeps them."""
+    rows, own, names = explanation.members, explanation.feature_names, lowering.graph.feature_names
+    if rows.shape[1] != lowering.arity:
+        raise InputError(f"the {lowering.domain} and {explanation.domain} domains have different variables")
+    if lowering.arity == 2 and own != names and set(own) == set(names):
+        position = {name: column for column, name in enumerate(names)}
+        rows[:, 1] = np.array([position[name] for name in own])[rows[:, 1]]
+    return _checked_rows(lowering, target, rows)
 
 
 def is_pyg(given: Any) -> bool:

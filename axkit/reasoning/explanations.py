@@ -45,7 +45,8 @@ class Explanation(Displayed):
         self.target, self.prediction = target, prediction
         self.scope, self.domain, self.margin = source.scope, source.domain, source.margin
         self.size, self.minimal, self.lower_bound = selection.size, selection.minimal, selection.lower_bound
-        self.lowering, self._selection, self._source = source.lowering, selection, source
+        self.lowering, self.feature_names = source.lowering, source.feature_names
+        self._selection, self._source = selection, source
 
     @property
     def members(self) -> Ints:
@@ -73,7 +74,7 @@ class Explanation(Displayed):
 
     def features_at(self, nodes: Any) -> np.ndarray:
         """A mask of the features that are fixed at any of these nodes. Nothing is expanded."""
-        return self._selection.feature_counts(np.asarray(nodes), len(self._source.feature_names)) > 0
+        return self._selection.feature_counts(np.asarray(nodes), len(self.feature_names)) > 0
 
     def describe(self, *, detail: bool = False) -> str:
         """The explanation in words, cut to a screen; with `detail`, also by hop and neighbour."""

@@ -57,7 +57,8 @@ def in_chunks(
 
     def results() -> Iterator[tuple[Chunk, Arrays]]:
         with ExitStack() as stack:
-            work, threads = partial(task, lowering), None
+            work: Callable[[Chunk], Arrays] = partial(task, lowering)
+            threads = None
             if client is not None:
                 from axkit.reasoning.cluster import on_workers
 

@@ -10,6 +10,7 @@ import numpy as np
 from axsolve.selections import Selections
 
 from axkit.archive import Archive, write_archive
+from axkit.data.dataset import numbered
 from axkit.errors import InputError
 from axkit.files import PathLike, discard_unfinished
 from axkit.models.base import Model
@@ -114,6 +115,8 @@ def attached(explanations: Explanations, model: Model, graph: Any) -> Explanatio
     if len(explanations.feature_names) != graph.n_features:
         raise InputError("these explanations name other features than the model has")
     if explanations.feature_names != graph.feature_names:
+        # By way of the model's order, as one of the two graphs may be bound by position.
+        explanations = _renamed(explanations, model.feature_names or numbered(model.n_features))
         explanations = _renamed(explanations, graph.feature_names)
     lowering = model.lower(graph, explanations.domain, explanations.margin)
     if np.any(lowering.predictions[graph.targets(explanations.targets)] != explanations.predictions):

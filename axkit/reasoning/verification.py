@@ -7,6 +7,7 @@ import numpy as np
 from axsolve.system import deadline_after
 
 from axkit.arrays import Floats, Ints
+from axkit.errors import InputError
 from axkit.models.base import Model
 from axkit.models.domains import Domain
 from axkit.models.lowering import Lowering, Problem
@@ -114,6 +115,8 @@ def verify(
     time_limit : seconds of search, for models that need a search
     """
     own = pairs if isinstance(pairs, Explanation) else None
+    if own and domain is None and own.domain.arrays() and own.feature_names != graph.feature_names:
+        raise InputError("that explanation's box is for columns in another order; pass the domain")
     lowering = model.lower(graph, *question_of(own, domain, margin))
     (target,) = graph.targets([node])
     return judge(lowering, target, as_members(lowering, target, pairs), time_limit)

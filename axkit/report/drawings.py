@@ -33,6 +33,10 @@ def _label(axes: Axes, point: Floats, name: str, **style: Any) -> None:
     )
 
 
+def _dots(axes: Axes, points: Floats, size: Any, colour: str, **style: Any) -> None:
+    axes.scatter(points[:, 0], points[:, 1], s=size, c=colour, **style)
+
+
 def _legend(axes: Axes, title: str) -> None:
     legend = axes.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3, frameon=False, fontsize=8)
     for handle in legend.legend_handles:
@@ -64,9 +68,9 @@ def _neighbourhood(axes: Axes, lowering: Lowering, explanation: Explanation) -> 
     points, size = layout(edges), 45 + 260 * kept / max(kept.max(), 1)
     draw_edges(axes, edges, points)
     meaning = "holds kept pairs (area: how many)" if lowering.arity == 2 else "kept"
-    axes.scatter(*points[kept > 0].T, size[kept > 0], BLUE, edgecolors="white", zorder=2, label=meaning)
-    axes.scatter(*points[kept == 0].T, 40, GREY, edgecolors="white", zorder=2, label="free")
-    axes.scatter(*points[0], size[0] + 170, "none", edgecolors=ORANGE, linewidths=2, zorder=3, label="target")
+    _dots(axes, points[kept > 0], size[kept > 0], BLUE, edgecolors="white", zorder=2, label=meaning)
+    _dots(axes, points[kept == 0], 40, GREY, edgecolors="white", zorder=2, label="free")
+    _dots(axes, points[:1], size[0] + 170, "none", edgecolors=ORANGE, linewidths=2, zorder=3, label="target")
     fullest = np.argsort(-kept, kind="stable")[: min(_MOST_LABELS, np.count_nonzero(kept))]
     extent, placed = np.ptp(points, axis=0).max(), [np.full(2, np.inf)]
     for i in dict.fromkeys([0, *fullest.tolist()]):
@@ -94,12 +98,12 @@ def _rationale(axes: Axes, lowering: Lowering, explanation: Explanation) -> None
     kept = np.isin(np.arange(count), model.input_nodes(data, target, explanation.items))
     points, size = layout(edges), min(260, 9000 / count)
     draw_edges(axes, edges, points)
-    axes.scatter(*points[kept].T, size, BLUE, zorder=2, label="in the explanation")
-    axes.scatter(*points[~kept].T, size, "#e3e6ea", zorder=2, label="free")
+    _dots(axes, points[kept], size, BLUE, zorder=2, label="in the explanation")
+    _dots(axes, points[~kept], size, "#e3e6ea", zorder=2, label="free")
     if hasattr(model, "rationales"):
         (own,) = model.rationales(data.subset([target]))
         style = {"edgecolors": ORANGE, "linewidths": 1.6, "zorder": 3}
-        axes.scatter(*points[own].T, 1.5 * size, "none", label="the model's own rationale", **style)
+        _dots(axes, points[own], 1.5 * size, "none", label="the model's own rationale", **style)
     types = data.node_types[data.rows(target)]
     for node in np.flatnonzero(types >= 0) if count <= 90 and len(data.type_names) > 1 else ():
         colour = "white" if kept[node] else INK

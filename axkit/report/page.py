@@ -49,7 +49,7 @@ class Report:
 
     def __init__(self, title: str, **sections: Any) -> None:
         self.title = title
-        empty = {"facts": [], "rule_sets": [], "cases": [], "figures": []}
+        empty: dict[str, Any] = {"facts": [], "rule_sets": [], "cases": [], "figures": []}
         self.html = _TEMPLATES.get_template("page.html").render(
             empty | sections, title=title, version=__version__
         )

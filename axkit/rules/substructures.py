@@ -110,7 +110,8 @@ def colourings(data: GraphCollection, depth: int) -> list[tuple[list[Subtree], I
     levels = [([Subtree(root) for root in roots], data.node_types % len(roots))]
     for _ in range(depth):
         branches, colours = levels[-1]
-        around, numbers = colours[links.indices].tolist(), {}
+        around = colours[links.indices].tolist()
+        numbers: dict[tuple[int, ...], int] = {}
         keys = (
             (root, *sorted(around[start:stop]))
             for root, (start, stop) in zip(

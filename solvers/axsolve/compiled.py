@@ -1,8 +1,10 @@
 """How kernels are compiled, and how blocks of work reach the threads."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from hashlib import sha256
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
@@ -12,12 +14,25 @@ from numpy.typing import DTypeLike, NDArray
 Block = TypeVar("Block")
 Result = TypeVar("Result")
 
+# Numba checks a cached kernel against its own file only, not against those of the kernels it calls. So the
+# cache is named after all the sources, and no edit or upgrade can leave old code running.
+_SOURCES = sha256(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.rglob("*.py"))))).hexdigest()[:8]
+
+
+def _compiler(**options: Any) -> Any:
+    def compiled(function: Any) -> Any:
+        function.__qualname__ += f"_{_SOURCES}"
+        return numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+
+    return compiled
+
+
 # Strict IEEE arithmetic in program order, as the error bounds assume.
-kernel: Any = numba.njit(cache=True, nogil=True, error_model="numpy")
+kernel = _compiler()
 # For kernels that allocate nothing. Counting references to their arrays would cost more than their work.
-leaf: Any = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False, forceinline=True)
+leaf = _compiler(_nrt=False, forceinline=True)
 # For a sum whose error bound holds in any order, so that it may use vector instructions.
-reordering: Any = numba.njit(cache=True, nogil=True, _nrt=False, fastmath={"reassoc"})
+reordering = _compiler(_nrt=False, fastmath={"reassoc"})
 
 
 def kernel_array(values: Any, dtype: DTypeLike = np.float64) -> NDArray[Any]:
@@ -38,7 +53,7 @@ def thread_count() -> int:
 
 def in_threads(
     work: Callable[[Block], Result], blocks: Iterable[Block], threads: int | None = None
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """`work` on each block, in order, only a few ahead. Kernels release the GIL, so they run side by side."""
     threads = threads or thread_count()
     pool = ThreadPoolExecutor(threads)

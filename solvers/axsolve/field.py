@@ -137,7 +137,7 @@ def find(values: Ints, start: int, stop: int, wanted: int) -> int:
             low = middle + 1
         else:
             high = middle
-    return low if low < stop and values[low] == wanted else -1
+    return int(low) if low < stop and values[low] == wanted else -1
 
 
 @kernel

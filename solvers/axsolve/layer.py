@@ -91,6 +91,6 @@ class Layer:
         """The outputs, their error bound, and their exact argmax; a tie goes to the lowest index."""
         logits, error = self.forward(operator, inputs), self.error(operator, inputs)
         classes = certain_argmax(logits, error)
-        for node in np.flatnonzero(classes < 0):
+        for node in np.flatnonzero(classes < 0).tolist():
             classes[node] = self.exact(operator, inputs, node).argmax()
         return logits, error, classes

@@ -13,7 +13,7 @@ from axsolve.exact import Floats, Mask
 
 _BLOCK = 512
 _BUCKETS = 384
-_BUCKET_SHIFT = 48  # drops all but a float64's exponent and 4 leading bits: 16 buckets an octave
+BUCKET_SHIFT = 48  # drops all but a float64's exponent and 4 leading bits: 16 buckets an octave
 
 
 @leaf
@@ -124,7 +124,7 @@ def _best_first(score: Floats) -> np.ndarray:
         top = max(top, bits[i])
     bucket = np.empty(len(bits), np.uint32)
     for i in range(len(bits)):
-        bucket[i] = min((top >> _BUCKET_SHIFT) - (bits[i] >> _BUCKET_SHIFT), _BUCKETS - 1)
+        bucket[i] = min((top >> BUCKET_SHIFT) - (bits[i] >> BUCKET_SHIFT), _BUCKETS - 1)
     start = np.zeros(_BUCKETS, np.uint32)
     for i in range(len(bits)):
         start[bucket[i]] += 1

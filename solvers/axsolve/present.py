@@ -22,11 +22,20 @@ from axsolve.field import (
     workspace,
 )
 from axsolve.inputs import MAX_CELLS
-from axsolve.losses import exceeds, fits, least_room, loss_of, spend, sum_depth, tightest, urgency
+from axsolve.losses import (
+    BUCKET_SHIFT,
+    exceeds,
+    fits,
+    least_room,
+    loss_of,
+    spend,
+    sum_depth,
+    tightest,
+    urgency,
+)
 
-_BUCKET_SHIFT = 48  # drops all but a float64's exponent and 4 leading bits: 16 buckets an octave
 _BUCKETS = 48 * 16
-_LONG = 128
+_LONG = 128  # pairs
 
 
 class Columns(NamedTuple):
@@ -157,15 +166,15 @@ def _rank(
         for column in range(width if multiplier > 0 else 0):
             contrast = own[column] - rival[column]
             gain[column] += multiplier * (contrast if contrast > 0 else np.float32(0))
-    highest, following = np.float64(top).view(np.int64) >> _BUCKET_SHIFT, sheet.following
+    highest, following = np.float64(top).view(np.int64) >> BUCKET_SHIFT, sheet.following
     for i in range(count):
         bits = np.float64(sheet.size[i] * gain[sheet.column[i]]).view(np.int64)
-        following[i] = min(np.uint64(abs(highest - (bits >> _BUCKET_SHIFT))), np.uint64(_BUCKETS - 1))
+        following[i] = min(np.uint64(abs(highest - (bits >> BUCKET_SHIFT))), np.uint64(_BUCKETS - 1))
     for bucket in range(_BUCKETS):
         sheet.first[bucket] = -1
     for i in range(count):
-        bucket = np.uint32(following[i])
-        following[i], sheet.first[bucket] = sheet.first[bucket], i
+        own_bucket = np.uint32(following[i])
+        following[i], sheet.first[own_bucket] = sheet.first[own_bucket], i
 
 
 @leaf

@@ -1,3 +1,5 @@
+import contextlib
+import copy
 from pathlib import Path
 
 import numba
@@ -6,6 +8,7 @@ import pytest
 
 import axkit
 from axkit import InputError
+from axkit.data.propagation import Propagation
 from tests.oracle import as_set, random_graph, random_model
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -129,3 +132,46 @@ def test_version_1_samples_open_and_their_method_keeps_its_results():
 def test_bad_questions_are_refused(case, arguments, message):
     with pytest.raises(InputError, match=message):
         axkit.verify(*case, **{"node": 0, "pairs": []} | arguments)
+
+
+def test_a_graph_cannot_change_under_a_proof(case):
+    _, graph = case
+    with pytest.raises(ValueError, match="read-only"):
+        graph.features.data = graph.features.data * 2
+    with pytest.raises(ValueError, match="read-only"):
+        copy.deepcopy(graph).features.data[0] = 2
+    assert (graph.features.copy() * 2).max() == 2
+
+
+def test_an_explanation_follows_its_features_to_other_columns():
+    graph = axkit.Graph([[0]], [[1, 1]], feature_names="ab")
+    model = axkit.SGC([[2, 0], [0, 1]], feature_names="ab")
+    explanation = axkit.explain(model, graph)[0]
+    assert axkit.verify(model, graph.replace(feature_names="ba"), 0, explanation).minimal
+    unnamed = graph.replace(feature_names=None)
+    assert all(axkit.verify_all(model, unnamed, axkit.explain(model, graph.replace(feature_names="ba"))))
+    with pytest.raises(InputError, match="different variables"):
+        axkit.verify(model, graph, 0, explanation, domain="rows")
+
+
+def test_a_small_integer_mask_is_not_read_as_indices():
+    graph, model = axkit.Graph(np.ones((3, 3)), [[1], [0], [0]]), axkit.SGC([[3, 0]], [0, 0.5], hops=1)
+    assert axkit.verify(model, graph, 0, [[0], [1], [1]], domain="rows").sufficient is False
+
+
+def test_no_flipped_bit_loads_as_another_model(tmp_path):
+    original = (SAMPLES / "sgc-v1.npz").read_bytes()
+    expected = axkit.load_model(SAMPLES / "sgc-v1.npz").fingerprint
+    for position in range(0, len(original), 7):
+        damaged = bytearray(original)
+        damaged[position] ^= 1 << position % 8
+        (tmp_path / "model").write_bytes(damaged)
+        with contextlib.suppress(InputError):
+            assert axkit.load_model(tmp_path / "model").fingerprint == expected
+
+
+def test_overflow_is_refused():
+    graph = axkit.Graph([[0, 1e40], [1e40, 0]], np.eye(2))
+    model = axkit.SGC(np.eye(2), hops=20, propagation=Propagation(normalize=False))
+    with np.errstate(all="ignore"), pytest.raises(InputError, match="overflow"):
+        axkit.explain(model, graph)

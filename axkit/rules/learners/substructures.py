@@ -23,10 +23,8 @@ def learn(view: View, *, max_rules: int, seed: int) -> list[Dnf]:
     for depth, (subtrees, colours) in enumerate(colourings(data, MAX_DEPTH)):
         graphs_and_colours = np.unique(np.column_stack([data.graph_of, colours])[verified], axis=0)
         support = np.bincount(graphs_and_colours[:, 1], minlength=len(subtrees))
-        proposed = np.flatnonzero(support >= _SUPPORT * len(labels)) if depth else np.arange(len(subtrees))
-        proposed = sorted(
-            proposed.tolist(), key=lambda colour: str(subtrees[colour])
-        )  # whatever the node order
+        frequent = np.flatnonzero((support >= _SUPPORT * len(labels)) | (depth == 0)).tolist()
+        proposed = sorted(frequent, key=lambda colour: str(subtrees[colour]))  # whatever the node order
         vocabulary += [Nodes(subtrees[colour]) for colour in proposed]
         columns.append(counts(data, subtrees, colours)[view.targets][:, proposed])
     table = sparse.hstack(columns).toarray()

@@ -163,9 +163,11 @@ class ReluSystems:
         nodes, shares = nodes[order], shares[order]
         hidden, prediction = self.network.hidden, int(self.predictions[target])
         contrasts = self._lead(target, self.network.output.weights.T)
-        if prediction not in self._extremes:
+        if (found := self._extremes.get(prediction)) is None:
+            if 16 * self.logits.size * len(self._extremes) > MAX_CELLS:
+                self._extremes.clear()
             row_slopes = hidden.hop_weights[0] * self._mapped
-            self._extremes[prediction] = extremes(row_slopes, hidden.hop_biases[0], contrasts)
+            found = self._extremes[prediction] = extremes(row_slopes, hidden.hop_biases[0], contrasts)
 
         def slopes(rival: int) -> Floats:
             active = self._mapped[nodes] * (self._z[nodes] > 0)
@@ -173,7 +175,7 @@ class ReluSystems:
 
         depth = self._depth + self._z.shape[1] + sum_depth(len(nodes))
         system = SeparableSystem(
-            Extremes(*(part[:, :, nodes] for part in self._extremes[prediction])),
+            Extremes(*(part[:, :, nodes] for part in found)),
             shares,
             self._lead(target, self.logits[target]) - self.required,
             self.required,
