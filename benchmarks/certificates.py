@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 import z3
-from axcheck.cli import judge, read
 from common import load, print_table
 from minimum import NAMES, cpu_timed
 
 import axkit
+from axcheck.cli import judge, read
 
 FALSE = Path(__file__).parents[1] / "tests" / "axcheck" / "false"
 

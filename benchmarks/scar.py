@@ -2,7 +2,7 @@
 
 python benchmarks/scar.py [--models gcn gat sgc] [--data Cora CiteSeer PubMed] [--seeds 5]
 
-All settings are the defaults of `axkit train`. The rows of a table share the five networks trained per seed.
+All settings are the defaults of `axkit train`. The rows of a table share the networks trained per seed.
 """
 
 import argparse
@@ -28,12 +28,12 @@ PUBLISHED_ECE = {  # in the order of METHODS; Huang et al., tables 1 to 3 and 10
 }
 
 
-def measure(kind, graph, seeds):
+def measure(kind, graph, seeds, last_decays):
     """Each method's figures on the test nodes, per seed, and what was proved."""
     figures, chosen, test = defaultdict(list), [], graph.split.test
     for seed in range(seeds):
         trainer = trainer_for(kind, graph, device=choose_device(), seed=seed)
-        search = Search(trainer, LAST_DECAYS)
+        search = Search(trainer, last_decays)
         models = [
             search.best(search.candidates),
             search.best(search.candidates, pull=False),
@@ -62,12 +62,13 @@ def main():
     parser.add_argument("--models", nargs="+", default=["gcn", "gat", "sgc"])
     parser.add_argument("--data", nargs="+", default=["Cora", "CiteSeer", "PubMed"])
     parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--decays", nargs="+", type=float, default=LAST_DECAYS, help="to try, last layer")
     parser.add_argument("--explain", type=int, default=100, help="nodes to explain and verify, first seed")
     arguments = parser.parse_args()
     for kind in arguments.models:
         for name in arguments.data:
             graph = load(name)
-            figures, proofs, model = measure(kind, graph, arguments.seeds)
+            figures, proofs, model = measure(kind, graph, arguments.seeds, arguments.decays)
             published = dict(zip(METHODS, PUBLISHED_ECE.get((kind, name), ()), strict=False))
             rows = [
                 [

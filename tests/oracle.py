@@ -21,7 +21,7 @@ def random_graph(random, n_nodes=4, n_features=3, real=False):
 
 
 def random_model(random, n_features=3, ties=False):
-    """A linear model with hop weights of both signs. With `ties`, small integers make margins meet exactly."""
+    """A linear model with hop weights of both signs. With `ties`, small integers make margins meet."""
     n_classes, hops = random.integers(2, 5), random.integers(0, 4)
     draw = (
         (lambda *shape: random.integers(-2, 3, shape)) if ties else (lambda *shape: random.normal(size=shape))

@@ -5,13 +5,13 @@ from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
 import numpy as np
-from axsolve.inputs import Inputs
-from axsolve.system import Intervals
 from scipy import sparse
 
 from axkit.arrays import Floats, Frozen, Ints, entry_rows, fingerprint, frozen_floats
 from axkit.data.graph import Graph
 from axkit.errors import InputError
+from axsolve.inputs import Inputs
+from axsolve.system import Intervals
 
 MAX_ADDITIONS = 1000
 _MAX_DENSE = 50_000_000  # pairs of a sparse graph that a box may spell out

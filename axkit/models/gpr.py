@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from axsolve.layer import Layer
 
 from axkit.arrays import Floats, frozen_floats
 from axkit.errors import InputError
 from axkit.models.base import Model
 from axkit.models.linear import LinearModel, checked_layer
 from axkit.models.relu import ReluModel
+from axsolve.layer import Layer
 
 NORM_EPSILON = 1e-5
 _PREFIX = "source."

@@ -4,9 +4,6 @@ from abc import abstractmethod
 from typing import Any, NamedTuple
 
 import numpy as np
-from axsolve.layer import Layer
-from axsolve.linear import LinearSystem
-from axsolve.system import Intervals
 from scipy import sparse
 
 from axkit.arrays import Floats, Ints, frozen_floats
@@ -14,6 +11,9 @@ from axkit.errors import InputError
 from axkit.models.base import Model
 from axkit.models.domains import Domain
 from axkit.models.lowering import Lowering, Problem
+from axsolve.layer import Layer
+from axsolve.linear import LinearSystem
+from axsolve.system import Intervals
 
 
 class Gates(NamedTuple):

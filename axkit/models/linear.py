@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from axsolve.layer import Layer
 
 from axkit.arrays import Floats, Ints, frozen_floats
 from axkit.data.graph import Graph
 from axkit.errors import InputError
 from axkit.models.base import Model
+from axsolve.layer import Layer
 
 if TYPE_CHECKING:
     from axkit.models.domains import Domain

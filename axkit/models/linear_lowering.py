@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 import numpy as np
-from axsolve.additions import AddingSystem, AddingSystems
-from axsolve.factorised import FactorisedSystems
-from axsolve.linear import LinearSystem
-from axsolve.selections import Selections
 
 from axkit.arrays import Floats, Ints
 from axkit.data.graph import Graph
 from axkit.models.domains import Domain, PresentPlus
 from axkit.models.linear import LinearModel
 from axkit.models.lowering import InputLowering, within_limits
+from axsolve.additions import AddingSystem, AddingSystems
+from axsolve.factorised import FactorisedSystems
+from axsolve.linear import LinearSystem
+from axsolve.selections import Selections
 
 
 class LinearLowering(InputLowering):

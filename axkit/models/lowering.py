@@ -6,8 +6,6 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
-from axsolve.selections import Selection, Selections
-from axsolve.system import LimitError, System, deadline_after
 from scipy import sparse
 
 from axkit.arrays import Floats, Ints
@@ -15,6 +13,8 @@ from axkit.data.graph import Graph
 from axkit.errors import InputError
 from axkit.models.base import Model
 from axkit.models.domains import Domain, Rows
+from axsolve.selections import Selection, Selections
+from axsolve.system import LimitError, System, deadline_after
 
 
 class Problem(NamedTuple):

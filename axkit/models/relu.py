@@ -4,14 +4,13 @@ from collections.abc import Mapping
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any, Self
 
-from axsolve.layer import Layer
-from axsolve.relu.network import Network
-
 from axkit.arrays import Floats, Ints
 from axkit.data.graph import Graph
 from axkit.errors import InputError
 from axkit.models.base import Model
 from axkit.models.linear import checked_layer
+from axsolve.layer import Layer
+from axsolve.relu.network import Network
 
 if TYPE_CHECKING:
     from axkit.models.domains import Domain

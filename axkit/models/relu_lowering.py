@@ -1,14 +1,13 @@
 """The lowering of a model with one ReLU layer."""
 
-from axsolve.relu.systems import ReluSystems
-from axsolve.system import System
-
 from axkit.arrays import Ints
 from axkit.data.graph import Graph
 from axkit.errors import InputError
 from axkit.models.domains import Boolean, Box, Domain, Present, Rows
 from axkit.models.lowering import InputLowering
 from axkit.models.relu import ReluModel
+from axsolve.relu.systems import ReluSystems
+from axsolve.system import System
 
 
 class ReluLowering(InputLowering):

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from axsolve.selections import Selections
 
 from axkit.errors import InputError
 from axkit.files import PathLike
@@ -17,6 +16,7 @@ from axkit.reasoning.explanations import Explanations
 from axkit.reasoning.minimum import METHOD, smallest
 from axkit.reasoning.running import Chunk, in_chunks, running
 from axkit.reasoning.storage import is_table, load_explanations, write_parts
+from axsolve.selections import Selections
 
 
 def explain(

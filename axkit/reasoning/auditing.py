@@ -7,10 +7,6 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from axsolve.choices import Found, singly
-from axsolve.exact import Mask
-from axsolve.selections import Selection, Selections
-from axsolve.system import deadline_after, shortest_prefix
 
 from axkit.archive import is_archive
 from axkit.arrays import Ints
@@ -35,6 +31,10 @@ from axkit.reasoning.preferences import as_seconds, as_whole, choices_for, for_u
 from axkit.reasoning.running import in_blocks
 from axkit.reasoning.storage import attached, load_explanations
 from axkit.reasoning.verification import Verdict, judge, question_of
+from axsolve.choices import Found, singly
+from axsolve.exact import Mask
+from axsolve.selections import Selection, Selections
+from axsolve.system import deadline_after, shortest_prefix
 
 METHOD = "repair-1"
 TIME_LIMIT = 1.0  # seconds per target and step, by default

@@ -5,7 +5,6 @@ from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-from axsolve.selections import Selection, Selections
 
 from axkit.archive import is_archive
 from axkit.arrays import Ints
@@ -20,6 +19,7 @@ from axkit.reasoning.explanations import Explanations
 from axkit.reasoning.running import Chunk, in_chunks, running
 from axkit.reasoning.storage import attached, load_explanations
 from axkit.reasoning.verification import Verdict, judge, question_of
+from axsolve.selections import Selection, Selections
 
 _UNTIL_FOUND = 1e9  # seconds; a search takes the same course again, so it ends where it did
 _TRUTH = (False, True, None)  # as stored in a chunk's result

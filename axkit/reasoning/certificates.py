@@ -7,10 +7,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from axsolve.cheapest import Step, cheapest
-from axsolve.exact import Mask
-from axsolve.linear import LinearSystem
-from axsolve.system import deadline_after
 
 from axkit.arrays import Ints
 from axkit.errors import InputError, some
@@ -27,6 +23,10 @@ from axkit.reasoning.minimum import TIME_LIMIT, linear_problem
 from axkit.reasoning.running import in_blocks
 from axkit.reasoning.storage import attached
 from axkit.text import counted
+from axsolve.cheapest import Step, cheapest
+from axsolve.exact import Mask
+from axsolve.linear import LinearSystem
+from axsolve.system import deadline_after
 
 FORMAT_VERSION = 1
 MAX_BYTES = 100_000_000  # what axcheck reads

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from axsolve.system import deadline_after
 
 from axkit.arrays import Ints
 from axkit.data.graph import Graph
@@ -12,6 +11,7 @@ from axkit.models.domains import Domain, as_domain
 from axkit.progress import progress
 from axkit.reasoning.abduction import explain
 from axkit.reasoning.claims import locate
+from axsolve.system import deadline_after
 
 _DENSE_FROM = 0.25  # the share of non-zero features
 

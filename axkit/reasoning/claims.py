@@ -6,8 +6,6 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from axsolve.exact import Mask
-from axsolve.selections import MAX_PAIRS, pair_keys
 from scipy import sparse
 
 from axkit.arrays import Floats, Ints
@@ -16,6 +14,8 @@ from axkit.errors import InputError, some
 from axkit.files import PathLike
 from axkit.models.lowering import Lowering
 from axkit.reasoning.explanations import Explanation, Explanations
+from axsolve.exact import Mask
+from axsolve.selections import MAX_PAIRS, pair_keys
 
 EVERY = -1  # in a pair: every node, or every feature
 _COLUMNS = ("target", "node", "feature")

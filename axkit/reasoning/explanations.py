@@ -8,9 +8,6 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from axsolve.exact import Mask
-from axsolve.selections import Selection, Selections
-from axsolve.system import LimitError
 
 from axkit.arrays import Ints
 from axkit.display import Displayed
@@ -18,6 +15,9 @@ from axkit.errors import InputError
 from axkit.files import PathLike
 from axkit.models.domains import Domain
 from axkit.models.lowering import Lowering
+from axsolve.exact import Mask
+from axsolve.selections import Selection, Selections
+from axsolve.system import LimitError
 
 PER_TARGET = ("sizes", "minimal", "lower_bounds")  # the arrays of a `Selections` that stay in memory
 

@@ -6,15 +6,15 @@ from functools import cached_property
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
-from axsolve.choices import Found
-from axsolve.enumeration import Enumerator, Roles
-from axsolve.exact import Mask
 
 from axkit.arrays import Floats, Ints
 from axkit.errors import InputError
 from axkit.reasoning import query_wording
 from axkit.reasoning.preferences import Question, as_seconds, as_whole, for_users
 from axkit.reasoning.verification import spelled_out
+from axsolve.choices import Found
+from axsolve.enumeration import Enumerator, Roles
+from axsolve.exact import Mask
 
 TIME_LIMIT = 10.0  # seconds per query, by default
 

@@ -7,18 +7,18 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from axsolve.choices import FIXED, FREE, Choices
-from axsolve.exact import Mask
-from axsolve.linear import rivals_of
-from axsolve.linear_choices import choices_over
-from axsolve.selections import pair_keys
-from axsolve.system import System
 
 from axkit.arrays import Floats, Ints
 from axkit.data.propagation import rings
 from axkit.errors import InputError, some
 from axkit.models.lowering import InputLowering, Lowering
 from axkit.reasoning.listing import in_brief
+from axsolve.choices import FIXED, FREE, Choices
+from axsolve.exact import Mask
+from axsolve.linear import rivals_of
+from axsolve.linear_choices import choices_over
+from axsolve.selections import pair_keys
+from axsolve.system import System
 
 _KINDS = ("pairs", "features", "nodes", "hops")
 _UNITS = {"pair": [0, 1], "feature": [1], "node": [0]}  # the columns of a pair that name its unit

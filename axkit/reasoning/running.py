@@ -7,12 +7,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from axsolve.compiled import in_threads
-
 from axkit.arrays import Ints
 from axkit.models.lowering import Lowering
 from axkit.progress import progress
 from axkit.reasoning.checkpoints import Arrays, Checkpoints
+from axsolve.compiled import in_threads
 
 Result = TypeVar("Result")
 

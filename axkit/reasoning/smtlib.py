@@ -10,13 +10,13 @@ from decimal import Decimal
 from typing import Any
 
 import numpy as np
-from axsolve.exact import Dyadic, Mask
-from axsolve.linear import LinearSystem, rivals_of
 
 from axkit.models.domains import PresentPlus
 from axkit.models.lowering import Lowering
 from axkit.reasoning.evidence import graph_name
 from axkit.text import quoted
+from axsolve.exact import Dyadic, Mask
+from axsolve.linear import LinearSystem, rivals_of
 
 
 def _number(value: int) -> str:

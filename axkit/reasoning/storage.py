@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from axsolve.selections import Selections
 
 from axkit.archive import Archive, write_archive
 from axkit.data.dataset import numbered
@@ -17,6 +16,7 @@ from axkit.models.base import Model
 from axkit.models.domains import as_domain
 from axkit.reasoning.claims import write_claims
 from axkit.reasoning.explanations import PER_TARGET, Explanations, outline_of
+from axsolve.selections import Selections
 
 FORMAT_VERSION = 1
 _PLAIN = ("scope", "margin", "method", "student_of")

@@ -4,7 +4,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from axsolve.system import deadline_after
 
 from axkit.arrays import Floats, Ints
 from axkit.errors import InputError
@@ -13,6 +12,7 @@ from axkit.models.domains import Domain
 from axkit.models.lowering import Lowering, Problem
 from axkit.reasoning.claims import as_members, locate
 from axkit.reasoning.explanations import Explanation, Explanations
+from axsolve.system import deadline_after
 
 
 class Verdict:

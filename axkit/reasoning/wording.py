@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-from axsolve.linear import rivals_of
-from axsolve.selections import Selection
 
 from axkit.arrays import Floats, Ints
 from axkit.data.propagation import rings
 from axkit.models.lowering import InputLowering, Lowering, within_limits
 from axkit.reasoning.claims import locate
 from axkit.text import brief, counted, first_few, plain, quoted
+from axsolve.linear import rivals_of
+from axsolve.selections import Selection
 
 if TYPE_CHECKING:
     from axkit.reasoning.verification import Verdict

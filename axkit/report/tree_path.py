@@ -73,7 +73,9 @@ def _input_graph(axes: Axes, single: GraphCollection, leaves: Ints) -> Floats | 
         return None
     points = layout(single.adjacency)
     draw_edges(axes, single.adjacency, points)
-    axes.scatter(points[:, 0], points[:, 1], s=min(260, 6000 / count), c=_colours(leaves), linewidths=0, zorder=2)
+    axes.scatter(
+        points[:, 0], points[:, 1], s=min(260, 6000 / count), c=_colours(leaves), linewidths=0, zorder=2
+    )
     if count <= _MOST_LABELS:
         _label(axes, points, [plain(name)[:8].replace(" ", "") for name in single.node_captions(0)])
     return points

@@ -3,8 +3,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-import axcheck
 import pytest
+
+import axcheck
 from axcheck import claims, margins
 from axcheck import cli as checker
 

@@ -2,12 +2,12 @@ from itertools import product
 
 import numpy as np
 import pytest
+from scipy.optimize import Bounds, LinearConstraint, linprog, milp
+
 from axsolve.cheapest import cheapest
 from axsolve.linear import LinearSystem
 from axsolve.simplex import relax
 from axsolve.system import Intervals
-from scipy.optimize import Bounds, LinearConstraint, linprog, milp
-
 from tests.oracle import fractions
 
 

@@ -6,11 +6,11 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from axsolve.choices import Choices
 from scipy import sparse
 
 import axkit
 from axkit.reasoning import preferences
+from axsolve.choices import Choices
 from tests.brute import Case, subsets
 from tests.oracle import as_set
 

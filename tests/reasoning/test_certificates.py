@@ -3,9 +3,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from axcheck.cli import judge, read
 
 import axkit
+from axcheck.cli import judge, read
 from axkit import certify
 from axkit.data.propagation import Propagation
 from axkit.models.head import Gates, HeadModel

@@ -2,12 +2,12 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from axsolve.cheapest import cheapest
-from axsolve.layer import Layer
 
 import axkit
 from axkit.models.relu import ReluModel
 from axkit.reasoning import minimum
+from axsolve.cheapest import cheapest
+from axsolve.layer import Layer
 from tests.oracle import Oracle, as_set, domain_and_ends, random_graph, random_model
 
 

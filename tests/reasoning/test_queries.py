@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from axsolve.layer import Layer
 
 import axkit
 from axkit.models.head import Gates, HeadModel
 from axkit.models.relu import ReluModel
+from axsolve.layer import Layer
 from tests.brute import least, subsets
 from tests.oracle import as_set, random_graph
 

@@ -4,11 +4,11 @@ from itertools import product
 
 import numpy as np
 import pytest
-from axsolve.choices import Choices
 
 import axkit
 from axkit.reasoning import preferences
 from axkit.reasoning.queries import relevance, why, why_not
+from axsolve.choices import Choices
 from tests.brute import Case, least, subsets
 from tests.oracle import as_set
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from axsolve.layer import Layer
 
 from axkit.arrays import Floats
+from axsolve.layer import Layer
 
 
 class Unsupported(Exception):

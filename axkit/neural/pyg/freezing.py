@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from axsolve.layer import Layer
 from scipy import sparse, special
 
 from axkit.arrays import Floats
@@ -19,6 +18,7 @@ from axkit.models.sgc import SGC, options_for
 from axkit.neural.pyg.calling import Caller, both_forms
 from axkit.neural.pyg.formulas import Formula
 from axkit.neural.pyg.tracing import PRECISIONS, refusal, trace
+from axsolve.layer import Layer
 
 _HEADS: dict[str | None, Callable[[Floats], Floats]] = {
     None: np.asarray,

@@ -12,6 +12,7 @@ from axkit.data.collection import GraphCollection
 from axkit.errors import InputError
 from axkit.neural.devices import choose_device
 from axkit.neural.graphs.batches import Batch, Batches
+from axkit.neural.graphs.flat import anneal
 from axkit.neural.graphs.selection import labelled_parts, validator
 from axkit.neural.state import state_arrays
 from axkit.neural.tif import losses
@@ -91,7 +92,7 @@ def fit_tif(
         optimiser = torch.optim.Adam(network.parameters(), learning_rate, weight_decay=decay, fused=True)
 
         def epoch(index: int) -> float:
-            optimiser.param_groups[0]["lr"] = learning_rate * (1 + np.cos(np.pi * index / epochs)).item() / 2
+            anneal(optimiser, index / epochs)
             steps = batches.shuffled(train, batch_size)
             return float(np.mean([descend(objective(network, batch, weights), optimiser) for batch in steps]))
 

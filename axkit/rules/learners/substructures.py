@@ -1,7 +1,6 @@
 """Rules for a graph classifier: a decision tree over counts of the substructures that its proofs rest on."""
 
 import numpy as np
-from axsolve.exact import Mask
 from scipy import sparse
 
 from axkit.models.head import HeadModel
@@ -10,6 +9,7 @@ from axkit.rules.dnf import Dnf
 from axkit.rules.substructures import MAX_DEPTH, Nodes, colourings, counts
 from axkit.rules.trees import fitted_trees, tree_rules
 from axkit.rules.view import View
+from axsolve.exact import Mask
 
 MOST_FITTED = 20_000
 _SUPPORT = 0.01  # a substructure must be verified in this share of the graphs

@@ -4,13 +4,13 @@ from itertools import product
 
 import numpy as np
 import pytest
+
+import axkit
+from axkit.errors import InputError
 from axsolve.relu import deletion
 from axsolve.relu.bounds import dual_bound, interval_bounds, tighten
 from axsolve.relu.circuit import Region, output, preactivations
 from axsolve.relu.search import Effort
-
-import axkit
-from axkit.errors import InputError
 from benchmarks.relu_milp import Milp
 from tests.oracle import domain_and_ends, random_graph
 from tests.relu_cases import lone_node, mlp, random_relu
