@@ -66,10 +66,10 @@ class Baseline:
 def speed(model, graph, domain, sample):
     axkit.explain(model, graph, [0], domain=domain)
     # A fresh copy of the model has nothing cached, so each run starts from the arrays.
-    copies = [model.replace() for _ in range(15 if domain == "present" else 3)]
+    copies = [model.replace() for _ in range(50 if domain == "present" else 5)]
     found, seconds = timed(lambda: axkit.explain(copies.pop(), graph, domain=domain), len(copies))
     baseline = Baseline(model, graph, domain)
-    _, sampled = timed(lambda: [baseline.size(node) for node in sample], 3)
+    _, sampled = timed(lambda: [baseline.size(node) for node in sample], 5)
     scaled = sampled * baseline.pair_counts.sum() / baseline.pair_counts[sample].sum()
     return (
         domain,

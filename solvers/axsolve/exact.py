@@ -94,8 +94,13 @@ class Dyadic:
         return int(np.argmax(self.integers))
 
 
+def row_sizes(matrix: Floats) -> Floats:
+    """The largest absolute value in each row. NumPy reduces short rows slowly, hence the transpose."""
+    return np.abs(matrix.T, order="C").max(axis=0)
+
+
 def certain_argmax(logits: Floats, error: Floats) -> Ints:
     """Each row's argmax, or -1 where an error of this size in each logit could change it."""
     best = np.argmax(logits, axis=1)
     threshold = logits[np.arange(len(logits)), best] - 2 * error
-    return np.where(np.count_nonzero(logits >= threshold[:, None], axis=1) == 1, best, -1)
+    return np.where(np.greater_equal(logits.T, threshold, order="C").sum(axis=0) == 1, best, -1)

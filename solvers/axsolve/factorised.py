@@ -10,7 +10,7 @@ from scipy import sparse
 from axsolve.blocks import _error, confirm_block, explain_block
 from axsolve.compiled import kernel_array
 from axsolve.cuts import Bands, lay_bands
-from axsolve.exact import EPSILON, Dyadic, Floats, Ints, Mask
+from axsolve.exact import EPSILON, Dyadic, Floats, Ints, Mask, row_sizes
 from axsolve.field import Features, Targets, Walker, entry_starts, gather, walk, workspace
 from axsolve.inputs import Inputs
 from axsolve.layer import Layer
@@ -33,7 +33,7 @@ class FactorisedSystems:
         self.logits, logit_error, self.predictions = layer.classify(operator, inputs.matrix)
         # A margin is a difference of two logits, and a contrast one of two weights.
         losses = 2 * layer.magnitude(operator, inputs.reach(layer.input_gains()))
-        self._magnitude = losses + 2 * np.abs(self.logits).max(axis=1) + required
+        self._magnitude = losses + 2 * row_sizes(self.logits) + required
         self._error = 2 * logit_error + EPSILON * (layer.depth(operator) + 4) * self._magnitude
         self._columns = Columns.of(layer.weights) if inputs.only_shrink else None
         self._walker = Walker(

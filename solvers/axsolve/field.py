@@ -54,6 +54,29 @@ def workspace(n_nodes: int) -> tuple[Ints, Ints, Floats]:
     return np.full(n_nodes, -1, np.int32), np.empty(n_nodes, np.int32), np.empty((3, n_nodes))
 
 
+@leaf
+def _walk(walker: Walker, target: int, slot: Ints, nodes: Ints, values: Floats) -> int:
+    weight, power, following = values[0], values[1], values[2]
+    slot[target], nodes[0], power[0], weight[0] = 0, target, 1.0, walker.hop_weights[0]
+    count, one = np.uint32(1), np.uint32(1)  # unsigned indices skip Numba's test for negative ones
+    for hop in range(1, len(walker.hop_weights)):
+        for i in range(count):
+            following[i] = 0.0
+        for i in range(count):
+            source, share = np.uint32(nodes[i]), power[i]
+            for edge in range(np.uint32(walker.indptr[source]), np.uint32(walker.indptr[source + one])):
+                node = np.uint32(walker.indices[edge])
+                at = np.uint32(slot[node])
+                if not (at < count and nodes[at] == node):  # unset, or left by an earlier target
+                    at, count = count, np.uint32(count + one)
+                    slot[node], nodes[at], weight[at], following[at] = at, node, 0.0, 0.0
+                following[at] += share * walker.data[edge]
+        power, following = following, power
+        for i in range(count):
+            weight[i] += walker.hop_weights[hop] * power[i]
+    return int(count)
+
+
 @kernel
 def walk(walker: Walker, target: int, work: tuple[Ints, Ints, Floats]) -> tuple[Ints, Floats]:
     """One row of ``sum_k hop_weights[k] S^k``: the nodes within K hops, nearest first, and their weights.
@@ -61,23 +84,8 @@ def walk(walker: Walker, target: int, work: tuple[Ints, Ints, Floats]) -> tuple[
     The results are views of the workspace. Afterwards ``work[0][node]`` is each node's position in them.
     """
     slot, nodes, values = work
-    weight, power, following = values[0], values[1], values[2]
-    slot[target], nodes[0], power[0], weight[0] = 0, target, 1.0, walker.hop_weights[0]
-    count = 1
-    for hop in range(1, len(walker.hop_weights)):
-        following[:count] = 0.0
-        for i in range(count):
-            for edge in range(walker.indptr[nodes[i]], walker.indptr[nodes[i] + 1]):
-                node = walker.indices[edge]
-                at = slot[node]
-                if not (0 <= at < count and nodes[at] == node):  # unset, or left by an earlier target
-                    at, count = count, count + 1
-                    slot[node], nodes[at], weight[at], following[at] = at, node, 0.0, 0.0
-                following[at] += power[i] * walker.data[edge]
-        power, following = following, power
-        for i in range(count):
-            weight[i] += walker.hop_weights[hop] * power[i]
-    return nodes[:count], weight[:count]
+    count = _walk(walker, target, slot, nodes, values)
+    return nodes[:count], values[0, :count]
 
 
 @kernel

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from axsolve.exact import EPSILON, FLOOR, Dyadic, Floats, Ints, certain_argmax
+from axsolve.exact import EPSILON, FLOOR, Dyadic, Floats, Ints, certain_argmax, row_sizes
 
 
 def _longest(lengths: Ints) -> int:
@@ -44,7 +44,7 @@ class Layer:
 
     def input_gains(self) -> Floats:
         """The most that one unit of each input adds to any output, before propagation."""
-        return np.abs(self.weights).max(axis=1) + FLOOR
+        return row_sizes(self.weights) + FLOOR
 
     def magnitude(self, operator: sparse.csr_array, sizes: Floats) -> Floats:
         """Per node, a bound on any output's sum of absolute terms, given ``sizes = |X| @ input_gains()``."""

@@ -102,27 +102,21 @@ def _total_loss(mass: Floats, own: Floats, rival: Floats) -> float:
 def _lay_out(features: Features, nodes: Ints, weight: Floats, sheet: Sheet) -> int:
     """Put a field's pairs on the sheet. Returns the number of columns in use."""
     at, one, width = np.uint64(0), np.uint64(1), features.class_weights.shape[1]
+    for positive in range(width):
+        sheet.mass[positive] = 0.0
+    used = width
     for slot in range(len(nodes)):
         node, scale = nodes[slot], weight[slot]
         entry, stop = np.uint64(features.indptr[node]), np.uint64(features.indptr[node + 1])
         while entry < stop:  # unsigned indices skip Numba's test for negative ones
-            sheet.node[at], sheet.column[at], sheet.size[at] = (
-                node,
-                features.indices[entry],
-                scale * features.value[entry],
-            )
+            column, size = np.uint32(features.indices[entry]), scale * features.value[entry]
+            if size < 0:
+                for negative in range(used, 2 * width):
+                    sheet.mass[negative] = 0.0
+                column, size, used = np.uint32(column + width), -size, 2 * width
+            sheet.node[at], sheet.column[at], sheet.size[at] = node, column, size
+            sheet.mass[column] += size
             at, entry = at + one, entry + one
-    count, negatives = np.int64(at), 0
-    for i in range(count):
-        negatives += sheet.size[i] < 0
-    for i in range(count if negatives else 0):
-        sheet.column[i] += width * (sheet.size[i] < 0)
-        sheet.size[i] = abs(sheet.size[i])
-    used = 2 * width if negatives else width
-    for column in range(used):
-        sheet.mass[column] = 0.0
-    for i in range(count):
-        sheet.mass[sheet.column[i]] += sheet.size[i]
     return used
 
 
@@ -167,7 +161,7 @@ def _rank(
             contrast = own[column] - rival[column]
             gain[column] += multiplier * (contrast if contrast > 0 else np.float32(0))
     highest, following = np.float64(top).view(np.int64) >> BUCKET_SHIFT, sheet.following
-    for i in range(count):
+    for i in range(count):  # a loop of its own, so that it may use vector instructions
         bits = np.float64(sheet.size[i] * gain[sheet.column[i]]).view(np.int64)
         following[i] = min(np.uint64(abs(highest - (bits >> BUCKET_SHIFT))), np.uint64(_BUCKETS - 1))
     for bucket in range(_BUCKETS):
