@@ -19,7 +19,8 @@ from axkit.data.generators.motifs import MOTIF_SIZE, cycle_tree, spurious_motif
 from axkit.neural.graphs.flat import fit_flat
 from axkit.neural.sgr.fitting import fit_sgr
 
-VALIDATION, TEST = 450, 600
+FIRST_SEED = 100  # settings were chosen on graphs from lower seeds
+VALIDATION, TEST = 600, 1200
 VERIFIED = 150  # test graphs per seed whose rationale is verified
 MOTIFS = {"epochs": 8, "hidden": 32, "layers": 4, "cap_degree": True, "learning_rate": 0.01}
 MOLECULES = MOTIFS | {"epochs": 12, "batch_size": 64, "select": "auc"}
@@ -55,10 +56,11 @@ CASES = {
     "gcn": (motifs, MOTIFS | {"encoder": "gcn"}, {}),
     "hiv": (molecules("hiv"), MOLECULES | {"batch_size": 128}, {"alpha": 0.1}),
 }
-ABLATIONS = ("no-shortcut", "no-difference", "no-swaps", "random-guider")
+ABLATIONS = ("no-shortcut", "no-difference", "no-swaps", "random-guider", "no-cap")
 HEADER = [
     "Case",
     "Plain",
+    "Plain, capped",
     "SGR",
     "Precision@5",
     "Rationales sufficient",
@@ -74,6 +76,10 @@ def score(logits, test, shared):
     if shared.get("select") == "auc":
         return 100 * roc_auc_score(test.labels, logits[:, 1] - logits[:, 0])
     return 100 * np.mean(logits.argmax(axis=1) == test.labels)
+
+
+def flat_score(data, test, seed, options):
+    return score(fit_flat(data, seed=seed, cosine=True, **options).logits(test), test, options)
 
 
 def precision_at_5(model, test, rng):
@@ -105,27 +111,26 @@ def run(case, seed, full):
     make, shared, own = CASES[case]
     data = make(seed, full)
     test = data.subset(data.split.test)
-    plain = (
-        np.nan
-        if case in ABLATIONS
-        else score(fit_flat(data, seed=seed, cosine=True, **shared).logits(test), test, shared)
-    )
+    plain = [
+        np.nan if case in ABLATIONS else flat_score(data, test, seed, shared | {"cap_degree": capped})
+        for capped in (False, True)
+    ]
     start = time.process_time()
     model = fit_sgr(data, seed=seed, **shared, **own)
     seconds = time.process_time() - start
     precision = np.nan if test.truth is None else precision_at_5(model, test, np.random.default_rng(seed))
     proofs = verified(model, test if full or test.truth is None else test.subset(range(VERIFIED)))
-    figures = plain, score(model.logits(test), test, shared), precision, *proofs, seconds
+    figures = *plain, score(model.logits(test), test, shared), precision, *proofs, seconds
     print(case, f"seed {seed}:", np.round(figures, 2).tolist(), file=sys.stderr, flush=True)
     return figures
 
 
 def row(case, seeds, full):
-    figures = np.array([run(case, seed, full) for seed in range(seeds)]).T
+    figures = np.array([run(case, FIRST_SEED + seed, full) for seed in range(seeds)]).T
     cells = [case]
     for name, values in zip(HEADER[1:], figures, strict=True):
         cell = spread(values, 2 if name == "Precision@5" else 1)
-        cells.append("" if np.isnan(values[0]) else f"{values.mean():.1f}" if name in HEADER[5:] else cell)
+        cells.append("" if np.isnan(values[0]) else f"{values.mean():.1f}" if name in HEADER[6:] else cell)
     return cells
 
 
