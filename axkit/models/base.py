@@ -23,6 +23,10 @@ if TYPE_CHECKING:
     from axkit.models.lowering import Lowering
 
 FORMAT_VERSION = 1
+_NEEDS = {
+    "node": "the nodes of one graph, and this is a collection of graphs",
+    "graph": "whole graphs, and this is one graph, not a collection",
+}
 _OPTIONS = (
     "feature_names",
     "class_names",
@@ -52,6 +56,7 @@ class Model(Frozen, ABC):
 
     kind: ClassVar[str]  # names the class in a model file
     scope: ClassVar[str]  # what the variables are: "input" or "head"
+    noun: ClassVar[str] = "node"  # what it classifies: "node" or "graph"
     hops: int  # the radius of the receptive field
 
     def __init__(
@@ -150,8 +155,10 @@ class Model(Frozen, ABC):
 
     def bind(self, graph: Any) -> Any:
         """The data as the model sees them: columns in its order, binarised if it asks for that."""
-        if not hasattr(graph, "feature_names"):
-            raise InputError(f"expected an axkit.Graph, got {type(graph).__name__}")
+        if not hasattr(graph, "noun"):
+            raise InputError(f"expected an axkit.Graph or GraphCollection, got {type(graph).__name__}")
+        if graph.noun != self.noun:
+            raise InputError(f"this model classifies {_NEEDS[self.noun]}", graph.name)
         if (columns := self.columns(graph)) is not None:
             graph = graph.replace(features=graph.features[:, columns], feature_names=self.feature_names)
         return graph.binarized() if self.binarize else graph

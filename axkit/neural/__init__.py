@@ -5,4 +5,4 @@ from axkit.errors import InputError
 try:
     import torch  # noqa: F401
 except ImportError as error:
-    raise InputError(f"this needs the neural extra ({error}): pip install 'axkit[neural]'") from error
+    raise InputError(f"this needs torch ({error}); install axkit with its neural extra") from error

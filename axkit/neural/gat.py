@@ -1,7 +1,7 @@
 """The two-layer graph attention network (Veličković et al., ICLR 2018), explained at head scope."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -12,10 +12,11 @@ from torch.nn.functional import elu, leaky_relu
 from axkit.arrays import Ints, entry_rows
 from axkit.data.graph import Graph
 from axkit.data.propagation import Propagation
-from axkit.models.head import Gates, HeadModel
+from axkit.models.head import Gates
 from axkit.neural.backbone import Backbone, senders, zeros
+from axkit.neural.frozen import EncoderModel
 from axkit.neural.matrices import dropout, on_device
-from axkit.neural.state import state_arrays, with_state
+from axkit.neural.state import state_arrays
 from axkit.neural.training import one_thread
 
 _SLOPE = 0.2  # of both the leaky ReLU and the ELU
@@ -90,7 +91,7 @@ class GATNetwork(Backbone):
         return FrozenGAT(state_arrays(self), **options)
 
 
-class FrozenGAT(HeadModel):
+class FrozenGAT(EncoderModel[GATNetwork]):
     """A trained GAT, run in float64. Its gates are the messages of a node's neighbours, itself included."""
 
     kind = "gat"
@@ -101,17 +102,9 @@ class FrozenGAT(HeadModel):
     def __init__(self, state: Mapping[str, Any], **options: Any) -> None:
         n_features, n_classes = len(state["weights"]), len(state["bias"])
         _, heads, hidden = np.shape(state["attention"])
-        network = GATNetwork(n_features, n_classes, heads=heads, hidden=hidden)
-        self._network = with_state(network.double(), state).requires_grad_(False)
+        self._restore(lambda: GATNetwork(n_features, n_classes, heads=heads, hidden=hidden), state)
         options["propagation"] = _NEIGHBOURS
         super().__init__(n_features, n_classes, **options)
-
-    def arrays(self) -> dict[str, Any]:
-        return state_arrays(self._network)
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Any], **options: Any) -> Self:
-        return cls(arrays, **options)
 
     def gates(self, bound: Graph) -> Gates:
         with one_thread():

@@ -56,8 +56,12 @@ def as_claim(lowering: Lowering, target: int, given: Any) -> Claim:
         array = array.reshape(-1, lowering.arity)
     listed = array.dtype.kind in "iu" and array.shape[1:] == (lowering.arity,)
     # A 0 or 1 for every node is a mask: as indices it would be mostly repeats.
-    flags = listed and len(array) == len(lowering.item_names(target)) and np.isin(array, (0, 1)).all()
-    flags = flags and len(distinct_keys(array.astype(np.int64))) < len(array)
+    flags = (
+        listed
+        and len(array) == len(lowering.item_names(target))
+        and np.isin(array, (0, 1)).all()
+        and len(distinct_keys(array.astype(np.int64))) < len(array)
+    )
     if not array.size or (listed and not flags):
         return Claim(_checked_rows(lowering, target, array), len(array))
     return _from_mask(lowering, target, array)

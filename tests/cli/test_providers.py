@@ -88,4 +88,4 @@ for arguments in json.loads(sys.argv[1]):
         [sys.executable, "-c", script, commands], cwd=tmp_path, capture_output=True, text=True
     )
     assert [line[-1] for line in run.stdout.splitlines() if line.startswith("status")] == list("0000222")
-    assert run.stderr.count("pip install 'axkit[neural]'") == 3
+    assert run.stderr.count("install axkit with its neural extra") == 3

@@ -176,6 +176,8 @@ def test_data_of_the_wrong_kind(model, chains):
         fit_sgr(chains.replace(labels=None), **QUICK)
     with pytest.raises(InputError, match="whole graphs"):
         model.predict(chains.graph(0))
+    with pytest.raises(InputError, match="nodes of one graph"):
+        axkit.SGC(np.ones((chains.n_features, 2))).predict(chains)
 
 
 def test_commands(cli, tmp_path):

@@ -34,6 +34,7 @@ def naive(data, node, depth):
 
 class NitroModel(HeadModel):
     kind, gate_noun, held_fixed, hops = "nitro", "nodes", "Embeddings", 1
+    noun = "graph"
     from_arrays = None
 
     def arrays(self):

@@ -3,19 +3,18 @@
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from math import ceil
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from axkit.arrays import Floats, Ints
 from axkit.data.collection import GraphCollection
 from axkit.errors import InputError
-from axkit.models.head import Gates, HeadModel
+from axkit.models.head import Gates
+from axkit.neural.frozen import EncoderModel
 from axkit.neural.graphs.batches import Batch, Batches
 from axkit.neural.sgr.network import SGRNetwork
-from axkit.neural.state import state_arrays, with_state
 from axkit.neural.training import one_thread
 
 
@@ -30,7 +29,7 @@ def _depth(state: Mapping[str, Any], encoder: str) -> int:
     return len({name.removeprefix(prefix).partition(".")[0] for name in state if name.startswith(prefix)})
 
 
-class FrozenSGR(HeadModel):
+class FrozenSGR(EncoderModel[SGRNetwork]):
     """A trained SGR, run in float64. Its gates are a graph's nodes, numbered from 0 within it.
 
     A gate at 1 gives a node the weight that the selector gave it; a free gate may fall to 0.
@@ -51,29 +50,15 @@ class FrozenSGR(HeadModel):
         virtual_node = any(".summaries." in name for name in state)
         shape: dict = {"hidden": hidden, "layers": layers, "virtual_node": virtual_node}
         shape |= {"selector_layers": selector_layers, "cap_degree": "encoder.top_degree" in state}
-        with torch.device("meta"):  # draws no random numbers
-            network = SGRNetwork(n_features, n_classes, encoder=encoder, pooling=pooling, **shape)
-        self._network = with_state(network.double().to_empty(device="cpu"), state).requires_grad_(False)
+        shape |= {"encoder": encoder, "pooling": pooling}
+        self._restore(lambda: SGRNetwork(n_features, n_classes, **shape), state)
         self.encoder, self.pooling, self.alpha = encoder, pooling, float(alpha)
         self.hops = max(layers, selector_layers)
-        options["propagation"] = network.encoder.propagation
+        options["propagation"] = self._network.encoder.propagation
         super().__init__(n_features, n_classes, **options)
-
-    def arrays(self) -> dict[str, Any]:
-        return state_arrays(self._network)
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Any], **options: Any) -> Self:
-        return cls(arrays, **options)
 
     def options(self) -> dict[str, Any]:
         return super().options() | {"encoder": self.encoder, "pooling": self.pooling, "alpha": self.alpha}
-
-    def bind(self, graph: Any) -> GraphCollection:
-        if not isinstance(graph, GraphCollection):
-            cause = f"SGR classifies whole graphs and needs a GraphCollection, got {type(graph).__name__}"
-            raise InputError(cause, getattr(graph, "name", None))
-        return super().bind(graph)
 
     def _per_node(self, function: Callable[[Batch], Tensor], bound: GraphCollection) -> Floats:
         with one_thread():

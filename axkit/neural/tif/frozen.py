@@ -1,24 +1,22 @@
 """A trained TIF, explained at head scope."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-import torch
 
 from axkit.arrays import Ints, read_only
 from axkit.data.collection import GraphCollection
 from axkit.data.dataset import numbered
-from axkit.errors import InputError
-from axkit.models.head import Gates, HeadModel
+from axkit.models.head import Gates
+from axkit.neural.frozen import EncoderModel
 from axkit.neural.graphs.batches import Batches
-from axkit.neural.state import state_arrays, with_state
 from axkit.neural.tif.network import Step, TIFNetwork
 from axkit.neural.tif.paths import TreePath, caption
 from axkit.neural.training import one_thread
 
 
-class FrozenTIF(HeadModel):
+class FrozenTIF(EncoderModel[TIFNetwork]):
     """A trained TIF, run in float64. Its gates are the clusters of the leaf that a graph reaches."""
 
     kind = "tif"
@@ -51,27 +49,12 @@ class FrozenTIF(HeadModel):
             "layers": self.hops,
             "smoothing": int(smoothing),
         }
-        with torch.device("meta"):  # draws no random numbers
-            network = TIFNetwork(n_features, n_classes, hidden=hidden, **self._shape)
-        self._network = with_state(network.double().to_empty(device="cpu"), state).requires_grad_(False)
-        options["propagation"] = network.encoder.propagation
+        self._restore(lambda: TIFNetwork(n_features, n_classes, hidden=hidden, **self._shape), state)
+        options["propagation"] = self._network.encoder.propagation
         super().__init__(n_features, n_classes, **options)
-
-    def arrays(self) -> dict[str, Any]:
-        return state_arrays(self._network)
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Any], **options: Any) -> Self:
-        return cls(arrays, **options)
 
     def options(self) -> dict[str, Any]:
         return super().options() | self._shape
-
-    def bind(self, graph: Any) -> GraphCollection:
-        if not isinstance(graph, GraphCollection):
-            cause = f"TIF classifies whole graphs and needs a GraphCollection, got {type(graph).__name__}"
-            raise InputError(cause, getattr(graph, "name", None))
-        return super().bind(graph)
 
     def _descents(self, bound: GraphCollection) -> Iterator[list[Step]]:
         batches = Batches(bound, self.propagation, self._network.head.weight)
