@@ -1,0 +1,24 @@
+from pathlib import Path
+
+import pytest
+
+import axkit
+from axkit.data.loading import DEMO_DATA
+
+GALLERY = Path(__file__).parents[2] / "rules"
+
+
+def test_every_file_loads_and_is_written_back_the_same():
+    def without_comments(text):
+        return [line.partition("  # ")[0] for line in text.splitlines() if not line.startswith("#")]
+
+    paths = sorted(GALLERY.glob("*.dnf"))
+    assert len(paths) >= 15
+    for path in paths:
+        assert without_comments(axkit.load_rules(path).text()) == without_comments(path.read_text("utf-8"))
+
+
+@pytest.mark.parametrize("name", ["demo-grounded", "demo-scorecard"])
+def test_the_demo_rules_have_the_accuracy_they_state(name):
+    score = axkit.load_rules(GALLERY / f"{name}.dnf").score(axkit.load_graph(DEMO_DATA))
+    assert f"Accuracy  {score.accuracy:.1%}" in (GALLERY / f"{name}.dnf").read_text("utf-8")
