@@ -49,7 +49,9 @@ def show(name, model, graph, count):
     print(name, *adaptation_report(adapted, graph, changes)[0], sep="\n")
     print(verified(adapted, graph, count, SHOWN[name]), f"Largest logit gap to torch: {gap:.1e} in float32.")
     if name.startswith("Syn-Cora"):
-        before, after = (axkit.extract_rules(each, graph, kind="grounded") for each in (model, adapted))
+        before, after = (
+            axkit.extract_rules(each, graph, kind="grounded").as_ordered() for each in (model, adapted)
+        )
         print(before.diff(after, graph))
     print(flush=True)
 

@@ -1,4 +1,4 @@
-"""What the benchmarks of SCAR and Matcha share."""
+"""What the benchmarks of the neural models share."""
 
 import numpy as np
 import torch

@@ -98,7 +98,7 @@ ROWS = {
     "million": [
         ("uniform", 100_000),
         ("uniform", 1_000_000),
-        ("heavy-tailed", 100_000, range(10_000)),
+        ("heavy-tailed", 100_000),
         ("heavy-tailed", 1_000_000, range(10_000)),
     ],
     "public": [("PubMed",), ("Coauthor-CS",), ("Amazon Photo",), ("Twitch DE",)],

@@ -2,7 +2,7 @@
 
 Every figure is on test graphs, as the mean and standard deviation over runs. A run is one of ten folds of a
 real set (the next fold validates), or one seed of a generated set, split 60:20:20. Settings for the real
-sets were chosen on the validation fifth of their default split; "Untuned" leaves those graphs out.
+sets were chosen on the validation fifth of their default split; "Untuned" is over all other graphs.
 """
 
 import argparse
@@ -13,6 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 from common import data_path, print_table
+from providers_common import spread
+from scipy import sparse
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import f1_score
 
@@ -70,7 +72,7 @@ LARGE = {
     "COLLAB": real("collab/COLLAB.zip", hidden=32, epochs=10),
 }
 TABLES = (
-    ("TIF", "Untuned", "Macro F1", "Flat GIN", "Counts", "CPU s"),
+    ("TIF", "Untuned", "Macro F1", "Flat GIN", "Flat, degrees", "Counts", "CPU s"),
     ("Explanation accuracy", "Shuffled", "Uncoarsened", "Path consistency", "Path importance", "Leaves kept"),
     ("Kernel", "Kernel, shuffled", "Rand index", "Isomorphic"),
 )
@@ -84,9 +86,26 @@ def counts(data):
     rows = []
     for nodes in map(data.rows, range(len(data))):
         own = degrees[nodes]
-        spread = own.mean(), own.std(), own.min(), np.median(own), own.max()
-        rows.append([len(own), own.sum() / 2, *spread, lone[nodes].sum() / 2])
+        statistics = own.mean(), own.std(), own.min(), np.median(own), own.max()
+        rows.append([len(own), own.sum() / 2, *statistics, lone[nodes].sum() / 2])
     return np.array(rows)
+
+
+def with_degrees(data):
+    """The same graphs, with the degree as a further feature and as the only one."""
+    degrees = sparse.csr_array(np.diff(data.adjacency.indptr)[:, None] * 1.0)
+    both = sparse.hstack([data.features, degrees], format="csr")
+    return [data.replace(features=features, feature_names=None) for features in (both, degrees)]
+
+
+def flat_accuracies(data, options, seed):
+    """A flat GIN's accuracy on the validation graphs, and on the test graphs."""
+    shared = {name: options[name] for name in SHARED if name in options}
+    shared["layers"] = max(shared.get("layers", 2), 3)  # TIF has further layers below the root
+    flat = fit_flat(data, seed=seed, epochs=FLAT_EPOCHS * options["epochs"], learning_rate=1e-2, **shared)
+    return [
+        100 * np.mean(flat.logits(data, part).argmax(axis=1) == data.labels[part]) for part in data.split[1:]
+    ]
 
 
 def baselines(data, options, seed):
@@ -94,13 +113,14 @@ def baselines(data, options, seed):
     table = counts(data)
     forest = RandomForestClassifier(min_samples_leaf=2, random_state=seed)
     forest.fit(table[train], data.labels[train])
-    shared = {name: options[name] for name in SHARED if name in options}
-    shared["layers"] = max(shared.get("layers", 2), 3)  # TIF has further layers below the root
-    flat = fit_flat(data, seed=seed, epochs=FLAT_EPOCHS * options["epochs"], learning_rate=1e-2, **shared)
-    return {
-        "Flat GIN": 100 * np.mean(flat.logits(data, test).argmax(axis=1) == data.labels[test]),
+    figures = {
+        "Flat GIN": flat_accuracies(data, options, seed)[1],
         "Counts": 100 * forest.score(table[test], data.labels[test]),
     }
+    if data.truth is not None:  # the features of a generated set are noise, which can drown the structure
+        tried = [flat_accuracies(each, options, seed) for each in with_degrees(data)]
+        figures["Flat, degrees"] = max(tried, key=lambda pair: pair[0])[1]
+    return figures
 
 
 def explanation_figures(model, data, test, options, seed):
@@ -136,16 +156,18 @@ def run(name, case, number):
     figures["Macro F1"] = 100 * f1_score(test.labels, predictions, average="macro")
     if data.truth is None:
         untuned = ~np.isin(data.split.test, data.replace(split=None).split.validation)
-        figures["Untuned"] = 100 * np.mean((predictions == test.labels)[untuned])
+        figures["Untuned"] = 100.0 * (predictions == test.labels)[untuned]
     figures |= baselines(data, case.options, number) if case.baselines else {}
     figures |= explanation_figures(model, data, test, case.options, number)
-    print(name, number, {key: round(float(value), 1) for key, value in figures.items()}, file=sys.stderr)
+    print(name, number, f"{figures['TIF']:.1f}", file=sys.stderr)
     return figures
 
 
 def cell(runs, column):
     values = [figures[column] for figures in runs if column in figures]
-    return f"{np.mean(values):.1f}" + f" ± {np.std(values):.1f}" * (column != "CPU s") if values else ""
+    if not values:
+        return ""
+    return f"{np.mean(np.hstack(values)):.1f}" if column in ("Untuned", "CPU s") else spread(values)
 
 
 if __name__ == "__main__":
