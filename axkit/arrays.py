@@ -76,6 +76,19 @@ def entry_rows(matrix: sparse.csr_array) -> Ints:
     return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
 
 
+def column_units(matrix: sparse.csr_array) -> Floats:
+    """Powers of ten that bring columns of very different sizes, such as age and income, together."""
+    counts = np.bincount(matrix.indices, minlength=matrix.shape[1])
+    sizes = np.bincount(matrix.indices, np.abs(matrix.data), len(counts)) / np.maximum(counts, 1)
+    if not sizes.any():
+        return np.ones(len(sizes))
+    typical = np.quantile(sizes[sizes > 0], 0.5, method="lower")
+    orders = np.log10(np.where(sizes > 0, sizes, typical) / typical)
+    return np.array(
+        [float(f"1e{-order}") for order in np.where(abs(orders) > 0.8, orders.round(), 0).astype(int)]
+    )
+
+
 def fingerprint(*parts: Any) -> str:
     """A short SHA-256 digest of arrays, CSR matrices and JSON values."""
     digest = hashlib.sha256()

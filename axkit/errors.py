@@ -1,7 +1,10 @@
-"""The one error that axkit raises for bad input."""
+"""The one error that axkit raises for bad input, and the one warning for doubtful input."""
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Sequence
 from os import PathLike
+
+_MOST_COMPARED = 50_000  # names; finding the closest takes a second for that many
 
 
 class InputError(ValueError):
@@ -10,6 +13,23 @@ class InputError(ValueError):
     def __init__(self, cause: str, path: str | PathLike[str] | None = None, line: int | None = None) -> None:
         place = [str(path)] * (path is not None) + [f"line {line}"] * (line is not None)
         super().__init__(f"{', '.join(place)}: {cause}" if place else cause)
+
+
+class InputWarning(UserWarning):
+    """Input that has a meaning, but perhaps not the one intended."""
+
+
+def warn(cause: str, path: str | PathLike[str] | None = None, line: int | None = None) -> None:
+    """Give an InputWarning in the form of an InputError."""
+    warnings.warn(str(InputError(cause, path, line)), InputWarning, stacklevel=3)
+
+
+def guess(name: str, names: Sequence[str]) -> str:
+    """``; did you mean 'x'?`` if one of the names is close, and else nothing."""
+    from difflib import get_close_matches
+
+    close = get_close_matches(name, names, 1) if len(names) <= _MOST_COMPARED else []
+    return "".join(f"; did you mean {other!r}?" for other in close)
 
 
 def some(names: Iterable[object], most: int = 3) -> str:

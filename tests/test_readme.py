@@ -1,4 +1,4 @@
-"""The README's examples run, in order, and the docs' links lead somewhere."""
+"""The examples on bundled data run, in order, and the docs' links lead somewhere."""
 
 import re
 import shlex
@@ -10,21 +10,26 @@ import axkit
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+RUNNABLE = [page for page in PAGES if re.search("axkit-demo/data|samples/papers", page.read_text())]
 
 
-def test_the_examples_run(cli, tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
+def test_the_examples_run(page, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    Path("tests").symlink_to(ROOT / "tests")
     assert cli("demo")[0] == 0
-    blocks = re.findall(r"```(console|python)\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
-    assert {language for language, _ in blocks} == {"console", "python"}
+    blocks, names = re.findall(r"```(console|python|csv)\n(.*?)```", page.read_text(), re.DOTALL), {}
+    assert {language for language, _ in blocks} >= {"console", "python"}
     for language, block in blocks:
         if language == "python":
-            exec(block, {})
-        for command, shown in re.findall(r"^\$ axkit (.*)\n((?:[^$].*\n)*)", block, re.MULTILINE):
+            exec(block, names)
+        if language == "csv":
+            Path("claims.csv").write_text(block)
+        for command, shown in re.findall(r"^\$ axkit (.*)\n((?:[^$\n].*\n)*)", block, re.MULTILINE):
             status, out, err = cli(*shlex.split(command, comments=True))
-            assert status == 0, err
-            # Figures may differ in their last digits from one CPU to another.
-            assert re.sub(r"[\d.,]+", "#", shown) in re.sub(r"[\d.,]+", "#", out)
+            assert status == ("NOT sufficient" in shown), err
+            # Figures may differ in their last digits from one CPU to another, and so may further sets.
+            assert re.sub(r"[\d.,]+", "#", shown.partition("\n2. ")[0]) in re.sub(r"[\d.,]+", "#", out)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

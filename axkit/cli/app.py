@@ -1,6 +1,8 @@
 """The ``axkit`` program. Each module lists its commands in COMMANDS, and imports what is heavy on use."""
 
 import sys
+import traceback
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 from typing import Annotated
@@ -9,7 +11,8 @@ import typer
 
 from axkit import __version__
 from axkit.cli.common import Status, note
-from axkit.errors import InputError
+from axkit.cli.guards import guarded
+from axkit.errors import InputError, InputWarning
 
 _MODULES = (
     "demo_command",
@@ -32,7 +35,7 @@ app = typer.Typer(
 )
 for _module in _MODULES:
     for _command in import_module(f"axkit.cli.{_module}").COMMANDS:
-        app.command()(_command)
+        app.command()(guarded(_command))
 
 
 def _print_version(asked: bool) -> None:
@@ -55,7 +58,12 @@ def axkit(
 
 def main(arguments: Sequence[str] | None = None) -> None:
     try:
-        app(arguments, prog_name="axkit")
+        with warnings.catch_warnings(action="default", category=InputWarning):
+            warnings.showwarning = lambda message, *_, **__: note(f"axkit: warning: {message}")
+            app(arguments, prog_name="axkit")
     except InputError as error:
         note(f"axkit: {' '.join(str(error).splitlines())}")
         sys.exit(Status.BAD_INPUT)
+    except Exception:  # Python's own status would read as "refuted"
+        traceback.print_exc()
+        sys.exit(Status.CRASHED)

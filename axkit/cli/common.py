@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from axkit.errors import warn
+
 if TYPE_CHECKING:
     from axkit.arrays import Ints
     from axkit.data.dataset import Dataset
@@ -38,6 +40,7 @@ class Status(IntEnum):
     REFUTED = 1
     BAD_INPUT = 2
     UNDECIDED = 3
+    CRASHED = 70
 
 
 def show(text: str, data: Any, as_json: bool) -> None:
@@ -56,7 +59,14 @@ def load_both(model_path: Path, data_path: Path) -> "tuple[Model, Any]":
     from axkit.models.loading import load_model
 
     model = load_model(model_path)
-    return model, load_graph(data_path, directed=model.directed)
+    data = load_graph(data_path, directed=model.directed)
+    if model.boolean_features not in (None, data.is_boolean) and not model.binarize:
+        made, given = ("0/1", "real-valued") if model.boolean_features else ("real-valued", "0/1")
+        warn(
+            f"the model was made for {made} features, and these are {given}; it sees them as they are",
+            data.name,
+        )
+    return model, data
 
 
 @contextmanager
@@ -76,8 +86,14 @@ def resumable(scheduler: str | None, *identity: object) -> Iterator[None]:
         folder = user_cache_path("axkit", ensure_exists=True) / fingerprint(
             str(Path.cwd()), *map(str, identity)
         )
+    note_resuming(folder)
     with connected(scheduler) as client, running(client=client, checkpoints=folder):
         yield
+
+
+def note_resuming(checkpoints: Path) -> None:
+    if any(checkpoints.glob("*.axkit-chunk")):
+        note("Resuming: chunks that an earlier run finished for this question are reused.")
 
 
 def connected(scheduler: str | None) -> AbstractContextManager[Any]:

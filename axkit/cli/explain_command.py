@@ -1,5 +1,6 @@
 """``axkit explain``."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -17,6 +18,8 @@ from axkit.cli.common import (
     chosen_targets,
     connected,
     load_both,
+    note,
+    note_resuming,
     show,
 )
 
@@ -51,6 +54,8 @@ def explain(
 
     fitted, graph = load_both(model, data)
     targets = chosen_targets(graph, nodes)
+    if output:
+        note_resuming(Path(f"{output}.partial"))
     with connected(scheduler) as client:
         found = abduction.explain(
             fitted,
@@ -63,6 +68,8 @@ def explain(
             output=output,
             client=client,
         )
+    if output:
+        _note_format(output, domain, margin)
     if as_json:
         listed = [_record(each, found.lowering, nodes is not None) for each in found]
         show("", explanation_figures(found) | {"explanations": listed}, as_json)
@@ -74,6 +81,14 @@ def explain(
     )
     if output:
         print(f"Wrote {output}")
+
+
+def _note_format(output: Path, domain: str, margin: float) -> None:
+    flags = f" --domain {domain}" * (domain != "present") + f" --margin {margin}" * bool(margin)
+    if output.suffix.lower() == ".csv" and flags:
+        note(f"A CSV file does not record the question, so verify it with{flags}")
+    elif output.suffix.lower() == ".json":
+        note(f"{output} is an .npz archive despite its name; --json prints JSON")
 
 
 def _record(explanation: "Explanation", lowering: Any, with_members: bool) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from axkit.cli.common import AsJson, DataPath, ModelPath, Output, load_both, show
+from axkit.errors import some
 
 if TYPE_CHECKING:
     from axkit.arrays import Ints
@@ -35,6 +36,9 @@ def accuracies(model: "Model", graph: Any, classes: "Ints") -> tuple[list[str], 
 
     if graph.labels is None:
         return [], {}
+    if not set(graph.class_names) & set(model.class_names):
+        names = f"{some(graph.class_names)}, and the model's classes are {some(model.class_names)}"
+        return [f"No accuracy: the labels are {names}"], {}
     truth = np.array([*graph.class_names, ""])[graph.labels]
     right = np.array(model.class_names)[classes] == truth
     parts = {name: part[graph.labels[part] >= 0] for name, part in graph.split._asdict().items()}

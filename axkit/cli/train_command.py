@@ -51,7 +51,6 @@ def train(
 
     given = {name: value for name, value in (("hops", hops), ("epochs", epochs)) if value is not None}
     options: dict[str, Any] = dict(map(_setting, settings or ())) | given
-    _check_folders(output, diagram)
     if diagram:
         if not scar:
             raise InputError("--diagram needs --scar")
@@ -94,13 +93,6 @@ def _setting(text: str) -> tuple[str, Any]:
         except ValueError:
             continue
     return name.replace("-", "_"), value
-
-
-def _check_folders(*paths: Path | None) -> None:
-    """A mistyped output should not cost a training run."""
-    for path in paths:
-        if path and not path.parent.is_dir():
-            raise InputError("no such folder", path.parent)
 
 
 COMMANDS = [train]

@@ -43,22 +43,27 @@ def verify(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="With --repair, write the repaired explanations.")
     ] = None,
+    counterexamples: Annotated[
+        Path | None, typer.Option(metavar="FILE.csv", help="Write what each counterexample changes.")
+    ] = None,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
     """Prove that explanations are sufficient, or refute them.
 
     A CSV file ranks each target's rows by its score column, or else as they are listed.
+    Rows that score 0 or less are not in the set.
     """
     from axkit.reasoning.audit_wording import audit_figures
     from axkit.reasoning.auditing import audit
     from axkit.reasoning.bulk import verify_file
     from axkit.reasoning.summaries import Tally
+    from axkit.reasoning.verification import write_changes
 
     if not repair and (top is not None or output):
         raise InputError("--top and --output go with --repair")
-    if repair and scheduler:
-        raise InputError("--repair runs on this machine; leave out --scheduler")
+    if repair and (scheduler or counterexamples):
+        raise InputError("--scheduler and --counterexamples do not go with --repair")
     fitted, graph = load_both(model, data)
     if repair:
         audits = audit(
@@ -72,9 +77,11 @@ def verify(
     with resumable(scheduler, "verify", model, data, explanations):
         lowering, verdicts, without = verify_file(fitted, graph, explanations, domain, margin, time_limit)
         tally = Tally(lowering, without, keep_records=as_json)
-        for verdict in verdicts:
+        if counterexamples:
+            write_changes(map(tally.add, verdicts), counterexamples)
+        for verdict in verdicts:  # any that are left
             tally.add(verdict)
-    show(str(tally), tally.figures(), as_json)
+    show(str(tally) + f"\nWrote {counterexamples}" * bool(counterexamples), tally.figures(), as_json)
     _exit_on(tally.refuted, tally.undecided)
 
 

@@ -10,9 +10,10 @@ import numpy as np
 
 from axkit.arrays import Frozen, Ints, read_only
 from axkit.data.splits import Split, as_indices, checked_split, stratified_split
-from axkit.errors import InputError, some
+from axkit.errors import InputError, guess, some
 
 MAX_CLASSES = 10_000
+LIST_AS_ZERO = "a feature that no node has can be listed with the value 0"
 
 
 def numbered(count: int) -> tuple[str, ...]:
@@ -101,7 +102,8 @@ class Dataset(Frozen, ABC):
     def index(self, id_: object) -> int:
         """The index of the target with this id."""
         if (index := self._positions.get(str(id_))) is None:
-            raise InputError(f"unknown {self.noun} {str(id_)!r}; ids in {self.name} are {some(self.ids)}")
+            hint = guess(str(id_), self.ids) or f"; ids in {self.name} are {some(self.ids)}"
+            raise InputError(f"unknown {self.noun} {str(id_)!r}{hint}")
         return index
 
     def targets(self, chosen: Any = None) -> Ints:

@@ -11,6 +11,7 @@ from axkit.data import converters
 from axkit.data.dataset import Dataset
 from axkit.data.limits import check_size
 from axkit.errors import InputError
+from axkit.text import counted
 
 
 class Graph(Dataset):
@@ -144,8 +145,8 @@ class Graph(Dataset):
         return fingerprint(self.adjacency, self.features)
 
     def __repr__(self) -> str:
+        edges = counted(self.n_edges, "directed " * self.is_directed + "edge")
+        features = counted(self.n_features, f"{'Boolean' if self.is_boolean else 'real'} feature")
         return (
-            f"<Graph: {self.n_nodes:,} nodes, {self.n_edges:,} {'directed ' * self.is_directed}edges, "
-            f"{self.n_features:,} {'Boolean' if self.is_boolean else 'real'} features, "
-            f"{len(self.class_names)} classes>"
+            f"<Graph: {counted(self.n_nodes, 'node')}, {edges}, {features}, {len(self.class_names)} classes>"
         )

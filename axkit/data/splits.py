@@ -22,7 +22,8 @@ def as_indices(chosen: Any, count: int, noun: str) -> Ints:
     if array.dtype == bool and array.shape == (count,):
         return np.flatnonzero(array)
     if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
-        raise InputError(f"expected {noun} indices or a mask of length {count:,}, got {chosen!r:.60}")
+        hint = "; graph.index(id) gives an id's index" * (array.dtype.kind == "U")
+        raise InputError(f"expected {noun} indices or a mask of length {count:,}, got {chosen!r:.60}{hint}")
     if len(unknown := array[(array < 0) | (array >= count)]):
         raise InputError(f"unknown {noun} {unknown[0]}: indices run from 0 to {count - 1:,}")
     return array.astype(np.int64)

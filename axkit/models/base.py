@@ -12,11 +12,12 @@ from scipy.special import softmax
 
 from axkit.archive import write_archive
 from axkit.arrays import Floats, Frozen, Ints, fingerprint
-from axkit.data.dataset import checked_names, numbered
+from axkit.data.dataset import LIST_AS_ZERO, checked_names, numbered
 from axkit.data.propagation import Propagation
 from axkit.errors import InputError, some
 from axkit.files import PathLike
 from axkit.models.calibration import Calibration, node_groups
+from axkit.text import counted
 
 if TYPE_CHECKING:
     from axkit.models.domains import Domain
@@ -33,6 +34,7 @@ _OPTIONS = (
     "propagation",
     "binarize",
     "directed",
+    "boolean_features",
     "student_of",
     "calibration",
     "notes",
@@ -49,12 +51,14 @@ class Model(Frozen, ABC):
     propagation : the conventions for loops, direction and normalisation
     binarize : the model sees every non-zero feature as 1
     directed : commands read the edges of its data as directed
+    boolean_features : whether it was made for 0/1 features, if known; commands warn of the other kind
     student_of : for a distilled model, what to call its teacher
     calibration : changes probabilities only, never logits, labels or the fingerprint
     notes : JSON facts about how the model was made; nothing is computed from them
     """
 
     kind: ClassVar[str]  # names the class in a model file
+    title: ClassVar[str] = ""  # names it on screen, in place of the name of the class
     scope: ClassVar[str]  # what the variables are: "input" or "head"
     noun: ClassVar[str] = "node"  # what it classifies: "node" or "graph"
     hops: int  # the radius of the receptive field
@@ -69,6 +73,7 @@ class Model(Frozen, ABC):
         propagation: Propagation | None = None,
         binarize: bool = False,
         directed: bool = False,
+        boolean_features: bool | None = None,
         student_of: str | None = None,
         calibration: Calibration | Mapping[str, Any] | None = None,
         notes: Mapping[str, Any] | None = None,
@@ -82,6 +87,7 @@ class Model(Frozen, ABC):
         self.class_names = checked_names(class_names, n_classes, "class names")
         self.propagation = propagation or Propagation()
         self.binarize, self.directed, self.student_of = bool(binarize), bool(directed), student_of
+        self.boolean_features = boolean_features
         self.calibration = Calibration(**calibration) if isinstance(calibration, Mapping) else calibration
         if self.calibration and len(self.calibration.prototype_logits) != n_classes:
             raise InputError(f"the calibration is not for {n_classes} classes")
@@ -148,7 +154,8 @@ class Model(Frozen, ABC):
                 f"the model is for other features: it has {self.n_features:,} "
                 f"and the data have {graph.n_features:,}"
                 + f"; the data lack {some(missing)}" * bool(missing)
-                + f"; the model lacks {some(unknown)}" * bool(unknown),
+                + f"; the model lacks {some(unknown)}" * bool(unknown)
+                + f"; {LIST_AS_ZERO}" * bool(missing and not unknown),
                 graph.name,
             )
         return np.array([position[name] for name in names])
@@ -202,9 +209,23 @@ class Model(Frozen, ABC):
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in self.__dict__.items() if name != "_lowered"}
 
+    def _architecture(self) -> str:
+        return counted(self.hops, "hop")
+
     def __repr__(self) -> str:
+        features = counted(self.n_features, "binarised " * self.binarize + "feature")
         student = f", student of {self.student_of}" if self.student_of else ""
         return (
-            f"<{type(self).__name__}: {self.n_features:,} features, {self.n_classes} classes, "
-            f"{self.hops} hops, {self.scope} scope{student}{', calibrated' * bool(self.calibration)}>"
+            f"<{self.title or type(self).__name__}: {features}, {self.n_classes} classes, "
+            f"{self._architecture()}, {self.scope} scope{student}{', calibrated' * bool(self.calibration)}>"
         )
+
+
+def checked_model(model: Any) -> Model:
+    """The model, if it is one of axkit's."""
+    if not isinstance(model, Model):
+        raise InputError(
+            f"expected an axkit model, got {type(model).__name__}; axkit.from_pyg freezes a PyG module, "
+            "and axkit.load_model reads a file"
+        )
+    return model

@@ -40,6 +40,7 @@ class Parts(NamedTuple):
 class GPR(Model):
     """Beside the folded layers, which alone decide the logits, it keeps the network as it was trained."""
 
+    title = "GPR-GNN"
     source: Parts
     relu: bool
 

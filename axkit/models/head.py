@@ -76,6 +76,7 @@ class HeadLowering(Lowering):
     model: HeadModel
     method = "greedy-1"
     arity = 1
+    zeroing = "turn off"
 
     def __init__(self, model: HeadModel, graph: Any, domain: Domain, margin: float) -> None:
         super().__init__(model, graph, domain, margin)
@@ -104,8 +105,10 @@ class HeadLowering(Lowering):
         return logits[0], int(classes[0])
 
     def guarantee(self) -> str:
+        return f"however far the other {self.noun} are turned down in the final sum. {self.exclusions()}"
+
+    def exclusions(self) -> str:
         return (
-            f"however far the other {self.noun} are turned down in the final sum. "
             f"{self.model.held_fixed} stay fixed: this says nothing about deleting or changing input nodes."
         )
 

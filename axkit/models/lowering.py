@@ -30,6 +30,7 @@ class Lowering(ABC):
     method: str  # names the deletion method. A released name keeps its results.
     arity: int  # columns of `Problem.variables`
     noun: str  # what the variables are called on screen, in the plural
+    zeroing = "remove"  # what setting a variable to 0 is called
     exact_margins = True  # False if a worst margin is only a lower bound
     logits: Floats
     predictions: Ints
@@ -52,7 +53,10 @@ class Lowering(ABC):
 
     def guarantee(self) -> str:
         """What a proof says, after "holds", and what it leaves out."""
-        return f"{self.domain.promise}. {self.domain.exclusions}"
+        return f"{self.domain.promise}. {self.exclusions()}"
+
+    def exclusions(self) -> str:
+        return self.domain.exclusions
 
     def item_names(self, target: int) -> Any:
         """The name of each node or gate, by its number."""

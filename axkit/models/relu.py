@@ -29,7 +29,7 @@ class ReluModel(Model):
     options : see `Model`
     """
 
-    kind = "relu"
+    kind, title = "relu", "ReLU network"
     scope = "input"
 
     def __init__(self, hidden: Layer, output: Layer, **options: Any) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from axkit.arrays import Floats, Ints, frozen_floats
+from axkit.arrays import Floats, Ints, column_units, frozen_floats
 from axkit.data.graph import Graph
 from axkit.data.propagation import Propagation, propagated
 from axkit.data.splits import stratified_split
@@ -49,6 +49,7 @@ class SGC(LinearModel):
     def fit(cls, graph: Graph, *, hops: int = 2, binarize: bool = False, seed: int = 0) -> "SGC":
         """Logistic regression on the training nodes, regularised as the validation nodes prefer.
 
+        Columns of very different sizes are brought together for the fit, and the weights undo that.
         Test labels are never read. `seed` matters only past 20,000 nodes in a part, which are then sampled.
         """
         train, validation = labelled_parts(graph, seed)
@@ -56,10 +57,12 @@ class SGC(LinearModel):
         rows = propagated(
             Propagation().matrix(seen), seen.features, _checked_hops(hops), np.append(train, validation)
         )
-        labels = np.asarray(graph.labels)
+        labels, units = np.asarray(graph.labels), column_units(seen.features)
+        rows.data *= units[rows.indices]
         weights, bias, notes = _regression(
             rows[: len(train)], labels[train], rows[len(train) :], labels[validation], len(graph.class_names)
         )
+        weights *= units[:, None]
         return cls(weights, bias, hops=hops, **options_for(graph), binarize=binarize, notes=notes)
 
 
@@ -69,6 +72,7 @@ def options_for(graph: Graph) -> dict[str, Any]:
         "feature_names": graph.feature_names,
         "class_names": graph.class_names,
         "directed": graph.is_directed,
+        "boolean_features": graph.is_boolean,
     }
 
 
@@ -78,7 +82,12 @@ def labelled_parts(graph: Graph, seed: int) -> tuple[Ints, Ints]:
     If the split has no validation nodes, a fifth of the training nodes take their place.
     """
     if graph.labels is None:
-        raise InputError("training needs labels, and no node has one", graph.name)
+        hint = (
+            "the column 'label' was read as a feature, so move it next to 'id'"
+            if "label" in map(str.lower, graph.feature_names)
+            else "a table of nodes gives them in a column 'label'"
+        )
+        raise InputError(f"training needs labels, and no node has one; {hint}", graph.name)
     labels = graph.labels
     train, validation = (part[labels[part] >= 0] for part in graph.split[:2])
     if not len(validation):

@@ -94,7 +94,7 @@ class GATNetwork(Backbone):
 class FrozenGAT(EncoderModel[GATNetwork]):
     """A trained GAT, run in float64. Its gates are the messages of a node's neighbours, itself included."""
 
-    kind = "gat"
+    kind, title = "gat", "GAT"
     hops = 2
     gate_noun = "messages"
     held_fixed = "Embeddings and attention"

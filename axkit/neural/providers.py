@@ -5,9 +5,10 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
+from axkit.arrays import column_units
 from axkit.data.dataset import Dataset
 from axkit.data.graph import Graph
-from axkit.errors import InputError
+from axkit.errors import InputError, warn
 from axkit.models.base import Model
 from axkit.models.sgc import SGC
 from axkit.neural.backbone import Trainer
@@ -48,6 +49,8 @@ def train(
     fit, defaults = _provider(model, scar)
     check_options(model, options, {name: defaults[name] for name in defaults.keys() - defaults_of(train)})
     chosen = choose_device(device)
+    if not binarize and (model != "sgc" or scar):
+        _check_sizes(data)
     fitted = fit(data.binarized() if binarize else data, device=chosen, seed=seed, **options)
     return fitted.replace(binarize=True) if binarize else fitted
 
@@ -65,6 +68,17 @@ def _check_kind(data: Any, model: str) -> None:
             f"{model} classifies nodes, and this is a collection of graphs; choose {' or '.join(_OF_GRAPHS)}"
         )
         raise InputError(cause, data.name)
+
+
+def _check_sizes(data: Any) -> None:
+    """A network all but ignores a column that is a thousand times smaller than another."""
+    units = column_units(data.features)
+    if units.max() >= 1000 * units.min():
+        small, large = (data.feature_names[column] for column in (units.argmax(), units.argmin()))
+        warn(
+            f"{large!r} is far larger than {small!r}; a network learns better from rescaled columns",
+            data.name,
+        )
 
 
 def _provider(model: str, scar: bool) -> tuple[Callable[..., Model], dict[str, Any]]:

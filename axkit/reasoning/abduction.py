@@ -8,7 +8,7 @@ import numpy as np
 
 from axkit.errors import InputError
 from axkit.files import PathLike
-from axkit.models.base import Model
+from axkit.models.base import Model, checked_model
 from axkit.models.domains import Domain
 from axkit.models.lowering import Lowering
 from axkit.reasoning.checkpoints import Arrays
@@ -55,7 +55,7 @@ def explain(
     """
     if time_limit is not None and not time_limit >= 0:
         raise InputError(f"time_limit must be a number of seconds from 0, got {time_limit}")
-    lowering = model.lower(graph, domain, margin)
+    lowering = checked_model(model).lower(graph, domain, margin)
     targets = graph.targets(nodes)
     targets = targets[np.sort(np.unique(targets, return_index=True)[1])]
     chunks = [Chunk(targets[start:stop], {}) for start, stop in lowering.blocks(targets)]

@@ -11,7 +11,7 @@ import numpy as np
 from axkit.archive import is_archive
 from axkit.arrays import Ints
 from axkit.errors import InputError
-from axkit.models.base import Model
+from axkit.models.base import Model, checked_model
 from axkit.models.domains import Domain
 from axkit.models.lowering import Lowering
 from axkit.reasoning.audit_wording import describe_audit, summarise_audits
@@ -126,7 +126,7 @@ def audit(
     domain, margin : those of axkit's own Explanations, else "present" and 0
     time_limit : seconds of search per node, for each of verdict, prefix, repair and trim; 1 by default
     """
-    seconds = as_seconds(time_limit, TIME_LIMIT)
+    model, seconds = checked_model(model), as_seconds(time_limit, TIME_LIMIT)
     if isinstance(claims, str | os.PathLike) and is_archive(claims):
         claims = load_explanations(claims, model=model, graph=graph)
     own = attached(claims, model, graph) if isinstance(claims, Explanations) else None

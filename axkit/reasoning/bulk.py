@@ -10,7 +10,7 @@ from axkit.archive import is_archive
 from axkit.arrays import Ints
 from axkit.errors import InputError
 from axkit.files import PathLike
-from axkit.models.base import Model
+from axkit.models.base import Model, checked_model
 from axkit.models.domains import Domain
 from axkit.models.lowering import Lowering, within_limits
 from axkit.reasoning.checkpoints import Arrays
@@ -39,7 +39,7 @@ def verify_all(
 
     The options are those of `verify`, and a Dask `client` whose workers do the work.
     """
-    explanations = attached(explanations, model, graph)
+    explanations = attached(explanations, checked_model(model), graph)
     lowering = model.lower(graph, *question_of(explanations, domain, margin))
     if len(explanations) and explanations.part(0).listed.shape[1] != lowering.arity:
         raise InputError(f"the {lowering.domain} and {explanations.domain} domains have different variables")

@@ -11,7 +11,7 @@ import numpy as np
 from axkit.arrays import Ints
 from axkit.errors import InputError, some
 from axkit.files import PathLike, replacing
-from axkit.models.base import Model
+from axkit.models.base import Model, checked_model
 from axkit.models.domains import Domain, PresentPlus
 from axkit.models.linear_lowering import LinearLowering
 from axkit.models.lowering import Lowering
@@ -177,7 +177,7 @@ def certify(
         raise InputError(f"time_limit must be a number of seconds from 0, got {time_limit}")
     if isinstance(explanations, Explanations):
         explanations = attached(explanations, model, graph)
-    lowering = model.lower(
+    lowering = checked_model(model).lower(
         graph,
         getattr(explanations, "domain", "present") if domain is None else domain,
         getattr(explanations, "margin", 0.0) if margin is None else margin,

@@ -10,10 +10,11 @@ from scipy import sparse
 
 from axkit.arrays import Floats, Ints
 from axkit.data.tables import read_table, write_table
-from axkit.errors import InputError, some
+from axkit.errors import InputError, guess, some, warn
 from axkit.files import PathLike
 from axkit.models.lowering import Lowering
 from axkit.reasoning.explanations import Explanation, Explanations
+from axkit.text import counted
 from axsolve.exact import Mask
 from axsolve.selections import MAX_PAIRS, pair_keys
 
@@ -173,7 +174,8 @@ def read_rankings(path: PathLike, lowering: Lowering) -> dict[int, Claim]:
     """Each target's claim in a CSV file of ``target,node,feature``, ranked by ``score`` or else as listed.
 
     An empty node means that feature at every node, and an empty feature every feature of that node.
-    A row with only a target adds nothing, so alone it is the empty explanation.
+    A row with only a target adds nothing, so alone it is the empty explanation. A ``class`` column, if there
+    is one, must name the predicted class.
     """
     graph = lowering.graph
     features = {name: column for column, name in enumerate(graph.feature_names)}
@@ -191,18 +193,21 @@ def read_rankings(path: PathLike, lowering: Lowering) -> dict[int, Claim]:
             )
         return items(target)[node]
 
-    def parsed(target_id: str, node: str, feature: str) -> tuple[int, int, int]:
+    def parsed(target_id: str, node: str, feature: str, claimed: str) -> tuple[int, int, int]:
         target = graph.index(target_id)
+        if claimed and claimed != (predicted := lowering.model.class_names[lowering.predictions[target]]):
+            raise InputError(f"the row explains class {claimed!r}, but the model predicts {predicted!r}")
         if feature and lowering.arity == 1:
             raise InputError(f"the variables here are {lowering.noun}, so the feature must be empty")
         if feature and feature not in features:
-            raise InputError(f"unknown feature {feature!r}; features are {some(features)}")
+            hint = guess(feature, graph.feature_names) or f"; features are {some(features)}"
+            raise InputError(f"unknown feature {feature!r}{hint}")
         return target, index(target, node) if node else EVERY, features[feature] if feature else EVERY
 
     rows, scores = [], []
-    for block in read_table(path, _COLUMNS, ["score"]).blocks():
+    for block in read_table(path, _COLUMNS, ["score", "class"]).blocks():
         scores.append(block.weights("score"))
-        for row, cells in enumerate(zip(*map(block.texts, _COLUMNS), strict=True)):
+        for row, cells in enumerate(zip(*map(block.texts, (*_COLUMNS, "class")), strict=True)):
             try:
                 rows.append(parsed(*cells))
             except InputError as error:
@@ -210,7 +215,10 @@ def read_rankings(path: PathLike, lowering: Lowering) -> dict[int, Claim]:
     if not rows:
         raise InputError("there is no explanation to verify", path)
     table = np.array(rows, np.int64)
-    score = np.concatenate(scores) * np.any(table[:, 1:] != EVERY, axis=1)
+    names_something = np.any(table[:, 1:] != EVERY, axis=1)
+    score = np.concatenate(scores) * names_something
+    if left_out := int(np.sum(score[names_something] <= 0)):
+        warn(f"a claimed set holds what scores above 0, which leaves out {counted(left_out, 'row')}", path)
     own_rows = defaultdict(list)
     for row, (target, _, _) in enumerate(rows):
         own_rows[target].append(row)

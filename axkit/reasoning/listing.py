@@ -23,7 +23,7 @@ def by_name(lowering: Lowering, target: int, rows: Ints | None) -> list[Any] | N
 
 def in_brief(lowering: Lowering, target: int, rows: Ints) -> str:
     """For people: ``"gene" x3, "prior" at p2, 7 more``, the most frequent feature first."""
-    names, features = lowering.item_names(target), lowering.graph.feature_names
+    names, features = lowering.item_captions(target), lowering.graph.feature_names
     if lowering.arity == 1:
         return first_few([plain(names[item]) for item in rows.ravel()], SHOWN)
     _, firsts, counts = np.unique(rows[:, 1], return_index=True, return_counts=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from axkit.arrays import Floats
 from axkit.errors import InputError
-from axkit.models.base import Model
+from axkit.models.base import Model, checked_model
 from axkit.models.domains import Domain, PresentPlus
 from axkit.models.lowering import Lowering
 from axkit.reasoning.findings import TIME_LIMIT, Contrast, Reason, Relevance
@@ -137,4 +137,4 @@ def relevance(
 def _lowered(
     model: Model, graph: Any, node: int, domain: str | Domain, margin: float
 ) -> tuple[Lowering, int]:
-    return model.lower(graph, domain, margin), int(graph.targets([node])[0])
+    return checked_model(model).lower(graph, domain, margin), int(graph.targets([node])[0])

@@ -7,6 +7,7 @@ import numpy as np
 from axkit.arrays import Floats, Ints
 from axkit.reasoning.listing import SHOWN, by_name, in_brief
 from axkit.reasoning.preferences import Question
+from axkit.reasoning.verification import moves
 from axkit.reasoning.wording import heading, proved, question, student_note
 from axkit.text import counted, first_few, plain, quoted
 
@@ -32,6 +33,8 @@ def _unit_names(asked: Question, units: Ints) -> list[Any] | None:
 def _units_in_brief(asked: Question, units: Ints) -> str:
     if asked.by == "pair":
         return in_brief(asked.lowering, asked.target, units)
+    if asked.lowering.arity == 1:
+        return in_brief(asked.lowering, asked.target, units[:, None])
     return first_few(
         list(map(quoted if asked.by == "feature" else plain, _unit_names(asked, units) or [])), SHOWN
     )
@@ -71,18 +74,16 @@ def _late(finding: "Finding") -> list[str]:
 def _moves(finding: "Finding") -> tuple[Ints, Floats, Floats]:
     """What the counterexample changes, with the old and the new values."""
     assert finding._witness is not None
-    (variables, new), old = finding._witness, finding._question.problem.system.intervals.value
-    old = np.pad(old, (0, len(new) - len(old)))  # added pairs were absent
-    return variables[new != old], old[new != old], new[new != old]
+    return moves(finding._question.problem, finding._witness)
 
 
 def _changes(finding: "Finding") -> list[str]:
     if finding._witness is None:
         return []
     asked, (rows, old, new) = finding._question, _moves(finding)
-    actions = {"remove": new == 0, "add": old == 0, "move": (new != 0) & (old != 0)}
+    actions = {asked.lowering.zeroing: new == 0, "add": old == 0, "move": (new != 0) & (old != 0)}
     return [
-        f"  {action + ':':9}{in_brief(asked.lowering, asked.target, rows[chosen])}"
+        f"  {action + ': ':9}{in_brief(asked.lowering, asked.target, rows[chosen])}"
         for action, chosen in actions.items()
         if chosen.any()
     ]
@@ -122,9 +123,11 @@ def describe_contrast(contrast: "Contrast") -> str:
         return _framed(asked, [_undecided(asked, f"change that {goal}")])
     if not contrast:
         allowed = "change of what is not kept" if asked.kept.any() else "change"
-        cause = f"no {allowed} within the domain {goal}. {asked.lowering.domain.exclusions}"
+        cause = f"no {allowed} within the domain {goal}. {asked.lowering.exclusions()}"
         return _framed(asked, [f"Impossible ({question(asked.lowering)}): {cause}"])
     end = f"Then it {_result(contrast)} ({question(asked.lowering)})."
+    if asked.lowering.model.scope == "head":
+        end += f" {asked.lowering.exclusions()}"
     return _framed(asked, [f"Change: {_measure(contrast)}", *_changes(contrast), end, *_late(contrast)])
 
 

@@ -78,7 +78,8 @@ class Tally:
         self._failed: list[Verdict] = []
         self._records: list[dict[str, Any]] | None = [] if keep_records else None
 
-    def add(self, verdict: Verdict) -> None:
+    def add(self, verdict: Verdict) -> Verdict:
+        """Count a verdict, and hand it on."""
         self.sufficient += verdict.sufficient is True
         self.refuted += verdict.sufficient is False
         self.undecided += verdict.sufficient is None
@@ -100,6 +101,7 @@ class Tally:
                     },
                 }
             )
+        return verdict
 
     def figures(self) -> dict[str, Any]:
         counts = {name: getattr(self, name) for name in ("sufficient", "minimal", "refuted", "undecided")}

@@ -1,13 +1,16 @@
 """Checking explanations, axkit's own or anyone's."""
 
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from axkit.arrays import Floats, Ints
+from axkit.data.tables import write_table
 from axkit.errors import InputError
-from axkit.models.base import Model
+from axkit.files import PathLike
+from axkit.models.base import Model, checked_model
 from axkit.models.domains import Domain
 from axkit.models.lowering import Lowering, Problem
 from axkit.reasoning.claims import as_members, locate
@@ -78,6 +81,35 @@ def spelled_out(problem: Problem, witness: Floats) -> tuple[Ints, Floats]:
     return np.vstack([problem.variables, added]), np.append(witness, np.ones(len(added)))
 
 
+def moves(problem: Problem, witness: tuple[Ints, Floats]) -> tuple[Ints, Floats, Floats]:
+    """The variables that a spelled-out witness changes, with their old and new values."""
+    (variables, new), old = witness, problem.system.intervals.value
+    old = np.pad(old, (0, len(new) - len(old)))  # added pairs were absent
+    return variables[new != old], old[new != old], new[new != old]
+
+
+def write_changes(verdicts: Iterable[Verdict], path: PathLike) -> None:
+    """Write the counterexamples among some verdicts as a table of ``target,node,feature,from,to``."""
+
+    def rows() -> Iterator[tuple[str, str, str, float, float]]:
+        for verdict in verdicts:
+            if verdict._witness is None:
+                continue
+            lowering, target = verdict._lowering, verdict.target
+            graph, names = lowering.graph, lowering.item_names(target)
+            changes = (part.tolist() for part in moves(lowering.problem(target), verdict._witness))
+            for (item, *feature), old, new in zip(*changes, strict=True):
+                yield (
+                    graph.ids[target],
+                    names[item],
+                    graph.feature_names[feature[0]] if feature else "",
+                    old,
+                    new,
+                )
+
+    write_table(path, ["target", "node", "feature", "from", "to"], rows())
+
+
 def judge(lowering: Lowering, target: int, members: Ints, time_limit: float | None) -> Verdict:
     """The verdict on one set, from the target's system in full."""
     system, variables = problem = lowering.problem(target)
@@ -117,7 +149,7 @@ def verify(
     own = pairs if isinstance(pairs, Explanation) else None
     if own and domain is None and own.domain.arrays() and own.feature_names != graph.feature_names:
         raise InputError("that explanation's box is for columns in another order; pass the domain")
-    lowering = model.lower(graph, *question_of(own, domain, margin))
+    lowering = checked_model(model).lower(graph, *question_of(own, domain, margin))
     (target,) = graph.targets([node])
     return judge(lowering, target, as_members(lowering, target, pairs), time_limit)
 

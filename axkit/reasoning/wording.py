@@ -120,6 +120,8 @@ def describe(lowering: Lowering, target: int, selection: Selection, detail: bool
         "absent": [text for _, text in _grouped(kept[absent, -1], effects[absent], names)],
     }
     lines += [f"  {side + ':':9}{first_few(texts, _SHOWN)}" for side, texts in sides.items() if texts]
+    if not len(kept):
+        lines.append("  Nothing needs to be fixed: no change within the domain ends the lead.")
     if detail and isinstance(lowering, InputLowering):
         lines += _by_neighbour(lowering, target, kept, effects)
     return "\n".join([*lines, proved(lowering), *student_note(lowering, np.array([target]))])
@@ -175,8 +177,7 @@ def _counterexample(lowering: Lowering, verdict: "Verdict", variables: Ints, wit
     outcome = "changes the prediction" if verdict.flips else "keeps the prediction but not the margin"
     changed = witness != value
     lines = [f"Counterexample: changing {changed.sum():,} of the other {lowering.noun} {outcome}."]
-    zeroing = "remove" if lowering.model.scope == "input" else "turn off"
-    actions = {zeroing: witness == 0, "add": value == 0, "move": (witness != 0) & (value != 0)}
+    actions = {lowering.zeroing: witness == 0, "add": value == 0, "move": (witness != 0) & (value != 0)}
     for action, chosen in actions.items():
         if (moved := changed & chosen).any():
             groups = _grouped(variables[moved, -1], (slopes * (witness - value))[moved], names)

@@ -21,6 +21,7 @@ def fidelity_curve(score: Score) -> Figure:
     axes.axhline(100 * score.majority, color=INK, linestyle=":", linewidth=1, label="majority class")
     measure = "fidelity" + " on AXp predicates" * (score.kind == "axsgc")
     axes.set(xlabel="terms" if by_terms else "rules", ylim=(0, 112), yticks=range(0, 101, 25))
+    axes.locator_params("x", integer=True)
     axes.set_title(f"Size and {measure} (%)", fontsize=10)
     axes.legend(loc="lower right", frameon=False, fontsize=8)
     axes.spines[["top", "right"]].set_visible(False)

@@ -11,7 +11,7 @@ from axkit import __version__
 from axkit.arrays import Ints
 from axkit.errors import InputError
 from axkit.files import PathLike, write_text
-from axkit.models.base import Model
+from axkit.models.base import Model, checked_model
 from axkit.models.domains import Domain
 from axkit.reasoning.abduction import explain
 from axkit.reasoning.explanations import Explanation, Explanations
@@ -84,7 +84,7 @@ def make_report(
     rules : one rule set or several; by default those of `extract_rules`
     domain, margin, time_limit : as in `explain`
     """
-    lowering = model.lower(graph, domain, margin)
+    lowering = checked_model(model).lower(graph, domain, margin)
     targets = _examples(graph, lowering.predictions) if nodes is None else graph.targets(nodes)
     if len(targets) > MAX_NODES:
         raise InputError(f"a report draws at most {MAX_NODES} {graph.noun}s, got {len(targets):,}")
@@ -92,9 +92,10 @@ def make_report(
     cases = [_case(explanation, time_limit) for explanation in explanations]
     if rules is None:
         rules = extract_rules(model, graph, domain=domain, margin=margin)
+        rules = rules.as_ordered() if rules.kind == "grounded" else rules  # its DNF is too long to read
     rule_sets = [rules] if isinstance(rules, RuleSet) else rules
     return Report(
-        f"{type(model).__name__.removeprefix('Frozen')} on {'/'.join(Path(graph.name).parts[-2:])}",
+        f"{model.title or type(model).__name__} on {'/'.join(Path(graph.name).parts[-2:])}",
         facts=[repr(model)[1:-1], repr(graph)[1:-1], *student_note(lowering, targets)],
         rule_sets=[_rule_set(each, _score(each, model, graph)) for each in rule_sets],
         cases=cases,

@@ -1,7 +1,8 @@
 """Comparing two DNF rule sets."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import asdict, dataclass
+from textwrap import shorten
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,7 +18,8 @@ from axkit.text import counted, plain
 if TYPE_CHECKING:
     from axkit.models.base import Model
 
-SHOWN_RULES = 10
+_SHOWN = 6  # lines of each list
+_WIDTH = 110
 
 
 @dataclass(frozen=True, repr=False)
@@ -44,7 +46,8 @@ class Difference:
             lines = [
                 f"Different: the first gives {first} and the second {second}{' when' * bool(self.assignment)}"
             ]
-            lines += [f"  {condition}" for condition in self.assignment]
+            # What is reached says more than the many thresholds that are not.
+            lines += _screenful(sorted(self.assignment, key=lambda text: " < " in text or text[:4] == "not "))
             if self.target is not None:
                 count = counted(self.differing or 0, self.noun)
                 lines.append(
@@ -56,11 +59,18 @@ class Difference:
                 lines.append(f"No real {self.noun} need be such a case; give data to look for one.")
         for title, sign, rules in (("Removed", "-", self.removed), ("Added", "+", self.added)):
             lines += [f"{title} {counted(len(rules), 'rule')}:"] * bool(rules)
-            lines += [f"{sign} {rule}" for rule in rules[:SHOWN_RULES]]
-            lines += [f"  and {len(rules) - SHOWN_RULES:,} more"] * (len(rules) > SHOWN_RULES)
+            lines += _screenful(rules, sign)
         return "\n".join(lines)
 
     __repr__ = __str__
+
+
+def _screenful(texts: Sequence[str], sign: str = " ") -> list[str]:
+    lines = [
+        text if len(text) <= _WIDTH else shorten(text, _WIDTH, placeholder=" ...") for text in texts[:_SHOWN]
+    ]
+    rest = [f"  and {len(texts) - _SHOWN:,} more; --json lists all"] * (len(texts) > _SHOWN)
+    return [f"{sign} {line}" for line in lines] + rest
 
 
 class _Side:

@@ -9,8 +9,9 @@ import numpy as np
 
 from axkit.arrays import Ints
 from axkit.data.dataset import numbered
+from axkit.data.propagation import Propagation
 from axkit.errors import InputError
-from axkit.models.base import Model
+from axkit.models.base import Model, checked_model
 from axkit.models.domains import Domain, as_domain
 from axkit.models.linear import LinearModel
 from axkit.models.relu import ReluModel
@@ -45,7 +46,7 @@ def extract_rules(
     ----------
     kind : "axsgc" is a DNF over what the model's explanations hold, and needs the model to run.
         "grounded" is a DNF over the data. "scorecard" is a short weighted sum for each class.
-        The default is "axsgc", and "grounded" for a model that is explained at head scope.
+        The default is "axsgc", and "grounded" at head scope or in the rows domain.
     nodes : the targets that the rules may be fitted and tuned on; by default all but the test split.
         Of very many, a sample is taken.
     max_rules : the most conjunctions in a DNF
@@ -54,7 +55,7 @@ def extract_rules(
     domain, margin : those of the explanations, as in `axkit.explain`
     client : a Dask client, on which the explanations are then computed
     """
-    kind = kind or ("axsgc" if model.scope == "input" else "grounded")
+    kind = kind or ("axsgc" if _names_features(checked_model(model), as_domain(domain)) else "grounded")
     _check_options(kind, max_rules, max_terms, precision)
     bound = model.bind(graph)
     if bound.noun == "graph" and kind != "grounded":
@@ -90,6 +91,11 @@ def _check_options(kind: str, max_rules: int, max_terms: int, precision: float |
         raise InputError(f"precision must be a share between 0 and 1, such as 0.99, got {precision}")
 
 
+def _names_features(model: Model, domain: Domain) -> bool:
+    """Whether explanations are made of features, and not of gates or whole nodes."""
+    return model.scope == "input" and domain != "rows"
+
+
 def _pool(data: Any, nodes: Any) -> Ints:
     pool = np.setdiff1d(data.targets(), data.split.test) if nodes is None else np.unique(data.targets(nodes))
     if not len(pool):
@@ -104,6 +110,12 @@ def _hop_weights(model: Model) -> tuple[float, ...]:
     if isinstance(model, ReluModel):
         return tuple(np.convolve(model.hidden.hop_weights, model.output.hop_weights).tolist())
     return (0.0,) * model.hops + (1.0,)
+
+
+def _propagation(model: Model, data: Any) -> Propagation:
+    """The model's own, but attention averages over neighbours, so degrees stand in for it where they can."""
+    averages = model.scope == "head" and data.adjacency.data.min(initial=0) >= 0
+    return replace(model.propagation, normalize=True) if averages else model.propagation
 
 
 def _header(model: Model, data: Any, kind: str, domain: Domain, margin: float) -> Header:
@@ -121,16 +133,16 @@ def _header(model: Model, data: Any, kind: str, domain: Domain, margin: float) -
         raise InputError(
             "a rule file cannot record a box with many bounds; use one pair of bounds or a radius"
         )
-    if kind == "axsgc" and model.scope != "input":
+    if kind == "axsgc" and not _names_features(model, domain):
         raise InputError(
-            "axsgc rules need explanations made of features, and this model is explained at head scope; "
-            "ask for grounded or scorecard rules, or distil the model"
+            "axsgc rules need explanations made of features, which those at head scope or in the rows domain "
+            "are not; ask for grounded or scorecard rules"
         )
     return replace(
         header,
         features="binarized" if model.binarize else "boolean" if data.is_boolean else "real",
         directed=model.directed or data.is_directed,
-        propagation=model.propagation,
+        propagation=_propagation(model, data),
         hop_weights=_hop_weights(model),
         domain=str(domain),
         margin=float(margin),

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from axkit.data.dataset import checked_names
 from axkit.data.propagation import Propagation
-from axkit.errors import InputError, some
+from axkit.errors import InputError, some, warn
 from axkit.files import PathLike, read_text
 from axkit.rules.conditions import Card, Condition, Rule, parse_quantity
 from axkit.rules.dnf import Dnf
@@ -179,6 +179,9 @@ class _Body:
             self._card(tokens, id_, name, line) if verb == "scores" else _rule(tokens, verb, id_, name, line)
         )
         self._check_quantities(rule)
+        last = next(reversed(self.rules.values()), None)
+        if isinstance(last, Rule) and not last.conditions and not self.blocks:
+            warn(f"{id_} is never reached, as {last.id} always holds", line=line)
         self.rules[id_] = rule
 
     def _class(self, tokens: Tokens) -> str:

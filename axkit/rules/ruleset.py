@@ -2,14 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from axkit.arrays import Ints
+from axkit.data.dataset import LIST_AS_ZERO
 from axkit.display import Displayed
-from axkit.errors import InputError
+from axkit.errors import InputError, guess, warn
 from axkit.files import PathLike, write_text
 from axkit.rules.conditions import Card, Rule
 from axkit.rules.header import Header
@@ -73,7 +75,9 @@ class RuleSet(Displayed, ABC, Generic[R]):
         for rule in self.rules:
             for name in (name for quantity in rule.quantities for name in quantity.features):
                 if name not in view.columns:
-                    raise InputError(_unknown_feature(name, view), self.source, rule.line)
+                    hint = guess(name, view.data.feature_names) or f"; {LIST_AS_ZERO}"
+                    cause = f"unknown feature {name!r}: {view.data.name} has none of that name{hint}"
+                    raise InputError(cause, self.source, rule.line)
         return view
 
     def deciding(self, view: View) -> Ints:
@@ -118,7 +122,11 @@ class RuleSet(Displayed, ABC, Generic[R]):
 
     def save(self, path: PathLike, *, ordered: bool = False) -> None:
         """Write the rule file, which `axkit.load_rules` reads."""
+        from axkit.rules.exports import FORMATS
+
         write_text(path, self.text(ordered=ordered))
+        if (suffix := Path(path).suffix.lower()) in FORMATS:
+            warn(f"this is a .dnf file despite its name; export writes {suffix}", path)
 
     def export(self, path: PathLike) -> None:
         """Write the rules in the format that the extension names: .json, .csv, .sql, .py, .sympy or .tex."""
@@ -154,15 +162,6 @@ class RuleSet(Displayed, ABC, Generic[R]):
         if score is not None and score.raw_fidelity is not None:
             fidelity += f" on AXp predicates and {score.raw_fidelity:.1%} on raw data"
         return f"<{self.summary}{fidelity}{', of a student' * bool(self.header.student_of)}>"
-
-
-def _unknown_feature(name: str, view: View) -> str:
-    from difflib import get_close_matches
-
-    close = get_close_matches(name, view.data.feature_names, 1)
-    return f"unknown feature {name!r}: {view.data.name} has none of that name" + "".join(
-        f"; did you mean {other!r}?" for other in close
-    )
 
 
 def budgets(most: int, least: int) -> list[int]:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.special import betaincinv
 
 from axkit.arrays import Ints
-from axkit.errors import InputError, some
+from axkit.errors import InputError, some, warn
 from axkit.rules.dnf import Dnf
 from axkit.rules.ruleset import RuleSet
 from axkit.rules.scores import WEAK_BELOW, CurvePoint, RuleScore, Score
@@ -106,6 +106,9 @@ class Trial:
         self._model = (
             None if model is None else self._translated(model.predict(data)[targets], model.class_names)
         )
+        known = data.class_names if model is None else model.class_names
+        if strange := sorted({rule.class_name for rule in rules} - set(known)):
+            warn(f"rules for {some(strange)} cannot be right: the classes are {some(known)}", rules.source)
         self._right = self._labels if self._model is None else self._model
         self.view.values(rules.quantities)  # now, while the caller's cluster and checkpoints are in force
 

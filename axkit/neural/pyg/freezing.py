@@ -61,9 +61,11 @@ def freeze(
         if caller.dtype not in PRECISIONS:
             raise InputError(f"the module computes in {caller.dtype}; freeze module.float() instead")
         formula, propagation = trace(Caller(module, pyg_data, keywords))
-        options = options_for(graph) if data is graph else {"directed": graph.is_directed}
-        if len(graph.class_names) != max(formula.width, 2):
-            options.pop("class_names", None)
+        options = options_for(graph)
+        if data is not graph:
+            del options["feature_names"]
+        if data is not graph or len(graph.class_names) != max(formula.width, 2):
+            del options["class_names"]
         model = _model(formula, propagation=propagation, **options)
         _check(model, formula, caller, graph)
     return model, graph

@@ -35,7 +35,7 @@ class FrozenSGR(EncoderModel[SGRNetwork]):
     A gate at 1 gives a node the weight that the selector gave it; a free gate may fall to 0.
     """
 
-    kind = "sgr"
+    kind, title = "sgr", "SGR"
     noun = "graph"
     gate_noun = "nodes"
     held_fixed = "The embeddings, which have already seen their neighbours,"

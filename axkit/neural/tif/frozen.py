@@ -19,7 +19,7 @@ from axkit.neural.training import one_thread
 class FrozenTIF(EncoderModel[TIFNetwork]):
     """A trained TIF, run in float64. Its gates are the clusters of the leaf that a graph reaches."""
 
-    kind = "tif"
+    kind, title = "tif", "TIF"
     noun = "graph"
     gate_noun = "leaf clusters"
     held_fixed = "The path and the clusters' embeddings, which have seen the whole graph,"
@@ -91,11 +91,8 @@ class FrozenTIF(EncoderModel[TIFNetwork]):
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in super().__getstate__().items() if name != "_traced"}
 
-    def __repr__(self) -> str:
-        return (
-            f"<FrozenTIF: {self.n_features:,} features, {self.n_classes} classes, "
-            f"{' > '.join(map(str, self.clusters))} clusters, {self.branches} branches, head scope>"
-        )
+    def _architecture(self) -> str:
+        return f"{' > '.join(map(str, self.clusters))} clusters, {self.branches} branches"
 
 
 def _paths(steps: list[Step]) -> Iterator[TreePath]:

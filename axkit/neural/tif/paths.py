@@ -44,14 +44,14 @@ class TreePath:
         return [np.flatnonzero(shares.argmax(axis=1) == cluster) for cluster in range(shares.shape[1])]
 
     def describe(self) -> str:
-        """Each level's branch, and the input nodes of those clusters that have any."""
+        """Each level's branch, and the input nodes of its clusters."""
         lines = []
         for level, (branch, chances) in enumerate(zip(self.branches, self.probabilities, strict=True), 1):
             members = self.members(level)
             lines.append(
                 f"Level {level}: branch {branch} (router {chances[branch]:.0%}), {len(members)} clusters"
             )
-            lines += [f"  cluster {k}: {caption(nodes)}" for k, nodes in enumerate(members) if len(nodes)]
+            lines += [f"  cluster {k}: {caption(nodes)}" for k, nodes in enumerate(members)]
         return "\n".join(lines)
 
     def __repr__(self) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from axkit.arrays import Floats, Ints
+from axkit.arrays import Floats, Ints, column_units
 from axkit.models.linear import LinearModel
 from axkit.progress import progress
 from axkit.rules.scoring import sampled
@@ -43,22 +43,10 @@ def vocabulary(view: View, logits: Floats, size: int, seed: int) -> Ints:
     else:
         covariance = own.T @ (logits - logits.mean(axis=0))
         merit = np.ptp(covariance, axis=1) / np.where(spread > 0, spread, np.inf)
-    if model.scope == "input":
+    if model.scope == "input" and view.header.domain != "rows":  # the explanations name features
         kept = view.at(sampled(view.targets, MOST_EXPLAINED, seed)).kept
         merit *= np.sqrt(1 + kept.sum(axis=0).reshape(-1, len(merit)).sum(axis=0))
     return np.sort(np.argsort(-merit, kind="stable")[:size])
-
-
-def _units(columns: sparse.csr_array) -> Floats:
-    """Powers of ten that bring features of very different sizes, such as age and income, together."""
-    sizes = abs(columns).sum(axis=0) / np.maximum((columns != 0).sum(axis=0), 1)
-    if not sizes.any():
-        return np.ones(len(sizes))
-    typical = np.quantile(sizes[sizes > 0], 0.5, method="lower")
-    orders = np.log10(np.where(sizes > 0, sizes, typical) / typical)
-    return np.array(
-        [float(f"1e{-order}") for order in np.where(abs(orders) > 0.8, orders.round(), 0).astype(int)]
-    )
 
 
 def _perturbed(view: View, rng: np.random.Generator) -> sparse.csr_array:
@@ -87,7 +75,7 @@ def examples(view: View, count: int, n_features: int, seed: int) -> Examples:
     model, rng, size = view.own_model(), np.random.default_rng(seed), len(view.targets)
     logits = [model.logits(view.data)[view.targets]]
     columns = vocabulary(view, logits[0], n_features, seed)
-    units = _units(view.data.features[:, columns])
+    units = column_units(view.data.features[:, columns])
     copies = int(np.clip(round(count / size), 1, MOST_COPIES))
     values = np.empty((copies, size, len(columns)), np.float32)
     with progress("Labelling perturbed inputs", copies) as advance:
