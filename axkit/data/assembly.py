@@ -96,7 +96,16 @@ def read_nodes(table: Table, feature_columns: Sequence[int] | None = None) -> No
     if table.separator:
         _refuse_misspelt_labels(table, nodes.labels)
     nodes.add_features(sparse.vstack(rows, format="csr"), [table.header[column] for column in columns])
+    _refuse_totals(table, next(reversed(nodes.index)), nodes.features[0])
     return nodes
+
+
+def _refuse_totals(table: Table, last_id: str, features: sparse.csr_array) -> None:
+    """A spreadsheet's row of sums would become a node."""
+    if last_id.casefold().strip(":") in ("total", "totals", "grand total", "sum") and features.shape[0] > 2:
+        sums, last = features[:-1].sum(axis=0), features[-1:].sum(axis=0)
+        if last.any() and np.allclose(sums, last):
+            raise table.error(f"the last row, {last_id!r}, holds the sums of the others; remove it")
 
 
 def _refuse_misspelt_labels(table: Table, labels: Iterable[str]) -> None:

@@ -2,6 +2,7 @@
 
 import csv
 import shutil
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 
 import numpy as np
@@ -155,3 +156,19 @@ def test_a_small_column_is_not_drowned_by_a_large_one():
     assert np.mean(axkit.SGC.fit(graph).predict(graph)[test] == graph.labels[test]) > 0.9
     with pytest.warns(UserWarning, match="'0' is far larger than '1'"):
         axkit.train(graph, "gcn", epochs=1)
+
+
+def test_a_row_of_sums_is_no_node(here):
+    Path("data/edges.csv").write_text("source,target\na,b\n")
+    Path("data/nodes.csv").write_text("id,x,y\na,1,2\nb,3,0\nTotal,4,2\n")
+    with pytest.raises(axkit.InputError, match="'Total', holds the sums"):
+        axkit.load_graph("data")
+    Path("data/nodes.csv").write_text("id,x,y\na,1,2\nb,3,0\ntotal,1,1\n")
+    assert axkit.load_graph("data").n_nodes == 3
+
+
+def test_names_survive_an_ascii_terminal(cli, here, monkeypatch):
+    axkit.load_model(MODEL).replace(class_names=["ベイズ", "Gène", "Réseau"]).save("named.npz")
+    monkeypatch.setattr("sys.stdout", terminal := TextIOWrapper(BytesIO(), "ascii", write_through=True))
+    assert cli("explain", "named.npz", DATA, "--nodes", "p0")[0] == 0
+    assert rb"G\xe8ne" in terminal.buffer.getvalue()
