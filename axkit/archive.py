@@ -31,11 +31,13 @@ def write_archive(
     version: int,
     header: Mapping[str, Any],
     arrays: Mapping[str, Any] | Iterable[tuple[str, Any]],
+    *,
+    durable: bool = True,
 ) -> None:
     """Write a header and named arrays, each as it comes."""
     text = json.dumps({"format": f"axkit {content}", "version": version, **header})
     named = arrays.items() if isinstance(arrays, Mapping) else arrays
-    with replacing(path) as file, ZipFile(file, "w") as archive:
+    with replacing(path, durable=durable) as file, ZipFile(file, "w") as archive:
         for name, array in chain([("header", np.frombuffer(text.encode(), np.uint8))], named):
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 write_array(member, np.asarray(array), allow_pickle=False)

@@ -34,8 +34,11 @@ def read_text(path: PathLike) -> str:
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[IO[bytes]]:
-    """A binary file that takes the place of `path` only if the block ends without an error."""
+def replacing(path: PathLike, *, durable: bool = True) -> Iterator[IO[bytes]]:
+    """A binary file that takes the place of `path` only if the block ends without an error.
+
+    Unless `durable`, nothing waits for the disk, so a power cut may leave the file damaged.
+    """
     target = Path(path).resolve()
     partial = target.with_name(f".{target.name}.{token_hex(4)}.tmp")
     with naming(path):
@@ -44,8 +47,9 @@ def replacing(path: PathLike) -> Iterator[IO[bytes]]:
         try:
             with partial.open("xb") as file:
                 yield file
-                file.flush()
-                os.fsync(file.fileno())
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
             partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)

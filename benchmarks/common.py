@@ -1,7 +1,7 @@
 """What the benchmarks share: the data sets, timing and tables."""
 
 import os
-import resource
+import re
 import sys
 import time
 from pathlib import Path
@@ -43,8 +43,8 @@ def timed(function, repeats=1):
 
 
 def peak_megabytes():
-    """The most memory this process has held (Linux)."""
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    """The most memory this process has held (Linux). `getrusage` would count its parent's too."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
 
 
 def print_table(header, rows):

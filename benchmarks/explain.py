@@ -65,11 +65,14 @@ class Baseline:
 
 def speed(model, graph, domain, sample):
     axkit.explain(model, graph, [0], domain=domain)
-    # A fresh copy of the model has nothing cached, so each run starts from the arrays.
-    copies = [model.replace() for _ in range(50 if domain == "present" else 5)]
-    found, seconds = timed(lambda: axkit.explain(copies.pop(), graph, domain=domain), len(copies))
-    baseline = Baseline(model, graph, domain)
-    _, sampled = timed(lambda: [baseline.size(node) for node in sample], 5)
+    baseline, seconds, sampled = Baseline(model, graph, domain), np.inf, np.inf
+    for _ in range(5):  # in turns, as the speed of a shared machine drifts
+        # A fresh copy of the model has nothing cached, so each run starts from the arrays.
+        copies = [model.replace() for _ in range(20 if domain == "present" else 1)]
+        found, own = timed(
+            lambda copies=copies: axkit.explain(copies.pop(), graph, domain=domain), len(copies)
+        )
+        seconds, sampled = min(seconds, own), min(sampled, timed(lambda: list(map(baseline.size, sample)))[1])
     scaled = sampled * baseline.pair_counts.sum() / baseline.pair_counts[sample].sum()
     return (
         domain,

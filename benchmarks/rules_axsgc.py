@@ -1,4 +1,4 @@
-"""AXSGC rules: both held-out fidelities, and the time of ``axkit rules`` as a whole process."""
+"""AXSGC rules: both held-out fidelities, and the best of three times of ``axkit rules`` as a process."""
 
 import subprocess
 import sys
@@ -28,7 +28,9 @@ def rows(name, folder):
             folder / "rules.dnf",
         ]
         command = [sys.executable, "-m", "axkit", *arguments]
-        _, seconds = timed(lambda command=command: subprocess.run(command, check=True, capture_output=True))
+        _, seconds = timed(
+            lambda command=command: subprocess.run(command, check=True, capture_output=True), 3
+        )
         shares = map(percent, (score.fidelity, score.raw_fidelity, score.majority, score.model_accuracy))
         yield (
             name,

@@ -1,5 +1,7 @@
 """The ``axkit`` program. Each module lists its commands in COMMANDS, and imports what is heavy on use."""
 
+import atexit
+import gc
 import sys
 import traceback
 import warnings
@@ -58,6 +60,11 @@ def axkit(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    if (
+        arguments is None
+    ):  # as a program: collecting cycles among the imports would take a tenth of a short run
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, TextIOWrapper):  # a name that its encoding lacks must not end the run
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

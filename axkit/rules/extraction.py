@@ -6,6 +6,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from axkit.arrays import Ints
 from axkit.data.dataset import numbered
@@ -72,7 +73,7 @@ def extract_rules(
     options = (
         {"max_terms": max_terms, "precision": precision} if kind == "scorecard" else {"max_rules": max_rules}
     )
-    with running(client=client):
+    with running(client=client), threadpool_limits(1, "blas"):  # the same sums on every run
         *smaller, rules = learner.learn(View(header, bound, fitted, model), seed=seed, **options)
         if len(fitted) < bound.n_targets:
             rules.trial = Trial(rules, bound, model, smaller=smaller)
