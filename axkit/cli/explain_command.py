@@ -24,7 +24,7 @@ from axkit.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from axkit.reasoning.explanations import Explanation
+    from axkit.reasoning.explanations import Explanations
 
 
 def explain(
@@ -57,21 +57,20 @@ def explain(
     if output:
         note_resuming(Path(f"{output}.partial"))
     with connected(scheduler) as client:
-        found = abduction.explain(
-            fitted,
-            graph,
-            targets,
-            domain=domain,
-            margin=margin,
-            minimum=minimum,
-            time_limit=time_limit,
-            output=output,
-            client=client,
-        )
+        options: dict[str, Any] = {
+            "domain": domain,
+            "margin": margin,
+            "minimum": minimum,
+            "time_limit": time_limit,
+        }
+        if nodes is None and output is None:
+            found = abduction.outline(fitted, graph, **options, client=client)
+        else:
+            found = abduction.explain(fitted, graph, targets, **options, output=output, client=client)
     if output:
         _note_format(output, domain, margin)
     if as_json:
-        listed = [_record(each, found.lowering, nodes is not None) for each in found]
+        listed = [_record(found, position, nodes is not None) for position in range(len(found))]
         show("", explanation_figures(found) | {"explanations": listed}, as_json)
         return
     print(
@@ -91,20 +90,20 @@ def _note_format(output: Path, domain: str, margin: float) -> None:
         note(f"{output} is an .npz archive despite its name; --json prints JSON")
 
 
-def _record(explanation: "Explanation", lowering: Any, with_members: bool) -> dict[str, Any]:
+def _record(found: "Explanations", position: int, with_members: bool) -> dict[str, Any]:
+    from axkit.reasoning.listing import by_name
+
+    lowering, target, size = found.lowering, found.targets[position], int(found.sizes[position])
+    assert lowering is not None
     record = {
-        "target": lowering.graph.ids[explanation.target],
-        "class": lowering.model.class_names[explanation.prediction],
-        "size": explanation.size,
-        "minimal": explanation.minimal,
-        "lower_bound": explanation.lower_bound,
+        "target": lowering.graph.ids[target],
+        "class": lowering.model.class_names[found.predictions[position]],
+        "size": size,
+        "minimal": size >= 0 and (bool(found.minimal[position]) or None),
+        "lower_bound": found.lower_bounds[position],
     }
     if with_members:
-        names, features = lowering.item_names(explanation.target), lowering.graph.feature_names
-        if lowering.arity == 2:
-            record["pairs"] = [(names[node], features[feature]) for node, feature in explanation.pairs]
-        else:
-            record["items"] = [names[item] for item in explanation.items]
+        record["pairs" if lowering.arity == 2 else "items"] = by_name(lowering, target, found[target].members)
     return record
 
 

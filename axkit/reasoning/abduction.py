@@ -1,18 +1,21 @@
 """Finding abductive explanations."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from axkit.arrays import Ints
 from axkit.errors import InputError
 from axkit.files import PathLike
 from axkit.models.base import Model, checked_model
 from axkit.models.domains import Domain
 from axkit.models.lowering import Lowering
 from axkit.reasoning.checkpoints import Arrays
-from axkit.reasoning.explanations import Explanations
+from axkit.reasoning.explanations import PER_TARGET, Explanations, outline_of
 from axkit.reasoning.minimum import METHOD, smallest
 from axkit.reasoning.running import Chunk, in_chunks, running
 from axkit.reasoning.storage import is_table, load_explanations, write_parts
@@ -53,17 +56,11 @@ def explain(
     --------
     verify : checks such a set, wherever it came from
     """
-    if time_limit is not None and not time_limit >= 0:
-        raise InputError(f"time_limit must be a number of seconds from 0, got {time_limit}")
-    lowering = checked_model(model).lower(graph, domain, margin)
-    targets = graph.targets(nodes)
-    targets = targets[np.sort(np.unique(targets, return_index=True)[1])]
-    chunks = [Chunk(targets[start:stop], {}) for start, stop in lowering.blocks(targets)]
+    lowering, targets = _asked(model, graph, nodes, domain, margin, time_limit)
     streams = output is not None and not is_table(output)
-    task = partial(_explain_chunk, minimum=bool(minimum), time_limit=time_limit, packed=streams)
     method = METHOD if minimum else lowering.method
     with running(client=client, checkpoints=None if output is None else Path(f"{output}.partial")):
-        parts = (arrays for _, arrays in in_chunks(lowering, task, chunks, len(targets), "Explaining"))
+        parts = _parts(lowering, targets, minimum, time_limit, packed=streams)
         if output is not None and streams:
             write_parts(output, Explanations.of(lowering, targets, [], method), parts)
             return load_explanations(output, model=model, graph=graph)
@@ -71,6 +68,43 @@ def explain(
         if output is not None:
             explanations.save(output)
         return explanations
+
+
+def outline(
+    model: Model,
+    graph: Any,
+    *,
+    domain: str,
+    margin: float,
+    minimum: bool,
+    time_limit: float | None,
+    client: Any,
+) -> Explanations:
+    """The per-target arrays of `explain`, for a summary. The sets are dropped as they come."""
+    lowering, targets = _asked(model, graph, None, domain, margin, time_limit)
+    with running(client=client):
+        parts = _parts(lowering, targets, minimum, time_limit, packed=False)
+        arrays = outline_of([{name: part[name] for name in PER_TARGET} for part in parts])
+    return replace(Explanations.of(lowering, targets, [], METHOD if minimum else lowering.method), **arrays)
+
+
+def _asked(
+    model: Model, graph: Any, nodes: Any, domain: str | Domain, margin: float, time_limit: float | None
+) -> tuple[Lowering, Ints]:
+    """The margin systems, and the targets without repeats."""
+    if time_limit is not None and not time_limit >= 0:
+        raise InputError(f"time_limit must be a number of seconds from 0, got {time_limit}")
+    lowering = checked_model(model).lower(graph, domain, margin)
+    targets = graph.targets(nodes)
+    return lowering, targets[np.sort(np.unique(targets, return_index=True)[1])]
+
+
+def _parts(
+    lowering: Lowering, targets: Ints, minimum: bool, time_limit: float | None, *, packed: bool
+) -> Iterator[Arrays]:
+    chunks = [Chunk(targets[start:stop], {}) for start, stop in lowering.blocks(targets)]
+    task = partial(_explain_chunk, minimum=bool(minimum), time_limit=time_limit, packed=packed)
+    return (arrays for _, arrays in in_chunks(lowering, task, chunks, len(targets), "Explaining"))
 
 
 def _explain_chunk(

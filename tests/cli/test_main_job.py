@@ -31,6 +31,13 @@ def test_a_table_of_explanations_verifies(cli, tmp_path, domain):
     assert (status, json.loads(out)["minimal"], json.loads(out)["domain"]) == (0, 30, domain)
 
 
+@pytest.mark.parametrize("options", [[], ["--minimum"], ["--margin", "3", "--json"]])
+def test_a_summary_is_the_same_whether_or_not_the_sets_are_kept(cli, tmp_path, options):
+    _, dropped, _ = cli("explain", MODEL, DATA, *options)
+    _, kept, _ = cli("explain", MODEL, DATA, *options, "-o", tmp_path / "found")
+    assert dropped == kept.partition("Wrote ")[0] != ""
+
+
 def test_named_nodes_are_printed_with_the_users_names(cli):
     _, out, _ = cli("explain", MODEL, DATA, "--nodes", "p1, p2", "--detail")
     assert out.startswith("Node p1 -> Neural (leads")

@@ -1,10 +1,10 @@
 """Interrupted runs resume, and a cluster gives what one machine gives."""
 
 import errno
-import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -45,17 +45,20 @@ def explained(monkeypatch):
 def test_an_interrupted_run_resumes(case, tmp_path, monkeypatch, explained, failure, raised):
     axkit.explain(*case, output=tmp_path / "unbroken")
     (tmp_path / "found").write_text("earlier output")
-    syncs, fsync = iter(range(4)), os.fsync
+    writes, replace = iter(range(4)), Path.replace
 
-    def failing(file):
-        if next(syncs, None) is None:
+    def failing(*paths):
+        if next(writes, None) is None:
             raise failure
-        fsync(file)
+        replace(*paths)
 
     with monkeypatch.context() as patch, pytest.raises(raised):
-        patch.setattr(os, "fsync", failing)
+        patch.setattr(Path, "replace", failing)
         axkit.explain(*case, output=tmp_path / "found")
     assert (tmp_path / "found").read_text() == "earlier output"
+    damaged = min((tmp_path / "found.partial").glob("*.axkit-chunk"))  # as a power cut may leave it
+    content = damaged.read_bytes()
+    damaged.write_bytes(content[:200] + bytes(len(content) // 2) + content[200 + len(content) // 2 :])
     explained.clear()
     axkit.explain(*case, output=tmp_path / "found")
     assert 0 < sum(explained) < 160
