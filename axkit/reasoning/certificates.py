@@ -32,6 +32,7 @@ FORMAT_VERSION = 1
 MAX_BYTES = 100_000_000  # what axcheck reads
 MAX_CLAIM_CELLS = 10_000_000  # variables times classes in one claim, as in axcheck
 MAX_CELLS = 50_000_000  # the same in a whole certificate
+MAX_PROOF_CELLS = 200_000_000  # the same over the steps of one proof, as in axcheck
 _SMT_BYTES_PER_CELL = 50  # a low estimate, to refuse early
 
 
@@ -241,7 +242,8 @@ def _claim(
         fixed = locate(variables, as_members(lowering, target, given[target]))[0]
     if fixed is not None and not system.check(fixed).sufficient:
         return _Claim(target, fixed, False, False, 0, [])
-    if (found := cheapest(system, deadline=deadline_after(seconds), prove=True)) is None:
+    found = cheapest(system, deadline=deadline_after(seconds), prove=True, proof_cells=MAX_PROOF_CELLS)
+    if found is None:
         return None
     fixed = found.fixed if fixed is None else fixed
     minimal = np.array_equal(system.needed(fixed), fixed)

@@ -72,7 +72,7 @@ class _Search:
         losses = (self.system.exact(r).loss.integers for r in range(len(self.cover.need)))
         return np.array([np.unique(loss, return_inverse=True)[1] for loss in losses], dtype=float)
 
-    def run(self, deadline: float, exact: bool) -> tuple[float, list[Step]]:
+    def run(self, deadline: float, exact: bool, proof_cells: float) -> tuple[float, list[Step]]:
         """A lower bound and, if `exact`, its proof.
 
         Otherwise dominance goes by the floats, which is sound until a set is refused on exact grounds.
@@ -84,6 +84,8 @@ class _Search:
         while regions:
             if first and time.monotonic() >= deadline:
                 return first
+            if not rounds:
+                cells = sum(map(len, regions[-1])) * len(cover.need)
             multipliers, bound, cost, found, region, branch, whole = examine(cover, *regions.pop(), self.cost)
             first = first or (bound, [Step([multipliers], -1)])
             rounds.append(multipliers)
@@ -101,11 +103,13 @@ class _Search:
                     rounds.append(np.eye(len(cover.need))[rival])
                     branch = -1
                 elif not exact and cost <= self.budget and self._nearly_suffices(fixed):
-                    return self.run(deadline, exact=True)
+                    return self.run(deadline, True, proof_cells)
             if branch >= 0:
                 regions += branches(self.exact_ranks if exact else cover.loss, cover.costs, *region, branch)
             if exact:
                 proof.append(Step(rounds, branch))
+                if (proof_cells := proof_cells - cells * (len(rounds) + 1)) < 0:
+                    return first
             rounds = []
         return self.cost, proof
 
@@ -132,11 +136,13 @@ def cheapest(
     avoid: Mask | None = None,
     deadline: float = inf,
     prove: bool = False,
+    proof_cells: float = inf,
 ) -> Cheapest | None:
     """The cheapest sufficient set that holds all of `keep` and none of `avoid`; None if there is none.
 
     Costs are finite and not negative, and 1 by default. Unless they are whole numbers, cheapest means to
     within a ratio of 1e-9. Past the deadline the result is the best set so far, with the first bound.
+    So it is once a proof passes `proof_cells`: variables times rivals, once per step and per multiplier row.
     """
     count = system.n_variables
     costs = np.ones(count) if costs is None else np.array(costs, dtype=float)
@@ -145,7 +151,7 @@ def cheapest(
     if (keep & ~allowed).any() or not system.check(allowed).sufficient:
         return None
     search = _Search(system, costs, keep, allowed)
-    bound, proof = search.run(deadline, exact=prove)
+    bound, proof = search.run(deadline, prove, proof_cells)
     fixed = search.mask(search.members)
     if bound < search.cost or not search.cover.step or not costs.all():
         members = np.flatnonzero(fixed & ~keep)

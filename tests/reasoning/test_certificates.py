@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import axkit
+from axcheck import claims
 from axcheck.cli import judge, read
 from axkit import certify
 from axkit.data.propagation import Propagation
@@ -132,6 +133,20 @@ def test_a_search_out_of_time_claims_only_the_bound_it_proved(tmp_path):
     certificate = certify(model, random_graph(random, 10, 20), time_limit=0)
     assert np.any(certificate.lower_bounds < certificate.sizes)
     assert not any(result["rejected"] for result in checked(certificate, tmp_path / "c.json"))
+
+
+def test_proofs_stay_within_what_axcheck_takes(tmp_path, monkeypatch):
+    assert certificates.MAX_PROOF_CELLS == claims.MAX_PROOF_CELLS
+    random = np.random.default_rng(0)
+    model, graph = axkit.LinearModel(random.normal(size=(12, 9)), [0, 0, 1]), random_graph(random, 8, 12)
+    smallest = []
+    for limit in (2_000, 8_000, 10**8):
+        for module in (certificates, claims):
+            monkeypatch.setattr(module, "MAX_PROOF_CELLS", limit)
+        certificate = certify(model, graph, domain="boolean", time_limit=60)
+        assert not any(result["rejected"] for result in checked(certificate, tmp_path / "c.json"))
+        smallest.append(np.all(certificate.lower_bounds == certificate.sizes))
+    assert smallest[-1] and not smallest[0]
 
 
 def test_given_explanations_keep_their_sets_and_domain(papers, tmp_path):
