@@ -13,8 +13,9 @@ from axkit.data.graph import Graph
 from axkit.errors import InputError
 from axkit.models.base import Model
 from axkit.models.domains import Domain, Rows
+from axsolve.clock import deadline_after
 from axsolve.selections import Selection, Selections
-from axsolve.system import LimitError, System, deadline_after
+from axsolve.system import LimitError, System
 
 
 class Problem(NamedTuple):

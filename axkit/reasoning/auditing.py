@@ -32,9 +32,10 @@ from axkit.reasoning.running import in_blocks
 from axkit.reasoning.storage import attached, load_explanations
 from axkit.reasoning.verification import Verdict, judge, question_of
 from axsolve.choices import Found, singly
+from axsolve.clock import deadline_after
 from axsolve.exact import Mask
 from axsolve.selections import Selection, Selections
-from axsolve.system import deadline_after, shortest_prefix
+from axsolve.system import shortest_prefix
 
 METHOD = "repair-1"
 TIME_LIMIT = 1.0  # seconds per target and step, by default

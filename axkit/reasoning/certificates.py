@@ -24,9 +24,9 @@ from axkit.reasoning.running import in_blocks
 from axkit.reasoning.storage import attached
 from axkit.text import counted
 from axsolve.cheapest import Step, cheapest
+from axsolve.clock import deadline_after
 from axsolve.exact import Mask
 from axsolve.linear import LinearSystem
-from axsolve.system import deadline_after
 
 FORMAT_VERSION = 1
 MAX_BYTES = 100_000_000  # what axcheck reads

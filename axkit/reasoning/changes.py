@@ -11,7 +11,7 @@ from axkit.models.domains import Domain, as_domain
 from axkit.progress import progress
 from axkit.reasoning.abduction import explain
 from axkit.reasoning.claims import locate
-from axsolve.system import deadline_after
+from axsolve.clock import deadline_after
 
 _DENSE_FROM = 0.25  # the share of non-zero features
 

@@ -1,6 +1,5 @@
 """What the queries return."""
 
-import time
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, ClassVar, Generic, Self, TypeVar
@@ -13,6 +12,7 @@ from axkit.reasoning import query_wording
 from axkit.reasoning.preferences import Question, as_seconds, as_whole, for_users
 from axkit.reasoning.verification import spelled_out
 from axsolve.choices import Found
+from axsolve.clock import now
 from axsolve.enumeration import Enumerator, Roles
 from axsolve.exact import Mask
 
@@ -166,12 +166,12 @@ class Enumeration(Generic[Kind]):
             yield finding
             if (given := given + 1) >= limit:
                 return
-            start = time.monotonic()
+            start = now()
             found = enumerator.next(start + seconds)
             finding = (
                 kind(question, found._replace(lower_bound=first._found.lower_bound)) if found.exists else None
             )
-            seconds -= time.monotonic() - start
+            seconds -= now() - start
         self.complete = self.decided = self.decided and found.exists is False
 
     def __iter__(self) -> Self:

@@ -8,10 +8,10 @@ from axkit.models.domains import Boolean, Box
 from axkit.models.linear_lowering import LinearLowering
 from axkit.models.lowering import Lowering, within_limits
 from axsolve.cheapest import cheapest
+from axsolve.clock import deadline_after
 from axsolve.linear import LinearSystem
 from axsolve.runs import propose_small
 from axsolve.selections import Selection, Selections
-from axsolve.system import deadline_after
 
 METHOD = "minimum-1"
 TIME_LIMIT = 1.0  # seconds of search per target, by default

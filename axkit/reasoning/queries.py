@@ -11,10 +11,10 @@ from axkit.models.domains import Domain, PresentPlus
 from axkit.models.lowering import Lowering
 from axkit.reasoning.findings import TIME_LIMIT, Contrast, Reason, Relevance
 from axkit.reasoning.preferences import Question, as_index, as_seconds
+from axsolve.clock import NO_SEARCH, deadline_after
 from axsolve.enumeration import Roles, roles
 from axsolve.linear import rivals_of
 from axsolve.linear_choices import LinearChoices
-from axsolve.system import NO_SEARCH, deadline_after
 
 
 def why(

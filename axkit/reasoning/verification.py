@@ -15,7 +15,7 @@ from axkit.models.domains import Domain
 from axkit.models.lowering import Lowering, Problem
 from axkit.reasoning.claims import as_members, locate
 from axkit.reasoning.explanations import Explanation, Explanations
-from axsolve.system import deadline_after
+from axsolve.clock import deadline_after
 
 
 class Verdict:

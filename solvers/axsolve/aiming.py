@@ -5,7 +5,6 @@ inequality may move the variables its own way, what is left is a covering proble
 lower bound and often a real solution. Otherwise a floating-point MILP proposes one, which is checked exactly.
 """
 
-import time
 from collections.abc import Callable
 from functools import reduce
 from operator import add
@@ -16,9 +15,9 @@ from scipy.optimize import Bounds, LinearConstraint, linprog, milp
 
 from axsolve.cheapest import cheapest
 from axsolve.choices import UNDECIDED, Choices, Found
+from axsolve.clock import NO_SEARCH, now
 from axsolve.exact import EPSILON, FLOOR, Dyadic, Floats, Mask
 from axsolve.linear_choices import LinearChoices, covering
-from axsolve.system import NO_SEARCH
 
 _GRID = 2.0**-20  # multipliers lie on it, so that their sums are exact
 _SHORTFALL_PRICE = 1e8
@@ -97,7 +96,7 @@ class _Corners:
             A_ub=-np.column_stack([self.effects, np.ones(len(self.needs))]),
             b_ub=-self.needs,
             bounds=[(0, 1)] * len(self.moved) + [(0, None)],
-            options={"time_limit": max(deadline - time.monotonic(), 0), "presolve": False},
+            options={"time_limit": max(deadline - now(), 0), "presolve": False},
         )
         return np.abs(solved.ineqlin.marginals) if solved.success and solved.ineqlin.marginals.any() else None
 
@@ -121,7 +120,7 @@ class _Corners:
             ],
             integrality=1,
             bounds=Bounds(np.arange(effects.shape[1]) < first, 1),
-            options={"time_limit": max(deadline - time.monotonic(), 0)},
+            options={"time_limit": max(deadline - now(), 0)},
         )
         if solved.x is None:
             return None
@@ -135,7 +134,7 @@ def aim(choices: LinearChoices, rival: int, costs: Floats, deadline: float) -> A
     leads, single = _Leads(choices, rival), np.eye(len(choices.slack))
     multipliers = np.vstack([single, np.delete(single + single[rival], rival, axis=0) / 2])
     corners = dual = None
-    for effort in (NO_SEARCH, (time.monotonic() + deadline) / 2):  # the second round has the relaxation's mix
+    for effort in (NO_SEARCH, (now() + deadline) / 2):  # the second round has the relaxation's mix
         if (relaxed := leads.relaxed(multipliers, costs, effort)) is None:
             return Found(False), None
         free, bound = relaxed
@@ -163,9 +162,9 @@ def aim_by_slopes(
 
     ranks = np.argsort(order)
     for count in np.unique(np.geomspace(1, max(len(order), 1), 40).round()):
-        if time.monotonic() < deadline and wins(moving(free := ranks < count)):
+        if now() < deadline and wins(moving(free := ranks < count)):
             for group in order[: int(count)][::-1]:
-                if time.monotonic() < deadline and wins(moving(free & (ranks != ranks[group]))):
+                if now() < deadline and wins(moving(free & (ranks != ranks[group]))):
                     free[group] = False
             return _reached(choices, moving(free), costs, 0.0, deadline)
     return Found(False) if choices.check(ranks < 0, deadline).sufficient else UNDECIDED, None
@@ -174,5 +173,5 @@ def aim_by_slopes(
 def _reached(choices: Choices, point: Floats, costs: Floats, bound: float, deadline: float) -> Aimed:
     changed = choices.summed((point != choices.base.intervals.value) * 1.0)[:-2] > 0
     cost = float(costs[changed].sum())
-    finished = bound >= cost or time.monotonic() < deadline
+    finished = bound >= cost or now() < deadline
     return Found(True, changed, bound >= cost or None, min(bound, cost), finished), point

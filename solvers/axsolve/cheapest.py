@@ -7,7 +7,6 @@ The search runs in floats on needs lowered by the error bound, so it excludes no
 a set that only rounding makes look sufficient, it starts again and consults the exact numbers as well.
 """
 
-import time
 from functools import cached_property
 from math import ceil, inf
 from typing import NamedTuple
@@ -15,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from axsolve.branching import Cover, branches, examine
+from axsolve.clock import now
 from axsolve.exact import EPSILON, Floats, Ints, Mask
 from axsolve.linear import LinearSystem
 from axsolve.losses import rooms
@@ -82,7 +82,7 @@ class _Search:
         proof: list[Step] = []
         rounds: list[Floats] = []
         while regions:
-            if first and time.monotonic() >= deadline:
+            if first and now() >= deadline:
                 return first
             if not rounds:
                 cells = sum(map(len, regions[-1])) * len(cover.need)

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from axsolve.clock import NO_SEARCH
 from axsolve.exact import FLOOR, Floats, Ints, Mask
-from axsolve.system import NO_SEARCH, Answer, Intervals, Reason, System, shortest_prefix, shrink
+from axsolve.system import Answer, Intervals, Reason, System, shortest_prefix, shrink
 
 FIXED, FREE = -1, -2  # in place of a group: the variable is always fixed, or always free
 

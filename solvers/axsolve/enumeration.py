@@ -5,7 +5,6 @@ Every AXp meets every contrastive explanation, and each kind is the minimal hitt
 accounted for, and one check tells which kind it leads to (MARCO; Liffiton, Previti, Malik and Marques-Silva).
 """
 
-import time
 from collections import deque
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ import numpy as np
 from pysat.solvers import Minisat22
 
 from axsolve.choices import UNDECIDED, Choices, Found
+from axsolve.clock import now
 from axsolve.exact import Floats, Mask
 from axsolve.system import shrink
 
@@ -37,7 +37,7 @@ class Unexplored:
         self._solver.set_phases(phases.tolist())
         satisfiable = None
         while satisfiable is None:
-            if time.monotonic() >= deadline:
+            if now() >= deadline:
                 return UNDECIDED
             self._solver.conf_budget(_CONFLICTS)
             satisfiable = self._solver.solve_limited(assumed)
@@ -93,20 +93,20 @@ def roles(system: Choices, reason: Mask, asked: Mask, deadline: float) -> Roles:
     every, positions = np.ones_like(reason), np.arange(len(reason))
     necessary, dispensable = system.needed(every), ~reason
     for variable in np.flatnonzero(asked & reason & ~necessary).tolist():
-        if time.monotonic() < deadline:
+        if now() < deadline:
             sufficient = system.check(positions != variable, deadline).sufficient
             necessary[variable], dispensable[variable] = sufficient is False, sufficient is True
     found = Roles(necessary, dispensable, necessary | system.needed(reason), ~every)
     for seconds in _SCREENS:
         for variable in np.flatnonzero(asked & ~found.irrelevant).tolist():
-            if not found.relevant[variable] and (now := time.monotonic()) < deadline:
-                screened = system.screen(variable, min(now + seconds, deadline))
+            if not found.relevant[variable] and (start := now()) < deadline:
+                screened = system.screen(variable, min(start + seconds, deadline))
                 if isinstance(screened, np.ndarray):
                     found.relevant[system.needed(screened) | (positions == variable)] = True
                 found.irrelevant[variable] = screened is False
     hard = deque(np.flatnonzero(asked & ~found.irrelevant).tolist())
     unexplored = Unexplored(len(reason))
-    while hard and time.monotonic() < deadline:  # in turns, so that no variable takes all the time
+    while hard and now() < deadline:  # in turns, so that no variable takes all the time
         variable = hard.popleft()
         if not found.relevant[variable] and _step(system, unexplored, variable, found, deadline):
             hard.append(variable)

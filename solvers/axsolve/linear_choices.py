@@ -8,9 +8,10 @@ import numpy as np
 
 from axsolve.cheapest import cheapest
 from axsolve.choices import Choices, Found, grow
+from axsolve.clock import NO_SEARCH
 from axsolve.exact import EPSILON, FLOOR, Dyadic, Floats, Ints, Mask
 from axsolve.linear import LinearSystem
-from axsolve.system import NO_SEARCH, Intervals, System
+from axsolve.system import Intervals, System
 
 _CLOSE = 1e-8  # wider than the ratio within which `cheapest` takes costs for equal
 

@@ -6,16 +6,14 @@ the others move. A sufficient set with no sufficient proper subset is an *abduct
 (AXp; Ignatiev, Narodytska and Marques-Silva, AAAI 2019).
 """
 
-import time
 from abc import ABC, abstractmethod
 from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
+from axsolve.clock import NO_SEARCH
 from axsolve.exact import Floats, Ints, Mask
-
-NO_SEARCH = 0.0  # a deadline that has always passed
 
 
 class LimitError(ValueError):
@@ -59,11 +57,6 @@ class Reason(NamedTuple):
 
     fixed: Mask
     minimal: bool | None  # None: not proved either way
-
-
-def deadline_after(seconds: float | None) -> float:
-    """The moment, on `time.monotonic`, at which a time limit ends."""
-    return inf if seconds is None else time.monotonic() + seconds
 
 
 class System(ABC):

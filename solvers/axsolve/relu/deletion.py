@@ -5,13 +5,13 @@ on the very search that `check` runs, and is called minimal only by `minimal`, e
 they get by default.
 """
 
-import time
 from collections.abc import Iterator
 from math import inf
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from axsolve.clock import now
 from axsolve.exact import Floats, Ints, Mask
 from axsolve.relu.search import Effort
 from axsolve.relu.sitewise import splits
@@ -118,7 +118,7 @@ def _prefix(system: "ReluSystem", deadline: float) -> Mask:
     """A set of the best-ranked variables that linear bounds prove sufficient, by bisection."""
     ranks, too_few, enough = _ranks(system), -1, system.n_variables
     no_search = Effort(0)
-    while enough - too_few > 1 and (no_search.spent < _GRACE_WORK or time.monotonic() < deadline):
+    while enough - too_few > 1 and (no_search.spent < _GRACE_WORK or now() < deadline):
         count = (too_few + enough) // 2
         if system.decide(ranks < count, no_search).sufficient:
             enough = count

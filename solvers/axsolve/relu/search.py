@@ -4,7 +4,6 @@ Each round bounds a region, then uses the bound to narrow the region to where a 
 That tightens the relaxation, so most questions are settled with no branching at all.
 """
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from axsolve.clock import now
 from axsolve.compiled import kernel
 from axsolve.exact import Floats
 from axsolve.relu.bounds import dual_bound, tighten
@@ -39,7 +39,7 @@ class Effort:
     saved: float = 0.0
 
     def left(self) -> bool:
-        return self.spent < self.work and time.monotonic() < self.deadline
+        return self.spent < self.work and now() < self.deadline
 
     def reuse(self, work: float) -> None:
         """Count a known result against this search, which `check` may have to repeat, but not the whole."""
