@@ -10,8 +10,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from axkit.errors import warn
-
 if TYPE_CHECKING:
     from axkit.arrays import Ints
     from axkit.data.dataset import Dataset
@@ -25,7 +23,9 @@ Nodes = Annotated[str | None, typer.Option(metavar="ID,...", help="Only these id
 DOMAIN_HELP = "What free features may do: present, present+K, boolean, rows, box:LOW:HIGH or around:RADIUS."
 DomainName = Annotated[str, typer.Option("--domain", help=DOMAIN_HELP)]
 MARGIN_HELP = "The lead over every other class must stay above this."
-Margin = Annotated[float, typer.Option(help=MARGIN_HELP)]
+Margin = Annotated[
+    float | None, typer.Option(help=f"{MARGIN_HELP} Default: 0, or what covers a frozen module's rounding.")
+]
 Seed = Annotated[int, typer.Option(min=0, help="Seed for every random choice.")]
 TimeLimit = Annotated[float | None, typer.Option(min=0, help="Seconds of search per target.")]
 Scheduler = Annotated[
@@ -59,14 +59,7 @@ def load_both(model_path: Path, data_path: Path) -> "tuple[Model, Any]":
     from axkit.models.loading import load_model
 
     model = load_model(model_path)
-    data = load_graph(data_path, directed=model.directed)
-    if model.boolean_features not in (None, data.is_boolean) and not model.binarize:
-        made, given = ("0/1", "real-valued") if model.boolean_features else ("real-valued", "0/1")
-        warn(
-            f"the model was made for {made} features, and these are {given}; it sees them as they are",
-            data.name,
-        )
-    return model, data
+    return model, load_graph(data_path, directed=model.contract.directed)
 
 
 @contextmanager
@@ -74,19 +67,24 @@ def resumable(scheduler: str | None, *identity: object) -> Iterator[None]:
     """Run a command's chunks on a scheduler if one is named, and keep them until the command ends well.
 
     They go in the user's cache, in a folder named by `identity`: a verdict must not come from a folder that
-    arrived with somebody's explanations.
+    arrived with somebody's explanations. So without a writable cache, none are kept.
     """
+    from tempfile import TemporaryFile
+
     from platformdirs import user_cache_path
 
     from axkit.arrays import fingerprint
-    from axkit.files import naming
     from axkit.reasoning.running import running
 
-    with naming("the cache folder"):
-        folder = user_cache_path("axkit", ensure_exists=True) / fingerprint(
-            str(Path.cwd()), *map(str, identity)
-        )
-    note_resuming(folder)
+    try:
+        cache = user_cache_path("axkit").expanduser()  # a RuntimeError if the user has no home
+        cache.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=cache).close()
+    except (OSError, RuntimeError):
+        folder = None
+    else:
+        folder = cache / fingerprint(str(Path.cwd()), *map(str, identity))
+        note_resuming(folder)
     with connected(scheduler) as client, running(client=client, checkpoints=folder):
         yield
 

@@ -3,16 +3,18 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property
+from numbers import Real
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from scipy.special import softmax
 
 from axkit.archive import write_archive
-from axkit.arrays import Floats, Frozen, Ints, fingerprint
-from axkit.data.dataset import LIST_AS_ZERO, checked_names, numbered
+from axkit.arrays import Floats, Frozen, Ints, fingerprint, frozen_csr
+from axkit.data.contract import Contract
+from axkit.data.dataset import LIST_AS_ZERO, Dataset, checked_names, numbered
 from axkit.data.propagation import Propagation
 from axkit.errors import InputError, some
 from axkit.files import PathLike
@@ -22,8 +24,9 @@ from axkit.text import counted
 if TYPE_CHECKING:
     from axkit.models.domains import Domain
     from axkit.models.lowering import Lowering
+    from axsolve.layer import Layer
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _NEEDS = {
     "node": "the nodes of one graph, and this is a collection of graphs",
     "graph": "whole graphs, and this is one graph, not a collection",
@@ -33,8 +36,8 @@ _OPTIONS = (
     "class_names",
     "propagation",
     "binarize",
-    "directed",
-    "boolean_features",
+    "contract",
+    "roundoff",
     "student_of",
     "calibration",
     "notes",
@@ -50,11 +53,12 @@ class Model(Frozen, ABC):
     class_names : the indices by default
     propagation : the conventions for loops, direction and normalisation
     binarize : the model sees every non-zero feature as 1
-    directed : commands read the edges of its data as directed
-    boolean_features : whether it was made for 0/1 features, if known; commands warn of the other kind
+    contract : the kind of data it was made for; others are refused. By default nothing is known or checked.
+    directed : sets that one part of the contract
+    roundoff : the relative error of one operation in the module that it was frozen from; see `default_margin`
     student_of : for a distilled model, what to call its teacher
     calibration : changes probabilities only, never logits, labels or the fingerprint
-    notes : JSON facts about how the model was made; nothing is computed from them
+    notes : JSON facts about how the model was made; no answer depends on them
     """
 
     kind: ClassVar[str]  # names the class in a model file
@@ -62,6 +66,7 @@ class Model(Frozen, ABC):
     scope: ClassVar[str]  # what the variables are: "input" or "head"
     noun: ClassVar[str] = "node"  # what it classifies: "node" or "graph"
     hops: int  # the radius of the receptive field
+    layers: tuple["Layer", ...] = ()  # at input scope, with a ReLU between each two
 
     def __init__(
         self,
@@ -72,8 +77,9 @@ class Model(Frozen, ABC):
         class_names: Iterable[Any] | None = None,
         propagation: Propagation | None = None,
         binarize: bool = False,
-        directed: bool = False,
-        boolean_features: bool | None = None,
+        contract: Contract | Mapping[str, Any] | None = None,
+        directed: bool | None = None,
+        roundoff: float = 0.0,
         student_of: str | None = None,
         calibration: Calibration | Mapping[str, Any] | None = None,
         notes: Mapping[str, Any] | None = None,
@@ -86,12 +92,27 @@ class Model(Frozen, ABC):
         )
         self.class_names = checked_names(class_names, n_classes, "class names")
         self.propagation = propagation or Propagation()
-        self.binarize, self.directed, self.student_of = bool(binarize), bool(directed), student_of
-        self.boolean_features = boolean_features
+        _expect(self.propagation, Propagation, "propagation")
+        self.binarize, self.student_of = bool(binarize), student_of
+        self.roundoff = _from_zero(roundoff, "roundoff")
+        contract = Contract(**contract) if isinstance(contract, Mapping) else contract or Contract()
+        _expect(contract, Contract, "contract")
+        contract = contract if directed is None else replace(contract, directed=bool(directed))
+        self.contract = replace(contract, features=None) if binarize else contract
         self.calibration = Calibration(**calibration) if isinstance(calibration, Mapping) else calibration
         if self.calibration and len(self.calibration.prototype_logits) != n_classes:
             raise InputError(f"the calibration is not for {n_classes} classes")
         self.notes = json.loads(json.dumps(notes or {}))
+
+    @property
+    def directed(self) -> bool:
+        """Whether it was made for directed edges."""
+        return bool(self.contract.directed)
+
+    @property
+    def caveat(self) -> str:
+        """A sentence that every result repeats if the model is of doubtful use; else empty."""
+        return str(self.notes.get("caveat") or "")
 
     @abstractmethod
     def arrays(self) -> dict[str, Any]:
@@ -116,7 +137,10 @@ class Model(Frozen, ABC):
 
     def replace(self, **changes: Any) -> Self:
         """A copy with some options changed."""
-        return self.from_arrays(self.arrays(), **self.options() | changes)
+        options = self.options()
+        if unknown := changes.keys() - {*options, "directed"}:
+            raise InputError(f"a model has no option {some(sorted(unknown))}; it has {some(options, 20)}")
+        return self.from_arrays(self.arrays(), **options | changes)
 
     def logits(self, graph: Any) -> Floats:
         """Targets x classes, in float64."""
@@ -161,28 +185,68 @@ class Model(Frozen, ABC):
         return np.array([position[name] for name in names])
 
     def bind(self, graph: Any) -> Any:
-        """The data as the model sees them: columns in its order, binarised if it asks for that."""
-        if not hasattr(graph, "noun"):
-            raise InputError(f"expected an axkit.Graph or GraphCollection, got {type(graph).__name__}")
+        """The data as the model sees them: columns in its order, binarised if it asks for that.
+
+        Data that break the model's `contract` are refused.
+        """
+        if not isinstance(graph, Dataset):
+            hint = "; axkit.Graph.from_pyg converts a Data" * hasattr(graph, "edge_index")
+            raise InputError(f"expected an axkit.Graph or GraphCollection, got {type(graph).__name__}{hint}")
         if graph.noun != self.noun:
             raise InputError(f"this model classifies {_NEEDS[self.noun]}", graph.name)
-        if (columns := self.columns(graph)) is not None:
+        columns, own = self.columns(graph), self.__dict__.get("_counterexamples")
+        replayed = own and fingerprint(graph.features) in own
+        (replace(self.contract, features=None) if replayed else self.contract).check(graph)
+        if columns is not None:
             graph = graph.replace(features=graph.features[:, columns], feature_names=self.feature_names)
         return graph.binarized() if self.binarize else graph
 
-    def lower(self, graph: Any, domain: "str | Domain" = "present", margin: float = 0.0) -> "Lowering":
+    def allow_replay(self, counterexample: Any) -> None:
+        """Let `bind` take this feature matrix, though a domain may have made it of another kind."""
+        if not self.contract.fits(counterexample):
+            digest = fingerprint(frozen_csr(counterexample, "a counterexample"))
+            self.__dict__.setdefault("_counterexamples", set()).add(digest)
+
+    def default_margin(self, graph: Any, domain: "str | Domain" = "present") -> float:
+        """The margin of a question that names none: 0, or what covers the rounding of a frozen module."""
+        from axkit.models.domains import as_domain
+        from axkit.models.rounding import covering_margin
+
+        if not self.roundoff:
+            return 0.0
+        return covering_margin(self.roundoff * self.logit_errors(graph, as_domain(domain)))
+
+    def logit_errors(self, graph: Any, domain: "Domain") -> Floats:
+        """Per target, how many times the `roundoff` a module's logits may be off within a domain."""
+        from axkit.models.rounding import logit_errors
+
+        if not self.layers:
+            raise InputError("only a linear or ReLU model can have a roundoff")
+        bound = self.bind(graph)
+        terms = domain.largest_terms(bound, self.columns(graph), self.layers[0].weights)
+        return logit_errors(self.layers, self.propagation.matrix(bound), terms)
+
+    def lower(
+        self, graph: Any, domain: "str | Domain" = "present", margin: float | None = None
+    ) -> "Lowering":
         """The margin systems of this model on a graph. The last are kept, so a loop over nodes is cheap."""
         from axkit.models.domains import as_domain
 
         domain = as_domain(domain)
-        if not 0 <= margin < np.inf:
-            raise InputError(f"margin must be a finite number from 0, got {margin}")
-        last = self.__dict__.get("_lowered")
-        if last is None or last.graph is not graph or (last.domain, last.margin) != (domain, margin):
-            last = self._lower(graph, domain, float(margin))
+        margin = None if margin is None else _from_zero(margin, "margin")
+        last, asked = self.__dict__.get("_lowered", (None, None))
+        if (
+            last is None
+            or last.graph is not graph
+            or last.domain != domain
+            or margin not in (asked, last.margin)
+        ):
+            last = self._lower(
+                graph, domain, self.default_margin(graph, domain) if margin is None else margin
+            )
             if not np.isfinite(last.logits).all():
                 raise InputError("the logits overflow; rescale the weights, or use fewer hops", graph.name)
-            self.__dict__["_lowered"] = last
+            self.__dict__["_lowered"] = last, margin
         return last
 
     def teacher_differs(self, graph: Any) -> Ints | None:
@@ -202,7 +266,10 @@ class Model(Frozen, ABC):
 
     def save(self, path: PathLike) -> None:
         """Write the model file, which `axkit.load_model` reads."""
-        options = self.options() | {"propagation": asdict(self.propagation)}
+        options = self.options() | {
+            "propagation": asdict(self.propagation),
+            "contract": asdict(self.contract),
+        }
         options["calibration"] = self.calibration and self.calibration.as_json()
         write_archive(path, "model", FORMAT_VERSION, {"kind": self.kind, "options": options}, self.arrays())
 
@@ -217,8 +284,29 @@ class Model(Frozen, ABC):
         student = f", student of {self.student_of}" if self.student_of else ""
         return (
             f"<{self.title or type(self).__name__}: {features}, {self.n_classes} classes, "
-            f"{self._architecture()}, {self.scope} scope{student}{', calibrated' * bool(self.calibration)}>"
+            f"{self._architecture()}, {self.scope} scope{student}{', calibrated' * bool(self.calibration)}"
+            f"{f'. {self.caveat}' * bool(self.caveat)}>"
         )
+
+
+def _expect(given: Any, kind: type, what: str) -> None:
+    if not isinstance(given, kind):
+        raise InputError(f"{what} must be a {kind.__name__}, got {type(given).__name__}")
+
+
+def _from_zero(number: Any, what: str) -> float:
+    if not isinstance(number, Real) or not 0 <= float(number) < np.inf:
+        raise InputError(f"{what} must be a finite number from 0, got {number!r:.60}")
+    return float(number)
+
+
+def options_for(data: Any) -> dict[str, Any]:
+    """The options that a model takes from the data it is trained on."""
+    return {
+        "feature_names": data.feature_names,
+        "class_names": data.class_names,
+        "contract": Contract.of(data),
+    }
 
 
 def checked_model(model: Any) -> Model:

@@ -32,6 +32,15 @@ class Domain(Frozen, ABC):
     @abstractmethod
     def __str__(self) -> str: ...
 
+    def largest_terms(self, graph: Graph, columns: Ints | None, weights: Floats) -> Floats:
+        """Nodes x outputs: a bound on ``|X| @ |weights|`` within the domain."""
+        matrix = (inputs := self.inputs(graph, columns)).matrix
+        stored, absent = (
+            np.maximum(np.abs(each.one_end), np.abs(each.other_end)) for each in (inputs.stored, inputs.zeros)
+        )
+        extremes = sparse.csr_array((stored, matrix.indices, matrix.indptr), shape=matrix.shape)
+        return extremes @ np.abs(weights) + absent @ np.abs(weights)
+
     def arrays(self) -> dict[str, Floats]:
         """What a file must store beside the text."""
         return {}
@@ -92,6 +101,10 @@ class PresentPlus(Domain):
 
     def inputs(self, graph: Graph, columns: Ints | None) -> Inputs:
         return _down_to_zero(graph, 0.0)
+
+    def largest_terms(self, graph: Graph, columns: Ints | None, weights: Floats) -> Floats:
+        added = np.sort(np.abs(weights), axis=0)[-self.additions :].sum(axis=0)
+        return super().largest_terms(graph, columns, weights) + added
 
     def __str__(self) -> str:
         return f"present+{self.additions}"

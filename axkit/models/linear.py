@@ -52,7 +52,7 @@ class LinearModel(Model):
 
     def __init__(self, weights: Any, hop_weights: Any, hop_biases: Any = None, **options: Any) -> None:
         self.layer = checked_layer(weights, hop_weights, hop_biases)
-        self.weights, self.hops = self.layer.weights, self.layer.hops
+        self.layers, self.weights, self.hops = (self.layer,), self.layer.weights, self.layer.hops
         super().__init__(*self.weights.shape, **options)
 
     def arrays(self) -> dict[str, Any]:

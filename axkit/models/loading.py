@@ -3,6 +3,7 @@
 from importlib import import_module
 
 from axkit.archive import Archive
+from axkit.data.contract import BOOLEAN, NOT_BOOLEAN, Contract
 from axkit.data.propagation import Propagation
 from axkit.errors import InputError
 from axkit.files import PathLike
@@ -30,4 +31,15 @@ def load_model(path: PathLike) -> Model:
             raise InputError(f"a model of kind {header['kind']!r} needs a newer axkit")
         module, _, name = _KINDS[header["kind"]].rpartition(".")
         options = header["options"] | {"propagation": Propagation(**header["options"]["propagation"])}
+        if header["version"] == 1:
+            options["contract"] = _first_contract(
+                options.pop("directed"), options.pop("boolean_features", None)
+            )
         return getattr(import_module(module), name).from_arrays(dict(archive), **options)
+
+
+def _first_contract(directed: bool, boolean: bool | None) -> Contract:
+    """What version 1 recorded. Where it did not know the features, "not directed" was only a default."""
+    if boolean is None:
+        return Contract(directed=directed or None)
+    return Contract(directed=directed, features=BOOLEAN if boolean else NOT_BOOLEAN)

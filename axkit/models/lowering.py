@@ -132,12 +132,15 @@ class InputLowering(Lowering):
         if self.arity == 1:
             factors = np.ones(seen.shape[0])
             factors[variables[:, 0]] = witness
-            return sparse.diags_array(factors, format="csr") @ seen
-        covered, values = (
-            sparse.csr_array((data, tuple(variables.T)), shape=seen.shape)
-            for data in (np.ones(len(witness)), witness)
-        )
-        return seen - seen * covered + values
+            changed = sparse.diags_array(factors, format="csr") @ seen
+        else:
+            covered, values = (
+                sparse.csr_array((data, tuple(variables.T)), shape=seen.shape)
+                for data in (np.ones(len(witness)), witness)
+            )
+            changed = seen - seen * covered + values
+        self.model.allow_replay(changed)
+        return changed
 
     def outcome(self, target: int, changed: sparse.csr_array) -> tuple[Floats, int]:
         features = changed if self.columns is None else changed[:, self.columns]

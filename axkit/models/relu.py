@@ -38,7 +38,8 @@ class ReluModel(Model):
         taken, n_classes = self.output.weights.shape
         if made != taken or not made:
             raise InputError(f"the hidden layer has {made} units, and the output layer takes {taken}")
-        self.network = Network(self.hidden, self.output)
+        self.layers = self.hidden, self.output
+        self.network = Network(*self.layers)
         self.hops = self.hidden.hops + self.output.hops
         super().__init__(n_features, n_classes, **options)
 

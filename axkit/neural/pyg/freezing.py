@@ -12,9 +12,10 @@ from axkit.arrays import Floats
 from axkit.data.converters import as_array
 from axkit.data.graph import Graph
 from axkit.errors import InputError
+from axkit.models.base import options_for
 from axkit.models.linear import LinearModel
 from axkit.models.relu import ReluModel
-from axkit.models.sgc import SGC, options_for
+from axkit.models.sgc import SGC
 from axkit.neural.pyg.calling import Caller, both_forms
 from axkit.neural.pyg.formulas import Formula
 from axkit.neural.pyg.tracing import PRECISIONS, refusal, trace

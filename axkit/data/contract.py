@@ -1,0 +1,105 @@
+"""What a model or a rule set expects of its input."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from axkit.errors import InputError
+
+BOOLEAN, REAL, ROW_NORMALISED = "boolean", "real", "row-normalised"
+NOT_BOOLEAN = "not boolean"  # either of the last two: all that files of version 1 record
+_WORDS = {BOOLEAN: "0/1", REAL: "real-valued", ROW_NORMALISED: "row-normalised", NOT_BOOLEAN: "real-valued"}
+_SLACK = 0.02  # on a row's sum, as a table may hold rounded values
+
+
+def _within_one(features: sparse.csr_array) -> bool:
+    """Whether normalising the rows, as PyG does it, would change nothing."""
+    return bool(features.data.min(initial=0) >= 0 and features.sum(axis=1).max(initial=0) <= 1 + _SLACK)
+
+
+def feature_kind(features: sparse.csr_array) -> str:
+    """Boolean; row-normalised, where most rows that hold anything sum to 1 and none to more; or else real."""
+    if np.all((features.data == 1) | (features.data == 0)):
+        return BOOLEAN
+    sums = features.sum(axis=1)
+    return ROW_NORMALISED if _within_one(features) and np.median(sums[sums > 0]) >= 1 - _SLACK else REAL
+
+
+@dataclass(frozen=True, kw_only=True)
+class Contract:
+    """The kind of data that something was made for. None means not known, and is not checked.
+
+    Attributes
+    ----------
+    directed : whether an edge may lack its reverse
+    weighted : whether edges have weights other than 1
+    features : "boolean", "real", "row-normalised", or "not boolean" for either of those two
+    """
+
+    directed: bool | None = None
+    weighted: bool | None = None
+    features: str | None = None
+
+    def __post_init__(self) -> None:
+        for name, allowed in (("directed", (True, False)), ("weighted", (True, False)), ("features", _WORDS)):
+            if (given := getattr(self, name)) not in (None, *allowed):
+                listed = ", ".join(map(repr, allowed))
+                raise InputError(f"a contract's {name} must be {listed} or None, got {given!r:.60}")
+
+    @classmethod
+    def of(cls, data: Any) -> Self:
+        """What a graph or a collection is. Data without edges or features say nothing of them."""
+        graph = getattr(data, "union", data)
+        edges = graph.adjacency.nnz > 0
+        return cls(
+            directed=graph.is_directed if edges else None,
+            weighted=graph.is_weighted if edges else None,
+            features=feature_kind(graph.features) if graph.features.nnz else None,
+        )
+
+    def fits(self, features: sparse.csr_array) -> bool:
+        """Whether features are of the expected kind. Removing some from normalised rows is no breach."""
+        if self.features == ROW_NORMALISED:
+            return _within_one(features)
+        if self.features is None or not features.data.any():
+            return True
+        kind = feature_kind(features)
+        return kind != BOOLEAN if self.features == NOT_BOOLEAN else kind == self.features
+
+    def check(
+        self,
+        data: Any,
+        subject: str = "the model is",
+        override: str = "to run it on them anyway, use model.replace(contract=None)",
+    ) -> None:
+        """Refuse data of another kind. `override` may hold ``{part}``: directed, weighted or features."""
+        if breach := self._breach(getattr(data, "union", data)):
+            part, cause = breach
+            raise InputError(f"{subject} for {cause}; or, {override.format(part=part)}", data.name)
+
+    def _breach(self, graph: Any) -> tuple[str, str] | None:
+        """The part that is broken, and what was expected, what came and what to do."""
+        if self.directed and graph.mirrored:
+            return (
+                "directed",
+                "directed edges, but these were read as undirected: load them with directed=True",
+            )
+        if self.directed is False and graph.is_directed:
+            return "directed", "undirected edges, but these are directed: load them with directed=False"
+        if self.weighted and graph.adjacency.nnz and not graph.is_weighted:
+            return "weighted", (
+                "weighted edges, but these all weigh 1: give the weights in a column 'weight', "
+                "or name them in Graph.from_pyg(data, weight=NAME)"
+            )
+        if self.weighted is False and graph.is_weighted:
+            return "weighted", (
+                "unweighted edges, but these have weights or are repeated: list each edge once and "
+                "without a weight; Graph.from_pyg(data, weight=None) leaves out edge_weight, weight and edge_attr"
+            )
+        if self.features and not self.fits(graph.features):
+            given = _WORDS[feature_kind(graph.features)]
+            step = "divide each row by its sum" if self.features == ROW_NORMALISED else "prepare them alike"
+            return "features", f"{_WORDS[self.features]} features, but these are {given}: {step}"
+        return None
