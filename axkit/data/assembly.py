@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
@@ -11,11 +11,13 @@ from unicodedata import normalize
 import numpy as np
 from scipy import sparse
 
-from axkit.data.cells import Block, Table
+from axkit.data.cells import Block, Table, as_text
 from axkit.data.entries import Entries
 from axkit.data.limits import check_size
 from axkit.data.numerals import Numerals
 from axkit.data.ticks import Ticks
+from axkit.errors import some, warn
+from axkit.text import counted
 
 # The required and the optional columns of each table.
 NODE_COLUMNS = (("id",), ("label", "split"))
@@ -23,6 +25,11 @@ EDGE_COLUMNS = (("source", "target"), ("weight",))
 FEATURE_COLUMNS = (("node", "feature"), ("value",))
 
 _PARTS = {"train": 0, "training": 0, "val": 1, "valid": 1, "validation": 1, "dev": 1, "test": 2, "": -1}
+_INDEX_NAMES = ("", "unnamed: 0")  # of the first column, as pandas and R write it
+_DIRECTION_COLUMNS = ("type", "directed", "direction")  # Gephi writes Type, and Cytoscape directed
+_UNSAID, _ONE_WAY, _BOTH_WAYS, _OTHER = range(4)
+_WAYS = {"": _UNSAID, "directed": _ONE_WAY, "undirected": _BOTH_WAYS, "mutual": _BOTH_WAYS}
+_YES_OR_NO = dict.fromkeys(("true", "yes", "1"), _ONE_WAY) | dict.fromkeys(("false", "no", "0"), _BOTH_WAYS)
 _WHOLE = re.compile(r"-?[0-9]{1,18}")
 
 
@@ -53,8 +60,8 @@ class Nodes:
         self.features.append(matrix)
         self.feature_names += names
 
-    def arguments(self, adjacency: sparse.csr_array) -> dict[str, Any]:
-        """The arguments of Graph."""
+    def arguments(self, edges: dict[str, Any]) -> dict[str, Any]:
+        """The arguments of Graph, given those that `read_edges` returns."""
         distinct = set(self.labels) - {""}
         truths = {label.lower() for label in distinct} <= {"true", "false"}  # spreadsheets write TRUE
         spelling = {label: label.capitalize() if truths else normalize("NFC", label) for label in distinct}
@@ -62,7 +69,7 @@ class Nodes:
         codes = {"": -1} | {label: classes[name] for label, name in spelling.items()}
         parts = np.array(self.parts, int)
         return {
-            "adjacency": adjacency,
+            **edges,
             "features": sparse.hstack(self.features, format="csr"),
             "labels": np.array([codes[label] for label in self.labels]) if classes else None,
             "feature_names": self.feature_names,
@@ -127,7 +134,7 @@ def _settle_columns(table: Table) -> list[int]:
     pandas and R write.
     """
     names = [name.strip().lower() for name in table.header]
-    used = range(names[0] in ("", "unnamed: 0"), len(names))
+    used = range(names[0] in _INDEX_NAMES, len(names))
     if "" in names[1:]:
         raise table.error(f"column {names.index('', 1) + 1} has no name; name it, or remove it")
     plain = [column for column in used if names[column] not in ("id", "label", "split")]
@@ -153,13 +160,61 @@ def _parts(block: Block) -> list[int]:
     return parts
 
 
-def read_edges(table: Table, nodes: Nodes, *, directed: bool) -> sparse.csr_array:
-    """The adjacency matrix, from a table of EDGE_COLUMNS."""
-    entries = Entries("edges", table.error)
-    for block in table.blocks():
+def read_edges(table: Table, nodes: Nodes, *, directed: bool | None) -> dict[str, Any]:
+    """`adjacency` and `mirrored`, from a table of EDGE_COLUMNS that may say which edges are directed."""
+    entries, said = Entries("edges", table.error), bytearray()
+    words = _find_direction(table)
+    for block in _noting_unused(table, "weight"):
         ends = block.nodes("source", nodes.index), block.nodes("target", nodes.index)
         entries.add(*ends, block.weights("weight"), block.lines)
-    return entries.adjacency(list(nodes.index), directed=directed)
+        said += _ways(block, words) if words else bytes(len(block.lines))
+    ways = np.frombuffer(said, np.uint8)
+    one_way, declared = ways == _ONE_WAY, ways == _BOTH_WAYS
+    if directed and len(ways) and declared.all():
+        warn("the table calls its edges undirected, but they are read as directed", table.source)
+        one_way = declared
+    elif directed is not None:
+        one_way = ~declared & directed
+    elif one_way.any() and not declared.any():
+        one_way[:] = True  # a type that is given once holds for the rows that leave it empty
+    return entries.edges(
+        list(nodes.index), directed=one_way, declared=declared, amounts="weight" in table.columns
+    )
+
+
+def _find_direction(table: Table) -> dict[str, int]:
+    """Mark the column that says whether edges are directed, and return its words; none if there is none."""
+    for column, (header, cell) in enumerate(zip(table.header, table.first_row(), strict=True)):
+        if (name := header.strip().lower()) in _DIRECTION_COLUMNS:
+            words = _WAYS | (_YES_OR_NO if name == "directed" else {})
+            if as_text(cell).strip().lower() in words:
+                table.columns["direction"] = column
+                return words
+    return {}
+
+
+def _ways(block: Block, words: dict[str, int]) -> bytes:
+    texts = block.texts("direction")
+    ways = bytes(words.get(text.strip().lower(), _OTHER) for text in texts)
+    if (row := ways.find(_OTHER)) >= 0:
+        name = block.table.header[block.table.columns["direction"]]
+        raise block.error(f"column {name!r} must say Directed or Undirected, got {texts[row]!r}", row)
+    return ways
+
+
+def _noting_unused(table: Table, number: str) -> Iterator[Block]:
+    """The blocks, and then a warning that names the columns whose content was not read."""
+    names = [name.strip().lower() for name in table.header]
+    unused = {column for column, name in enumerate(names) if name != "id"} - set(table.columns.values())
+    unused -= {0} if names[0] in _INDEX_NAMES else set()
+    filled: set[int] = set()
+    for block in table.blocks():
+        filled |= {column for column in unused - filled if any(map(as_text, block.cells[:, column]))}
+        yield block
+    if filled:
+        listed = some((table.header[column] for column in sorted(filled)), 6)
+        advice = f"; to use one as the {number}, name it {number!r}" * (number not in table.columns)
+        warn(f"{counted(len(filled), 'column')} not used: {listed}{advice}", table.source)
 
 
 def read_features(table: Table, nodes: Nodes) -> tuple[sparse.csr_array, list[str]]:
@@ -169,7 +224,7 @@ def read_features(table: Table, nodes: Nodes) -> tuple[sparse.csr_array, list[st
     """
     entries = Entries("feature values", table.error)
     seen: dict[str, int] = defaultdict(count().__next__)
-    for block in table.blocks():
+    for block in _noting_unused(table, "value"):
         rows, texts = block.nodes("node", nodes.index), block.texts("feature")
         if "" in texts:
             kept = np.array([any(cells) for cells in zip(texts, block.texts("value"), strict=True)])

@@ -41,6 +41,7 @@ class GraphCollection(Dataset):
     truth : ground truth for explanations, an integer per node: 1 in a motif, or the node's community
     split : (train, validation, test), as masks or indices; seeded and stratified by default
     name : what messages call this collection
+    mirrored : whether reading added reverse edges that the source did not list
 
     Attributes
     ----------
@@ -64,8 +65,10 @@ class GraphCollection(Dataset):
         truth: Any = None,
         split: Any = None,
         name: str = "the collection",
+        mirrored: bool = False,
     ) -> None:
-        self.union = union = Graph(adjacency, features, feature_names=feature_names, name=name)
+        union = Graph(adjacency, features, feature_names=feature_names, name=name, mirrored=mirrored)
+        self.union, self.mirrored = union, union.mirrored
         self.adjacency, self.features, self.n_nodes = union.adjacency, union.features, union.n_nodes
         self.sizes = _integers(sizes, "sizes")
         if np.any((self.sizes < 0) | (self.sizes > self.n_nodes)) or self.sizes.sum() != self.n_nodes:
@@ -118,21 +121,25 @@ class GraphCollection(Dataset):
         return cls(adjacency, features, [part.n_nodes for part in parts], labels, **options)
 
     @classmethod
-    def from_pyg(cls, dataset: Any, *, task: int | None = None, **options: Any) -> "GraphCollection":
+    def from_pyg(
+        cls, dataset: Any, *, task: int | None = None, weight: str | None = "auto", **options: Any
+    ) -> "GraphCollection":
         """A collection from a PyG data set, or a list of ``Data``. Options are the constructor's.
 
         Where ``y`` has a column per task, `task` chooses one. A graph whose label is NaN stays, unlabelled,
         and training and scoring skip it. The atom codes of MoleculeNet and OGB become named features.
+        `weight` is as for `Graph.from_pyg`.
         """
         from axkit.data.pyg_collections import arguments_of
 
-        return cls(**arguments_of(dataset, task) | options)
+        return cls(**arguments_of(dataset, task, weight) | options)
 
     def replace(self, **changes: Any) -> "GraphCollection":
         """A copy with some constructor arguments changed."""
         kept = ("adjacency", "features", "sizes", "labels", "feature_names", "graph_ids", "truth", "name")
         current = {name: getattr(self, name) for name in kept}
         current |= {"class_names": self.class_names or None, "split": self.given_split}
+        current["mirrored"] = self.mirrored and "adjacency" not in changes
         names = changes.get("feature_names", self.feature_names)
         if names is not None and set(self.type_names) <= set(names):
             current["type_names"] = self.type_names
@@ -154,6 +161,7 @@ class GraphCollection(Dataset):
             graph_ids=[self.ids[graph] for graph in chosen],
             truth=None if self.truth is None else self.truth[rows],
             split=[np.isin(chosen, part) for part in self.split],
+            mirrored=self.mirrored,
         )
 
     def folds(self, count: int = 10, *, seed: int = 0) -> list["GraphCollection"]:
@@ -171,7 +179,14 @@ class GraphCollection(Dataset):
         """One graph by itself."""
         rows = self.rows(index)
         name = f"graph {self.ids[index]} of {self.name}"
-        return Graph(self.adjacency[rows, rows], self.features[rows], None, self.feature_names, name=name)
+        return Graph(
+            self.adjacency[rows, rows],
+            self.features[rows],
+            None,
+            self.feature_names,
+            name=name,
+            mirrored=self.mirrored,
+        )
 
     @cached_property
     def node_types(self) -> Ints:
@@ -203,6 +218,11 @@ class GraphCollection(Dataset):
     def is_directed(self) -> bool:
         """Whether some edge lacks a reverse edge of the same weight."""
         return self.union.is_directed
+
+    @property
+    def is_weighted(self) -> bool:
+        """Whether some edge has a weight other than 1."""
+        return self.union.is_weighted
 
     @property
     def n_edges(self) -> int:

@@ -19,6 +19,13 @@ def plain_edges(sources: Ints, targets: Ints, n_nodes: int, *, directed: bool = 
     return edges if directed else edges + edges.T
 
 
+def listed_edges(sources: Ints, targets: Ints, n_nodes: int, *, directed: bool | None) -> dict[str, Any]:
+    """`adjacency` and `mirrored`, from a file that does not say whether its edges are directed."""
+    listed = plain_edges(sources, targets, n_nodes, directed=True)
+    adjacency = listed if directed else listed + listed.T
+    return {"adjacency": adjacency, "mirrored": adjacency.nnz > listed.nnz}
+
+
 def constant_feature(n_nodes: int) -> dict[str, Any]:
     """The features of nodes about which nothing is known."""
     return {"features": np.ones((n_nodes, 1)), "feature_names": ["node"]}

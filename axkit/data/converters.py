@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from axkit.arrays import Ints, frozen_floats
+from axkit.arrays import Floats, Ints, frozen_floats
 from axkit.data import assembly
 from axkit.data.cells import Cells, Table, block_rows
 from axkit.data.frames import frame_table
@@ -16,7 +16,7 @@ from axkit.data.splits import as_indices
 from axkit.errors import InputError, some
 
 
-def pandas_arguments(nodes: Any, edges: Any, features: Any, directed: bool) -> dict[str, Any]:
+def pandas_arguments(nodes: Any, edges: Any, features: Any, directed: bool | None) -> dict[str, Any]:
     """See Graph.from_pandas."""
     known = assembly.read_nodes(frame_table(nodes, "nodes", *assembly.NODE_COLUMNS, wide=True))
     if features is not None:
@@ -58,7 +58,7 @@ def networkx_arguments(
         edges += [(t, s, w) for s, t, w in edges if s != t]
     ends = np.array([edge[:2] for edge in edges], int).reshape(-1, 2).T
     weights = frozen_floats([edge[2] for edge in edges], f"the edge attribute {weight!r}")
-    return nodes.arguments(_summed(ends, weights, len(index)))
+    return nodes.arguments({"adjacency": _summed(ends, weights, len(index))})
 
 
 def _table(source: str, header: list[str], rows: Iterator[tuple[Any, ...]]) -> Table:
@@ -93,7 +93,7 @@ def _attribute(graph: Any, key: str) -> tuple[sparse.csr_array, list[str]]:
     return sparse.csr_array((given.data, (rows, given.col)), shape=(len(graph), len(names))), names
 
 
-def pyg_arguments(data: Any) -> dict[str, Any]:
+def pyg_arguments(data: Any, weight: str | None) -> dict[str, Any]:
     """See Graph.from_pyg."""
     edges = getattr(data, "edge_index", None)
     edges = getattr(data, "adj_t", None) if edges is None else edges
@@ -105,14 +105,47 @@ def pyg_arguments(data: Any) -> dict[str, Any]:
     features = _matrix(data.x)
     n_nodes = features.shape[0]
     return {
-        "adjacency": _pyg_adjacency(edges, getattr(data, "edge_weight", None), n_nodes),
+        "adjacency": _pyg_adjacency(data, edges, weight, n_nodes),
         "features": features,
         "labels": _pyg_labels(getattr(data, "y", None), n_nodes),
         "split": _pyg_split(data, n_nodes),
     }
 
 
-def _pyg_adjacency(edges: Any, given: Any, n_nodes: int) -> Any:
+def weight_name(data: Any, weight: str | None = "auto") -> str | None:
+    """The attribute of a PyG Data that holds its edge weights, or None. See Graph.from_pyg."""
+    if weight is not None and not isinstance(weight, str):
+        raise InputError(
+            f"weight must name an attribute of the data, or be None; got {type(weight).__name__}"
+        )
+    if weight != "auto":
+        return weight
+    if getattr(data, "edge_weight", None) is not None:
+        return "edge_weight"
+    n_edges = np.shape(edges)[-1] if (edges := getattr(data, "edge_index", None)) is not None else 0
+    shapes = ((n_edges,), (n_edges, 1)) if n_edges else ()
+    found = [name for name in ("weight", "edge_attr") if np.shape(getattr(data, name, None)) in shapes]
+    if len(found) > 1:
+        raise InputError(
+            "both weight and edge_attr hold a number for each edge; "
+            "choose with weight='weight', weight='edge_attr' or weight=None"
+        )
+    return found[0] if found else None
+
+
+def pyg_weights(data: Any, name: str | None, n_edges: int) -> Floats:
+    """The edge weights in this attribute; ones for None."""
+    if name is None or not n_edges:
+        return np.ones(n_edges)
+    if (given := getattr(data, name, None)) is None:
+        raise InputError(f"the data have no attribute {name!r} to take edge weights from")
+    weights = frozen_floats(as_array(given), name).ravel()
+    if len(weights) != n_edges:
+        raise InputError(f"expected {n_edges:,} edge weights in {name}, one per edge, got {len(weights):,}")
+    return weights
+
+
+def _pyg_adjacency(data: Any, edges: Any, weight: str | None, n_nodes: int) -> Any:
     """From an edge_index and its weights, or from a sparse matrix, which PyG holds transposed."""
     ends = edges.to_scipy("coo") if hasattr(edges, "to_scipy") else _matrix(edges)  # torch_sparse, or torch
     if sparse.issparse(ends):
@@ -120,11 +153,7 @@ def _pyg_adjacency(edges: Any, given: Any, n_nodes: int) -> Any:
     if ends.ndim != 2 or len(ends) != 2:
         raise InputError(f"edge_index must have the shape (2, edges), got {ends.shape}")
     ends = as_indices(ends.ravel(), n_nodes, "node").reshape(2, -1)
-    weights = (
-        np.ones(ends.shape[1]) if given is None else frozen_floats(as_array(given), "edge_weight").ravel()
-    )
-    if len(weights) != ends.shape[1]:
-        raise InputError(f"expected {ends.shape[1]:,} edge weights, one per edge, got {len(weights):,}")
+    weights = pyg_weights(data, weight_name(data, weight), ends.shape[1])
     kept = ends[0] != ends[1]
     loops = np.flatnonzero(~kept)[::-1]
     kept[loops[np.unique(ends[0, loops], return_index=True)[1]]] = True  # the last loop at each node

@@ -1,16 +1,19 @@
-"""Sparse matrices from lists of entries, in which an entry may be repeated but not contradicted."""
+"""Sparse matrices from lists of entries, and what a repeated entry means."""
 
 from array import array
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from axkit.arrays import Floats, Ints
 from axkit.data.limits import check_size
-from axkit.errors import InputError
+from axkit.errors import InputError, warn
+from axkit.text import counted
 
+Bools = NDArray[np.bool_]
 Complaint = Callable[[str, int | None], InputError]  # from a cause and a line
 
 
@@ -33,42 +36,111 @@ class Entries:
         columns = np.asarray(self._stores[1])
         columns[:] = places[columns]
 
-    def adjacency(self, ids: Sequence[object], *, directed: bool) -> sparse.csr_array:
-        """The entries as edges. Unless `directed`, an edge listed in both directions is one edge."""
-        sources, targets = map(np.asarray, self._stores[:2])
-        if not directed:
-            sources, targets = np.minimum(sources, targets), np.maximum(sources, targets)
-        advice = "" if directed else "; if direction matters, read the graph as directed"
-        kept = self._distinct(
-            sources,
+    def edges(
+        self,
+        ids: Sequence[object],
+        *,
+        directed: bool | Bools,
+        declared: bool | Bools = False,
+        amounts: bool = False,
+    ) -> dict[str, Any]:
+        """The entries as the `adjacency` and `mirrored` of a Graph.
+
+        An edge that is not `directed` runs both ways, and is one edge if it is listed in both directions.
+        That is mirroring, unless the source `declared` it undirected. Both may be given for each entry.
+        Repeats in one direction add up if the values are `amounts`.
+        """
+        sources, targets, weights = map(np.asarray, self._stores[:3])
+        kept, totals = self._merged(
+            np.where(directed, sources, sources + len(ids)),  # one-way edges are kept apart from the others
             targets,
-            lambda s, t: f"the edge from {str(ids[s])!r} to {str(ids[t])!r} has two weights",
-            advice,
+            lambda at: f"the edge from {str(ids[sources[at]])!r} to {str(ids[targets[at]])!r}",
+            amounts,
         )
-        sources, targets, weights = sources[kept], targets[kept], np.asarray(self._stores[2])[kept]
-        if not directed:
-            back = sources != targets
-            sources, targets = np.r_[sources, targets[back]], np.r_[targets, sources[back]]
-            weights = np.r_[weights, weights[back]]
-        return sparse.csr_array((weights, (sources, targets)), shape=(len(ids), len(ids)))
+        one_way = np.broadcast_to(directed, weights.shape)[kept]
+        both = kept[~one_way]
+        forth = sparse.coo_array((totals[~one_way], (sources[both], targets[both])), shape=(len(ids),) * 2)
+        lone = self._lacking_reverse(forth, both, ids, amounts)
+        adjacency = sparse.csr_array(
+            (
+                np.r_[totals, forth.data[lone]],
+                (np.r_[sources[kept], forth.col[lone]], np.r_[targets[kept], forth.row[lone]]),
+            ),
+            shape=forth.shape,
+        )
+        if not amounts and one_way.any() and len(both):
+            adjacency.data[:] = 1  # an edge that is listed as both kinds
+        return {
+            "adjacency": adjacency,
+            "mirrored": not np.broadcast_to(declared, weights.shape)[both[lone]].all(),
+        }
+
+    def _lacking_reverse(
+        self, edges: sparse.coo_array, at: Ints, ids: Sequence[object], amounts: bool
+    ) -> Bools:
+        """Which of these sorted, distinct edges lack their reverse. The others must agree with it."""
+        keys, reversed_keys = _keys(edges.row, edges.col), _keys(edges.col, edges.row)
+        reverse = np.searchsorted(keys, reversed_keys).clip(max=len(keys) - 1)
+        lone = keys[reverse] != reversed_keys
+        second = np.flatnonzero(~lone & (at > at[reverse]))
+
+        def told(edge: int) -> str:
+            return f"the edge between {str(ids[edges.col[edge]])!r} and {str(ids[edges.row[edge]])!r}"
+
+        advice = "if direction matters, read the graph as directed"
+        if len(clashes := second[edges.data[second] != edges.data[reverse[second]]]):
+            edge = clashes[0]
+            cause = (
+                f"{told(edge)} has two weights, {edges.data[reverse[edge]]} and {edges.data[edge]}; {advice}"
+            )
+            raise self._error(cause, at[edge])
+        if amounts and len(second) and lone.any() and np.any(edges.data != 1):
+            cause = (
+                f"{told(second[0])} is listed both ways, unlike others, and its weight counts once; {advice}"
+            )
+            warn(str(self._error(cause, at[second[0]])))
+        return lone
 
     def features(self, ids: Sequence[object], names: Sequence[str]) -> sparse.csr_array:
         """The entries as the feature values of nodes."""
-        nodes, features, values = map(np.asarray, self._stores[:3])
-        kept = self._distinct(
-            nodes, features, lambda n, f: f"feature {names[f]!r} of node {ids[n]!r} has two values"
+        nodes, features = map(np.asarray, self._stores[:2])
+        kept, values = self._merged(
+            nodes, features, lambda at: f"feature {names[features[at]]!r} of node {ids[nodes[at]]!r}"
         )
-        return sparse.csr_array((values[kept], (nodes[kept], features[kept])), shape=(len(ids), len(names)))
+        return sparse.csr_array((values, (nodes[kept], features[kept])), shape=(len(ids), len(names)))
 
-    def _distinct(self, rows: Ints, columns: Ints, told: Callable[[int, int], str], advice: str = "") -> Ints:
-        """The positions of the entries that repeat no earlier one."""
-        values, lines = np.asarray(self._stores[2]), self._stores[3]
-        keys = rows.astype(np.int64) << 32 | columns
+    def _merged(
+        self, rows: Ints, columns: Ints, told: Callable[[int], str], amounts: bool = False
+    ) -> tuple[Ints, Floats]:
+        """The position of each cell's first entry, and the cell's value, by row and column.
+
+        Repeated `amounts` add up. Otherwise only 0 or 1, which say "absent" and "present", may be repeated.
+        """
+        keys = _keys(rows, columns)
         order = np.argsort(keys, kind="stable")
         keys.sort()
         repeats = np.flatnonzero(keys[1:] == keys[:-1]) + 1
-        if len(clashes := repeats[values[order[repeats]] != values[order[repeats - 1]]]):
-            first, second = order[clashes[0] - 1], order[clashes[0]]
-            cause = f"{told(rows[first], columns[first])}, {values[first]} and {values[second]}{advice}"
-            raise self._complain(cause, lines[second] if lines else None)
-        return np.delete(order, repeats)
+        values = np.asarray(self._stores[2])[order]
+        if amounts and len(repeats):
+            at = order[repeats].min()
+            cause = f"{told(at)} is listed again; the weights of {counted(len(repeats), 'repeat')} are added"
+            warn(str(self._error(cause, at)))
+            starts = np.delete(np.arange(len(keys)), repeats)
+            ascending = values[np.lexsort((values, keys))]  # so that the order of rows cannot change a sum
+            return order[starts], np.add.reduceat(ascending, starts)
+        earlier, later = values[repeats - 1], values[repeats]
+        if len(clashes := np.flatnonzero((earlier != later) | ~np.isin(later, (0, 1)))):
+            clash, at = clashes[0], order[repeats[clashes[0]]]
+            cause = (
+                f"{told(at)} has two values, {earlier[clash]} and {later[clash]}; keep one, or add them up"
+            )
+            raise self._error(cause, at)
+        return np.delete(order, repeats), np.delete(values, repeats)
+
+    def _error(self, cause: str, at: int) -> InputError:
+        lines = self._stores[3]
+        return self._complain(cause, lines[at] if lines else None)
+
+
+def _keys(rows: Ints, columns: Ints) -> Ints:
+    return rows.astype(np.int64) << 32 | columns

@@ -28,6 +28,7 @@ class Graph(Dataset):
     feature_names, class_names, node_ids : distinct names; the indices by default
     split : (train, validation, test), as masks or indices; seeded and stratified by default
     name : what messages call this graph
+    mirrored : whether reading added reverse edges that the source did not list
     """
 
     noun = "node"
@@ -43,7 +44,9 @@ class Graph(Dataset):
         *,
         split: Any = None,
         name: str = "the graph",
+        mirrored: bool = False,
     ) -> None:
+        self.mirrored = bool(mirrored)
         for matrix, columns in ((adjacency, "nodes"), (features, "features")):
             for size, what in zip(getattr(matrix, "shape", ()), ("nodes", columns), strict=False):
                 check_size(size, what)
@@ -79,12 +82,14 @@ class Graph(Dataset):
                 )
 
     @classmethod
-    def from_pandas(cls, nodes: Any, edges: Any, features: Any = None, *, directed: bool = False) -> "Graph":
+    def from_pandas(
+        cls, nodes: Any, edges: Any, features: Any = None, *, directed: bool | None = None
+    ) -> "Graph":
         """A graph from DataFrames with the columns of a CSV folder.
 
         `nodes` has ``id`` (or else its index is used), optionally ``label`` and ``split``, and a column per
         feature. `edges` has ``source``, ``target`` and optionally ``weight``. `features`, for sparse data,
-        has ``node``, ``feature`` and optionally ``value``.
+        has ``node``, ``feature`` and optionally ``value``. `directed` is as for `load_graph`.
         """
         return cls(**converters.pandas_arguments(nodes, edges, features, directed))
 
@@ -105,19 +110,24 @@ class Graph(Dataset):
         return cls(**converters.networkx_arguments(graph, features, label, weight))
 
     @classmethod
-    def from_pyg(cls, data: Any) -> "Graph":
-        """A graph from PyG's ``x`` and ``edge_index``, with ``edge_weight``, ``y`` and the masks if present.
+    def from_pyg(cls, data: Any, *, weight: str | None = "auto") -> "Graph":
+        """A graph from PyG's ``x`` and ``edge_index``, with edge weights, ``y`` and the masks if present.
 
         Edges mean what they mean to GCNConv: they keep their direction, duplicates add up, and of several
         self loops at a node the last counts.
+
+        `weight` names the attribute that holds the edge weights, or is None for none. By default it is
+        ``edge_weight``, or else ``weight`` or ``edge_attr`` if just one of them has one number per edge.
+        A sparse ``adj_t`` holds its own weights.
         """
-        return cls(**converters.pyg_arguments(data))
+        return cls(**converters.pyg_arguments(data, weight))
 
     def replace(self, **changes: Any) -> "Graph":
         """A copy with some constructor arguments changed, such as ``features=verdict.counterexample``."""
         kept = ("adjacency", "features", "labels", "feature_names", "node_ids", "name")
         current = {name: getattr(self, name) for name in kept}
         current |= {"class_names": self.class_names or None, "split": self.given_split}
+        current["mirrored"] = self.mirrored and "adjacency" not in changes
         return Graph(**current | changes)
 
     def binarized(self) -> "Graph":
@@ -133,6 +143,11 @@ class Graph(Dataset):
     def is_directed(self) -> bool:
         """Whether some edge lacks a reverse edge of the same weight."""
         return bool((self.adjacency != self.adjacency.T).nnz)
+
+    @cached_property
+    def is_weighted(self) -> bool:
+        """Whether some edge has a weight other than 1."""
+        return bool(np.any(self.adjacency.data != 1))
 
     @cached_property
     def n_edges(self) -> int:

@@ -39,7 +39,7 @@ _GRAPH_LIST = _Layout("DGCNN's NAME/NAME.txt", (), graph_lists.read, GraphCollec
 
 
 def load_graph(
-    path: PathLike, *, directed: bool = False, task: str | int | None = None, attributes: bool = False
+    path: PathLike, *, directed: bool | None = None, task: str | int | None = None, attributes: bool = False
 ) -> Any:
     """Read a `Graph` or a `GraphCollection`, from a folder or a .zip file of one.
 
@@ -49,7 +49,8 @@ def load_graph(
 
     Parameters
     ----------
-    directed : otherwise every edge runs both ways, and an edge listed in both directions is one edge
+    directed : whether edges run one way. By default they do where a table's Type column says so. Otherwise
+        they run both ways, and an edge listed in both directions is one edge.
     task : the name or number of one of an OGB folder's tasks; the path may also end in ``#TASK``
     attributes : add a TU folder's numeric node attributes to its one-hot node labels
     """

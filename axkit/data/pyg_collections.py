@@ -9,19 +9,19 @@ from axkit.arrays import Ints
 from axkit.data.atoms import ATOM_CODES, atom_features, from_pyg_codes
 from axkit.data.collection import offsets_of
 from axkit.data.collection_parts import constant_feature, task_labels
-from axkit.data.converters import as_array
+from axkit.data.converters import as_array, pyg_weights, weight_name
 from axkit.data.dataset import numbered
 from axkit.errors import InputError
 
 
-def arguments_of(dataset: Any, task: int | None) -> dict[str, Any]:
-    """The arguments of GraphCollection. Edges keep direction and `edge_weight`, and duplicates add up."""
+def arguments_of(dataset: Any, task: int | None, weight: str | None) -> dict[str, Any]:
+    """The arguments of GraphCollection. Edges keep direction and weight, and duplicates add up."""
     graphs = list(dataset) if hasattr(dataset, "__getitem__") else []
     if not graphs or not all(hasattr(graph, "edge_index") for graph in graphs):
         raise InputError(f"expected a PyG data set or a list of Data, got {dataset!r:.60}")
     name = str(getattr(dataset, "name", "the collection"))
     sizes = np.array([graph.num_nodes or 0 for graph in graphs])
-    arguments = {"adjacency": _adjacency(graphs, offsets_of(sizes)), "sizes": sizes, "name": name}
+    arguments = {"adjacency": _adjacency(graphs, offsets_of(sizes), weight), "sizes": sizes, "name": name}
     arguments |= _features(graphs, int(sizes.sum()), from_ogb=name.startswith("ogbg-mol"))
     if labels := _labels(graphs, task):
         arguments |= labels
@@ -32,20 +32,22 @@ def arguments_of(dataset: Any, task: int | None) -> dict[str, Any]:
     return arguments
 
 
-def _adjacency(graphs: list[Any], offsets: Ints) -> sparse.csr_array:
+def _adjacency(graphs: list[Any], offsets: Ints, weight: str | None) -> sparse.csr_array:
+    # The largest graph decides: with one edge, a molecule's own `weight` would pass for that of the edge.
+    weighted = [graph for graph in graphs if graph.edge_weight is not None]
+    name = weight_name(max(weighted or graphs, key=lambda graph: graph.num_edges), weight)
     ends, values = [], []
     for index, graph in enumerate(graphs):
         edges = np.empty((2, 0), int) if graph.edge_index is None else as_array(graph.edge_index)
         size = offsets[index + 1] - offsets[index]
         if edges.ndim != 2 or len(edges) != 2 or np.any((edges < 0) | (edges >= size)):
             raise InputError(f"edge_index of graph {index} must be 2 x edges indices of its {size:,} nodes")
-        weights = (
-            np.ones(edges.shape[1]) if graph.edge_weight is None else as_array(graph.edge_weight).ravel()
-        )
-        if len(weights) != edges.shape[1]:
-            raise InputError(f"edge_weight of graph {index} needs a value for each of its edges")
         ends.append(edges + offsets[index])
-        values.append(weights)
+        try:
+            unweighted = weight == "auto" and getattr(graph, name or "", None) is None
+            values.append(pyg_weights(graph, None if unweighted else name, edges.shape[1]))
+        except InputError as error:
+            raise InputError(str(error), f"graph {index}") from error
     return sparse.csr_array((np.concatenate(values), tuple(np.hstack(ends))), shape=(offsets[-1],) * 2)
 
 

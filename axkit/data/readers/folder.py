@@ -21,7 +21,7 @@ from axkit.errors import InputError, some
 _TABLES = (".csv", ".tsv", ".parquet")
 
 
-def read(nodes_file: Path, directed: bool) -> dict[str, Any]:
+def read(nodes_file: Path, directed: bool | None) -> dict[str, Any]:
     """The graph in the folder of this table of nodes."""
     folder = nodes_file.parent
     if (edges_file := _find(folder, "edges", _TABLES)) is None:

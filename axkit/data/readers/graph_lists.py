@@ -10,14 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from axkit.data.collection_parts import coded_labels, plain_edges, type_features
+from axkit.data.collection_parts import coded_labels, listed_edges, type_features
 from axkit.data.limits import check_size, checked_file
 from axkit.data.tables import text_lines
 from axkit.errors import InputError
 from axkit.files import read_text
 
 
-def read(path: Path, directed: bool) -> dict[str, Any]:
+def read(path: Path, directed: bool | None) -> dict[str, Any]:
     """The collection in this file."""
     text = read_text(checked_file(path))
     lines = ((number, line) for number, line in enumerate(text_lines(text), 1) if line.strip())
@@ -56,6 +56,6 @@ def read(path: Path, directed: bool) -> dict[str, Any]:
     if extra := next(lines, None):
         raise InputError(f"the file goes on after its {len(sizes):,} graphs", path, extra[0])
     sources = np.repeat(np.arange(len(types), dtype=np.int32), degrees)
-    adjacency = plain_edges(sources, np.asarray(targets), len(types), directed=directed)
+    edges = listed_edges(sources, np.asarray(targets), len(types), directed=directed)
     parts = type_features(np.asarray(types), {}) | coded_labels(np.asarray(labels), {})
-    return parts | {"adjacency": adjacency, "sizes": np.asarray(sizes)}
+    return parts | edges | {"sizes": np.asarray(sizes)}

@@ -17,7 +17,7 @@ from axkit.errors import InputError
 from axkit.files import read_text
 
 
-def read(content_file: Path, directed: bool) -> dict[str, Any]:
+def read(content_file: Path, directed: bool | None) -> dict[str, Any]:
     """The graph of this .content file. A directed edge runs from the citing paper to the cited one."""
     text = read_text(checked_file(content_file))
     line, first = next(_rows(text), (1, []))

@@ -10,7 +10,7 @@ from axkit.data.tables import read_table
 _LABELS = ("label", "target", "mature")
 
 
-def read(target_file: Path, directed: bool) -> dict[str, Any]:
+def read(target_file: Path, directed: bool | None) -> dict[str, Any]:
     """The graph that this table of nodes belongs to. Its other columns are not features."""
     prefix = target_file.name[: -len("target.csv")]
     table = read_table(target_file, ["id"], ["new_id", "split", *_LABELS], wide=True)

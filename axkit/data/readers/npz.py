@@ -28,7 +28,7 @@ _KEYS = {
 _DAMAGE = (BadZipFile, EOFError, MemoryError, OverflowError, RuntimeError, TokenError, zlib.error)
 
 
-def read(path: Path, directed: bool) -> dict[str, Any]:
+def read(path: Path, directed: bool | None) -> dict[str, Any]:
     """The graph in this file. Values stay as stored; self loops are dropped, as PyG drops them."""
     try:
         arrays = _arrays(path)
@@ -42,12 +42,12 @@ def read(path: Path, directed: bool) -> dict[str, Any]:
         entries = Entries("edges", lambda cause, line: InputError(cause))
         entries.add(sources[kept], edges.indices[kept], weights[kept])
         ids = names["node_ids"] if len(names.get("node_ids", ())) == edges.shape[0] else range(edges.shape[0])
-        adjacency = entries.adjacency(ids, directed=directed)
+        arguments = entries.edges(ids, directed=bool(directed))
     except _DAMAGE as error:
         raise InputError(f"not a whole .npz file ({error})", path) from error
     except ValueError as error:
         raise InputError(str(error), path) from error
-    return {"adjacency": adjacency, "features": features, "labels": arrays.get("labels"), **names}
+    return arguments | {"features": features, "labels": arrays.get("labels"), **names}
 
 
 def _arrays(path: Path) -> dict[str, NDArray[Any]]:

@@ -17,7 +17,7 @@ from axkit.data.tables import text_lines
 from axkit.errors import InputError
 
 
-def read(size_file: Path, directed: bool, *, task: str | int | None = None) -> dict[str, Any]:
+def read(size_file: Path, directed: bool | None, *, task: str | int | None = None) -> dict[str, Any]:
     """The molecules of this num-node-list file. Bonds are listed once and always run both ways."""
     raw, ending = size_file.absolute().parent, size_file.name[len("num-node-list") :]
     sizes = Matrix(size_file, 1).within(0, LIMITS["nodes"], "a number of atoms")[:, 0]

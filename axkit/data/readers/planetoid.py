@@ -20,7 +20,7 @@ _VALIDATION_NODES = 500
 _T = TypeVar("_T")
 
 
-def read(graph_file: Path, directed: bool) -> dict[str, Any]:
+def read(graph_file: Path, directed: bool | None) -> dict[str, Any]:
     """The graph that PyG's Planetoid loader gives, without self loops.
 
     CiteSeer's files leave out 15 nodes. They have no features and, unlike in PyG, no label.
@@ -44,7 +44,7 @@ def read(graph_file: Path, directed: bool) -> dict[str, Any]:
     size = checked_file(graph_file).stat().st_size
     edges = _unpickled(graph_file, lambda neighbours: _edges(neighbours, n_nodes, most=size))
     return {
-        "adjacency": edges.adjacency(range(n_nodes), directed=directed),
+        **edges.edges(range(n_nodes), directed=bool(directed)),
         "features": features,
         "labels": labels,
         "split": (np.arange(len(y)), np.arange(len(y), min(len(y) + _VALIDATION_NODES, known)), test),

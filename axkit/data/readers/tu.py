@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from axkit.data.collection_parts import coded_labels, constant_feature, plain_edges, type_features
+from axkit.data.collection_parts import coded_labels, constant_feature, listed_edges, type_features
 from axkit.data.limits import LIMITS, check_size, checked_file
 from axkit.data.readers.matrices import Matrix
 from axkit.errors import InputError
@@ -17,7 +17,7 @@ _HEADING = re.compile(r"(node|edge|class|graph) labels\b.*:\s*$", re.IGNORECASE)
 _ENTRY = re.compile(r"(-?[0-9]{1,9})\s+([A-Za-z][\w+-]*( [\w+-]+){0,2})")
 
 
-def read(edge_file: Path, directed: bool, *, attributes: bool = False) -> dict[str, Any]:
+def read(edge_file: Path, directed: bool | None, *, attributes: bool = False) -> dict[str, Any]:
     """The collection of this _A.txt file. Graphs keep their ids, which count from 1.
 
     Node labels become one-hot features. Node attributes follow them if asked for, or if there are no labels.
@@ -58,8 +58,8 @@ def read(edge_file: Path, directed: bool, *, attributes: bool = False) -> dict[s
 
     order = np.argsort(graph_of, kind="stable")  # the files need not list one graph after another
     row = np.argsort(order)
-    adjacency = plain_edges(row[sources], row[targets], n_nodes, directed=directed)
-    return arguments | nodes | {"adjacency": adjacency, "features": nodes["features"][order]}
+    arguments |= listed_edges(row[sources], row[targets], n_nodes, directed=directed)
+    return arguments | nodes | {"features": nodes["features"][order]}
 
 
 def _with_attributes(nodes: dict[str, Any], numbers: Any) -> dict[str, Any]:
