@@ -15,8 +15,8 @@ from .models.domains import Box as Box
 from .models.linear import LinearModel as LinearModel
 from .models.loading import load_model as load_model
 from .models.sgc import SGC as SGC
+from .models.training import train as train
 from .neural.matcha import adapt as adapt
-from .neural.providers import train as train
 from .neural.pyg.explainer import AXpExplainer as AXpExplainer
 from .neural.pyg.freezing import from_pyg as from_pyg
 from .reasoning.abduction import explain as explain

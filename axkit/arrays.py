@@ -10,6 +10,7 @@ from scipy import sparse
 
 from axkit.errors import InputError
 
+Bools = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer]
 
@@ -76,10 +77,15 @@ def entry_rows(matrix: sparse.csr_array) -> Ints:
     return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
 
 
+def column_sizes(matrix: sparse.csr_array) -> Floats:
+    """The mean size of each column's stored values."""
+    counts = np.bincount(matrix.indices, minlength=matrix.shape[1])
+    return np.bincount(matrix.indices, np.abs(matrix.data), len(counts)) / np.maximum(counts, 1)
+
+
 def column_units(matrix: sparse.csr_array) -> Floats:
     """Powers of ten that bring columns of very different sizes, such as age and income, together."""
-    counts = np.bincount(matrix.indices, minlength=matrix.shape[1])
-    sizes = np.bincount(matrix.indices, np.abs(matrix.data), len(counts)) / np.maximum(counts, 1)
+    sizes = column_sizes(matrix)
     if not sizes.any():
         return np.ones(len(sizes))
     typical = np.quantile(sizes[sizes > 0], 0.5, method="lower")

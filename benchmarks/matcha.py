@@ -42,7 +42,7 @@ def variants(model, graph):
 def show(name, model, graph, count):
     """What adaptation did, whether the result verifies, and on Syn-Cora how the rules differ."""
     adapted = axkit.adapt(model, graph)
-    adapter = Adapter(model, graph, "erm", torch.device("cpu"))
+    adapter = Adapter(model, graph, "tent", torch.device("cpu"))
     adapter.load_state_dict({"hop_weights": torch.tensor(adapted.hop_weights)})
     gap = np.abs(adapter.outcome().logits.numpy() - adapted.logits(graph)).max()
     changes = compare_models(model, adapted, graph, sample=count, time_limit=1.0)
@@ -71,10 +71,10 @@ def main():
             if seed == 0 and name in SHOWN and arguments.explain:
                 shown.append((name, model, graph))
     rows = (
-        [name, *map(spread, np.transpose(runs)), spread([run[4] - run[0] for run in runs])]
+        [name, *map(spread, np.transpose(runs)), spread([run[6] - run[0] for run in runs])]
         for name, runs in accuracy.items()
     )
-    print_table(["target accuracy %", *METHODS, "gain of ERM + Matcha"], rows)
+    print_table(["target accuracy %", *METHODS, "gain of Tent + Matcha"], rows)
     for case in shown:
         show(*case, arguments.explain)
 

@@ -11,13 +11,12 @@ from collections import defaultdict
 import numpy as np
 from common import load, print_table
 from providers_common import logit_gap, spread, verified
-from scipy.special import softmax
 
 from axkit.models.confidence import confidence_figures
 from axkit.neural.devices import choose_device
 from axkit.neural.scar import LAST_DECAYS, Search, trainer_for
 
-METHODS = ("uncalibrated", "temperature scaling", "SCAR", "decay only", "pull only", "alpha = beta")
+METHODS = ("uncalibrated", "temperature scaling", "SCAR", "decay only", "pull only", "alpha = beta", "kept")
 PUBLISHED_ECE = {  # in the order of METHODS; Huang et al., tables 1 to 3 and 10
     ("gcn", "Cora"): (13.47, 4.88, 3.35, 3.72, 4.08, 3.81),
     ("gcn", "CiteSeer"): (12.48, 6.41, 3.43, 4.92, 3.63, 3.91),
@@ -40,8 +39,11 @@ def measure(kind, graph, seeds, last_decays):
             search.best([search.ordinary]),
             search.best(search.candidates, grouped=False),
         ]
-        baselines = [softmax(search.ordinary.logits / t, axis=1) for t in (1, search.temperature())]
-        for method, each in zip(METHODS, baselines + [m.probabilities(graph) for m in models], strict=True):
+        models.append(search.choose(search.candidates))
+        for method, model in zip(
+            METHODS, [search.ordinary.model, search.tempered(search.ordinary), *models], strict=True
+        ):
+            each = model.probabilities(graph)
             flips = np.sum(each.argmax(axis=1)[test] != search.ordinary.classes[test])
             figures[method].append(confidence_figures(each[test], graph.labels[test]) | {"flips": flips})
         chosen.append(models[0])

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from axkit.cli.common import DOMAIN_HELP, AsJson, ModelPath, Output, Seed, TimeLimit, load_both, show
-from axkit.cli.model_commands import accuracies
+from axkit.cli.model_commands import accuracies, class_report
 from axkit.cli.train_command import Device
 
 
@@ -16,7 +16,7 @@ def adapt(
         Path, typer.Argument(metavar="TARGET", help="The graph to adapt to; it needs no labels.")
     ],
     output: Output,
-    base: Annotated[str, typer.Option(help="What supplies the predictions: erm, t3a or tent.")] = "erm",
+    base: Annotated[str, typer.Option(help="What supplies the predictions: tent, erm or t3a.")] = "tent",
     steps: Annotated[
         int | None, typer.Option(min=0, help="Gradient steps; 0 runs the base method alone.")
     ] = None,
@@ -45,6 +45,8 @@ def adapt(
     for when, classes in (("before", changes.before), ("after", changes.after)):
         lines, figures[when] = accuracies(after, graph, classes)
         text += [line.replace(":", f" {when}:", 1) for line in lines]
+    lines, facts = class_report(after, graph, changes.after)
+    text, figures = text + lines, figures | facts
     show("\n".join([*text, f"Wrote {output}"]), figures, as_json)
 
 

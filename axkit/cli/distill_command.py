@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from axkit.cli.common import AsJson, DataPath, Output, Seed, load_both, show
+from axkit.cli.model_commands import class_table
 
 
 def distill(
@@ -26,7 +27,9 @@ def distill(
     from axkit.models import distillation
 
     source, graph = (
-        load_both(teacher, data) if is_archive(teacher) else (teacher, load_graph(data, directed=directed))
+        load_both(teacher, data)
+        if is_archive(teacher)
+        else (teacher, load_graph(data, directed=directed or None))
     )
     student = distillation.distill(source, graph, hops=hops, name=teacher.name, seed=seed)
     student.save(output)
@@ -37,10 +40,12 @@ def distill(
         f"({len(differs):,} differ).\n"
         f"On the {record['held_out_nodes']:,} it was not fitted on: {record['held_out_agreement']:.1%} "
         f"(always naming the commonest class: {record['held_out_majority']:.1%}).\n"
-        f"Proofs and rules will concern the student, and flag the nodes that differ.\nWrote {output}"
+        + "".join(f"{line}\n" for line in class_table(record["classes"], "teacher's class"))
+        + f"{student.caveat}\n" * bool(student.caveat)
+        + f"Proofs and rules will concern the student, and flag the nodes that differ.\nWrote {output}"
     )
     figures = {name: value for name, value in record.items() if name != "graph"}
-    show(text, figures | {"nodes": graph.n_nodes, "differs": differs}, as_json)
+    show(text, figures | {"nodes": graph.n_nodes, "differs": differs, "caveat": student.caveat}, as_json)
 
 
 COMMANDS = [distill]

@@ -1,20 +1,22 @@
-"""``axkit predict``, and the accuracy line that other commands print too."""
+"""``axkit predict``, and the accuracy figures that other commands print too."""
 
 from typing import TYPE_CHECKING, Any
 
 from axkit.cli.common import AsJson, DataPath, ModelPath, Output, load_both, show
 from axkit.errors import some
+from axkit.text import counted, plain
 
 if TYPE_CHECKING:
     from axkit.arrays import Ints
     from axkit.models.base import Model
+
+_MOST_ROWS = 20  # of a table of classes
 
 
 def predict(model: ModelPath, data: DataPath, output: Output, as_json: AsJson = False) -> None:
     """Write each prediction to a CSV file of id,class,confidence."""
     from axkit.data.tables import write_table
     from axkit.report.calibration import guard_report
-    from axkit.text import counted
 
     fitted, graph = load_both(model, data)
     classes = fitted.predict(graph)
@@ -23,11 +25,47 @@ def predict(model: ModelPath, data: DataPath, output: Output, as_json: AsJson = 
         graph.ids, (fitted.class_names[c] for c in classes), (f"{p:.6f}" for p in confidence), strict=True
     )
     write_table(output, ["id", "class", "confidence"], rows)
-    text, figures = accuracies(fitted, graph, classes)
+    text, figures = performance_report(fitted, graph, classes)
     if fitted.calibration:
         line, facts = guard_report(fitted, graph)
         text, figures = [*text, line], figures | facts
     show("\n".join([*text, f"Wrote {counted(len(classes), 'prediction')} to {output}"]), figures, as_json)
+
+
+def performance_report(model: "Model", graph: Any, classes: "Ints") -> tuple[list[str], dict[str, Any]]:
+    """The accuracies, and then each class and the caveat."""
+    (line, figures), (table, facts) = accuracies(model, graph, classes), class_report(model, graph, classes)
+    return line + table, figures | facts
+
+
+def class_report(model: "Model", graph: Any, classes: "Ints") -> tuple[list[str], dict[str, Any]]:
+    """Recall and precision by class on the last labelled part of the split, and the model's caveat."""
+    from axkit.models.performance import as_labels, by_class
+
+    lines, figures = [], {}
+    if (predicted := as_labels(model, graph, classes)) is not None:
+        for name, part in reversed(graph.split._asdict().items()):
+            if len(part := part[graph.labels[part] >= 0]):
+                rows = by_class(graph.labels[part], predicted[part], graph.class_names)
+                lines, figures = class_table(rows, f"class, in {name}"), {f"{name}_classes": rows}
+                break
+    return lines + [model.caveat] * bool(model.caveat), figures | {"caveat": model.caveat}
+
+
+def class_table(rows: list[dict[str, Any]], title: str) -> list[str]:
+    """The rows of `by_class` as lines. Of many classes, those with the lowest recall are shown."""
+    hidden = len(rows) - _MOST_ROWS
+    if hidden > 0:
+        rows = sorted(rows, key=lambda row: 1 if row["recall"] is None else row["recall"])[:_MOST_ROWS]
+    names = [plain(row["class"]) for row in rows]
+    width = max(map(len, [title, *names]))
+    lines = [f"  {title:{width}}     size  recall  precision"]
+    for name, row in zip(names, rows, strict=True):
+        recall, precision = (
+            "-" if row[key] is None else f"{row[key]:.1%}" for key in ("recall", "precision")
+        )
+        lines.append(f"  {name:{width}} {row['size']:8,} {recall:>7} {precision:>10}")
+    return lines + [f"  and {hidden:,} more with no lower recall; --json lists all"] * (hidden > 0)
 
 
 def accuracies(model: "Model", graph: Any, classes: "Ints") -> tuple[list[str], dict[str, Any]]:

@@ -36,13 +36,14 @@ def path(
     text += (
         "\nA path is the model's own account, not a proof; axkit explain proves which leaf clusters suffice."
     )
+    text += f"\n{fitted.caveat}" * bool(fitted.caveat)
     if picture:
         from axkit.report.pictures import save_picture
         from axkit.report.tree_path import tree_path
 
         save_picture(tree_path(fitted, chosen, 0), picture)
         text += f"\nWrote {picture}"
-    show(text, {"paths": [_record(*each) for each in graphs]}, as_json)
+    show(text, {"paths": [_record(*each) for each in graphs], "caveat": fitted.caveat}, as_json)
 
 
 def _described(id_: str, name: str, own: "TreePath") -> str:

@@ -33,8 +33,8 @@ def rationales(
         f"Wrote {counted(len(graphs), 'rationale')} to {output}: the {alpha * 100:g}% of nodes with the "
         f"highest scores, {size:,.1f} a graph.\n"
         "They are the model's claim; axkit verify proves or refutes each."
-    )
-    show(text, {"graphs": len(graphs), "alpha": alpha, "mean_size": size}, as_json)
+    ) + f"\n{fitted.caveat}" * bool(fitted.caveat)
+    show(text, {"graphs": len(graphs), "alpha": alpha, "mean_size": size, "caveat": fitted.caveat}, as_json)
 
 
 COMMANDS = [rationales]

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from axkit.cli.common import AsJson, DataPath, Output, Seed, show
-from axkit.cli.model_commands import accuracies
+from axkit.cli.model_commands import performance_report
 from axkit.errors import InputError
 
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")]
@@ -21,7 +21,7 @@ def train(
         str, typer.Option(help="sgc, gcn, gat or gpr for nodes; sgr or tif for whole graphs.")
     ] = "sgc",
     scar: Annotated[
-        bool, typer.Option("--scar", help="Calibrate the confidence of sgc, gcn or gat.")
+        bool, typer.Option("--scar", help="Calibrate sgc, gcn or gat: SCAR, or a temperature if better.")
     ] = False,
     diagram: Annotated[
         Path | None, typer.Option(help="With --scar, draw the reliability diagram: .png, .svg or .pdf.")
@@ -43,10 +43,8 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train a model and write its file. All but plain sgc need the neural extra."""
-    from axkit.data.graph import Graph
     from axkit.data.loading import load_graph
-    from axkit.models.base import Model
-    from axkit.models.sgc import SGC
+    from axkit.models import training
     from axkit.report.calibration import scar_report
 
     given = {name: value for name, value in (("hops", hops), ("epochs", epochs)) if value is not None}
@@ -58,18 +56,9 @@ def train(
         from axkit.report.reliability import scar_diagram
 
         picture_format(diagram)
-    graph = load_graph(data, directed=directed)
-    plain = model == "sgc" and not (scar or settings or epochs) and device in ("auto", "cpu")
-    if plain and isinstance(graph, Graph):  # needs no torch
-        fitted: Model = SGC.fit(graph, binarize=binarize, seed=seed, **options)
-    else:
-        from axkit.neural import providers
-
-        fitted = providers.train(
-            graph, model, device=device, seed=seed, scar=scar, binarize=binarize, **options
-        )
-    fitted = fitted.replace(directed=directed)
-    text, figures = accuracies(fitted, graph, fitted.predict(graph))
+    graph = load_graph(data, directed=directed or None)
+    fitted = training.train(graph, model, device=device, seed=seed, scar=scar, binarize=binarize, **options)
+    text, figures = performance_report(fitted, graph, fitted.predict(graph))
     fitted.save(output)
     if scar:
         lines, facts = scar_report(fitted, graph)

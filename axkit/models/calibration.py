@@ -30,21 +30,29 @@ def node_groups(graph: Graph, train: Ints | None = None) -> Ints:
 
 
 class Calibration(Frozen):
-    """A pull of each node towards the prototype of its predicted class.
+    """A pull of each node towards the prototype of its predicted class, or a temperature, or both.
 
     Parameters
     ----------
     prototype_logits : classes x classes; row p holds the logits of prototype p
     alpha, beta : the pull on NEAR and on FAR nodes. Training nodes are not pulled.
+    temperature : divides the logits of every node
     """
 
-    def __init__(self, prototype_logits: Any, alpha: float, beta: float) -> None:
+    def __init__(self, prototype_logits: Any, alpha: float, beta: float, temperature: float = 1.0) -> None:
         self.prototype_logits = frozen_floats(prototype_logits, "the logits of the prototypes")
         if self.prototype_logits.shape != (len(self.prototype_logits),) * 2:
             raise InputError(f"expected classes x classes logits, got shape {self.prototype_logits.shape}")
         if not 0 <= alpha <= beta < 1:
             raise InputError(f"expected 0 <= alpha <= beta < 1, got {alpha} and {beta}")
-        self.alpha, self.beta = float(alpha), float(beta)
+        if not 1e-6 <= temperature <= 1e6:
+            raise InputError(f"expected a temperature from 1e-6 to 1e6, got {temperature}")
+        self.alpha, self.beta, self.temperature = float(alpha), float(beta), float(temperature)
+
+    @classmethod
+    def of_temperature(cls, n_classes: int, temperature: float) -> Self:
+        """Temperature scaling alone."""
+        return cls(np.zeros((n_classes, n_classes)), 0, 0, temperature)
 
     @classmethod
     def of_layer(cls, weights: Floats, bias: Floats, alpha: float, beta: float) -> Self:
@@ -70,7 +78,7 @@ class Calibration(Frozen):
         pulled = (1 - pull) * logits + pull * self.prototype_logits[classes]
         guarded = np.flatnonzero((pulled.argmax(axis=1) != classes) & (pull[:, 0] > 0))
         pulled[guarded] = logits[guarded]
-        return pulled, guarded
+        return pulled / self.temperature, guarded
 
     def as_json(self) -> dict[str, Any]:
         """The constructor's arguments. JSON keeps every bit of a float."""
@@ -78,4 +86,5 @@ class Calibration(Frozen):
 
     def __repr__(self) -> str:
         labels = "proved to keep every label" if self.keeps_labels else "labels kept by the guard"
-        return f"<Calibration: alpha {self.alpha:.2g}, beta {self.beta:.2g}, {labels}>"
+        temperature = f", temperature {self.temperature:.2g}" * (self.temperature != 1)
+        return f"<Calibration: alpha {self.alpha:.2g}, beta {self.beta:.2g}{temperature}, {labels}>"

@@ -14,8 +14,17 @@ from axkit.arrays import Floats, Ints
 from axkit.data.converters import as_array
 from axkit.data.graph import Graph
 from axkit.errors import InputError
-from axkit.models.base import Model
-from axkit.models.sgc import SGC, options_for
+from axkit.models.base import Model, options_for
+from axkit.models.performance import (
+    balancing_weights,
+    by_class,
+    has_rare_class,
+    judged,
+    shortfall,
+    with_caveat,
+)
+from axkit.models.scaling import Scaling
+from axkit.models.sgc import SGC, check_seed
 from axkit.models.teachers import as_logits, table_scores
 
 _PENALTIES = 10.0 ** np.arange(2, -4.5, -0.5)  # for rows of unit length, strongest first
@@ -25,9 +34,10 @@ _STEPS = 200  # of conjugate gradients, for each penalty
 def distill(teacher: Any, graph: Any, *, hops: int = 2, name: str | None = None, seed: int = 0) -> SGC:
     """An SGC fitted to a teacher's logits. What is proved of this student is not proved of the teacher.
 
-    A fifth of the nodes are held out: nothing is fitted or chosen on the teacher's answers there. No label is
-    read. ``student.notes["teacher"]`` has the `agreement` on all nodes and the `held_out_agreement`, and
-    ``student.teacher_differs(graph)`` lists the nodes where the two disagree. Explanations flag those.
+    A fifth of the nodes are held out: nothing is fitted or chosen on the teacher's answers there, nor on any
+    label. ``student.notes["teacher"]`` has the `agreement` on all nodes and the `held_out_agreement`, and
+    ``student.teacher_differs(graph)`` lists the nodes where the two disagree. Explanations flag those. A
+    student that is no better than the majority class, by its teacher or by the labels, has a `caveat`.
 
     Parameters
     ----------
@@ -40,20 +50,29 @@ def distill(teacher: Any, graph: Any, *, hops: int = 2, name: str | None = None,
     """
     data, graph = graph, Graph.from_pyg(graph) if hasattr(graph, "edge_index") else graph
     if not isinstance(graph, Graph):
-        raise InputError(f"distillation is for the nodes of one graph, got {type(graph).__name__}")
+        hint = "; for whole graphs, train sgr or tif" * (getattr(graph, "noun", "") == "graph")
+        raise InputError(f"distillation is for the nodes of one graph, got {type(graph).__name__}{hint}")
+    if not isinstance(name, str | None):
+        raise InputError(f"name must be text, got {type(name).__name__}")
+    check_seed(seed)
     if graph.n_nodes < 3:
         raise InputError("distillation needs at least three nodes", graph.name)
     blank = SGC(np.zeros((graph.n_features, 2)), hops=hops)  # checks the hops before any work
     logits, classes, own = _lesson(teacher, data, graph)
     seen = graph.binarized() if own.get("binarize") else graph
     held_out, rest = _fifth(np.random.default_rng(seed).permutation(graph.n_nodes))
+    regression = _Regression(blank.propagation.matrix(seen), seen.features, hops, logits)
     with threadpool_limits(1):  # the same sums on every run
-        weights, bias = _Regression(blank.propagation.matrix(seen), seen.features, hops, logits).tuned(rest)
+        weights, shift, bias = regression.tuned(rest)
+    if has_rare_class(classes[rest]):
+        fitted = SGC(weights, bias, hops=hops, shift=shift).logits(seen)
+        bias = bias + _balancing_bias(fitted[rest], classes[rest])
     options = options_for(graph) | own
     if len(options["class_names"]) != logits.shape[1]:
         options["class_names"] = None
-    student = SGC(weights, bias, hops=hops, **options)
-    agrees = student.predict(graph) == classes
+    student = SGC(weights, bias, hops=hops, shift=shift, **options)
+    predicted = student.predict(graph)
+    agrees = predicted == classes
     record = {
         "graph": student.bind(graph).fingerprint,
         "differs": np.flatnonzero(~agrees).tolist(),
@@ -61,8 +80,35 @@ def distill(teacher: Any, graph: Any, *, hops: int = 2, name: str | None = None,
         "held_out_agreement": agrees[held_out].mean(),
         "held_out_nodes": len(held_out),
         "held_out_majority": np.mean(classes[held_out] == np.bincount(classes[rest]).argmax()),
+        "classes": by_class(classes, predicted, student.class_names),
     }
-    return student.replace(student_of=name or _title(teacher), notes={"teacher": record})
+    student = judged(student.replace(student_of=name or _title(teacher), notes={"teacher": record}), graph)
+    if not student.caveat and len(np.unique(classes[held_out])) > 1:
+        measure = "agreement with its teacher"
+        student = with_caveat(
+            student, shortfall(classes[held_out], predicted[held_out], measure, "held-out nodes")
+        )
+    if not student.caveat and isinstance(teacher, Model) and teacher.caveat:
+        return with_caveat(student, "This model imitates one that is no better than the majority class.")
+    return student
+
+
+def _balancing_bias(logits: Floats, classes: Ints) -> Floats:
+    """What to add to each class's logit so that the mean agreement over the teacher's classes rises.
+
+    Regression draws logits towards their mean, where a rare class seldom wins.
+    """
+    bias, weighs = np.zeros(logits.shape[1]), balancing_weights(classes)
+    for label in np.unique(classes):
+        rivals = logits + bias
+        rivals[:, label] = -np.inf
+        behind = rivals.max(axis=1) - logits[:, label]  # a node takes this class once its bias passes this
+        gains = weighs * ((classes == label) * 1 - (classes == rivals.argmax(axis=1)))
+        cuts, places = np.unique(behind, return_inverse=True)
+        totals = np.cumsum(np.bincount(places, gains))[:-1]
+        if totals.max(initial=-np.inf) > gains[behind < 0].sum() + 1e-6:
+            bias[label] = cuts[totals.argmax() :][:2].mean()
+    return bias
 
 
 def _title(teacher: Any) -> str:
@@ -98,14 +144,18 @@ class _Regression:
     ) -> None:
         self.operator, self.hops = operator, hops
         self.targets = logits - logits.mean(axis=1, keepdims=True)  # only differences decide a class
+        self.scaling = Scaling.of(features)
+        features = self.scaling.features(features)
+        if self.scaling.centres.any():  # a column of ones frees the shift: the teacher may not have centred
+            features = sparse.hstack([features, sparse.csr_array(np.ones((len(logits), 1)))], format="csr")
         largest = abs(features).max(axis=0).toarray().ravel()
         scales = 1 / np.where(largest > 0, largest, 1)  # so that a column's unit does not matter
         length = np.sqrt(np.sum((features.data * scales[features.indices]) ** 2) / features.shape[0]) or 1.0
         self.scales = scales / length
         self.features = features @ sparse.diags_array(self.scales)
 
-    def tuned(self, nodes: Ints) -> tuple[Floats, Floats]:
-        """The weights and bias fitted on these nodes, under the penalty that a fifth of them prefer."""
+    def tuned(self, nodes: Ints) -> tuple[Floats, Floats, Floats]:
+        """The weights, shift and bias fitted on these nodes, under the penalty that a fifth prefer."""
         validation, train = _fifth(nodes)
         weights = np.zeros((self.features.shape[1], self.targets.shape[1]))
         least, best = np.inf, (_PENALTIES[0], weights)
@@ -118,7 +168,9 @@ class _Regression:
             elif loss > 1.1 * least:
                 break
         weights = self._fit(nodes, *best)
-        return weights * self.scales[:, None], (self.targets - self._outputs(weights))[nodes].mean(axis=0)
+        of_features, of_ones = np.split(weights * self.scales[:, None], [len(self.scaling.units)])
+        raw, shift = self.scaling.affine(of_features)
+        return raw, shift + of_ones.sum(axis=0), (self.targets - self._outputs(weights))[nodes].mean(axis=0)
 
     def _outputs(self, weights: Floats) -> Floats:
         outputs = self.features @ weights

@@ -10,7 +10,7 @@ from axkit.models.base import Model
 
 AnyModel = TypeVar("AnyModel", bound=Model)
 
-_RARE = 5  # a class is rare if another is more than this many times as large
+_RARE, _RARE_BESIDE_MAJORITY = 10, 4  # how many times larger the largest class must be
 _DEVIATIONS = 2.5  # a guess beats the majority class by this much in under 1% of trials
 
 
@@ -23,17 +23,18 @@ def balancing_weights(labels: Ints) -> Floats:
 def has_rare_class(labels: Ints) -> bool:
     """Whether some class is so small that plain accuracy would be content to miss it."""
     counts = np.unique(labels, return_counts=True)[1]
-    return bool(counts.max() > _RARE * counts.min())
+    ratio = _RARE_BESIDE_MAJORITY if 2 * counts.max() > len(labels) else _RARE
+    return bool(counts.max() > ratio * counts.min())
 
 
-def target_weights(labels: Ints, train: Ints, validation: Ints) -> Floats:
+def target_weights(labels: Ints, train: Ints, *others: Ints) -> Floats:
     """What each target weighs in a loss or score: 1, unless a training class is rare.
 
-    Then all classes weigh the same, both among the training and among the validation targets.
+    Then all classes weigh the same, among the training targets and within each other part.
     """
     weights = np.ones(len(labels))
     if has_rare_class(labels[train]):
-        for part in (train, validation):
+        for part in (train, *others):
             weights[part] = balancing_weights(labels[part])
     return weights
 

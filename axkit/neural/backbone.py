@@ -7,15 +7,15 @@ import numpy as np
 import torch
 from scipy import sparse
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
 
 from axkit.arrays import Floats, Ints
 from axkit.data.graph import Graph
 from axkit.errors import InputError
-from axkit.models.base import Model
-from axkit.models.sgc import labelled_parts, options_for
+from axkit.models.base import Model, options_for
+from axkit.models.performance import target_weights
+from axkit.models.sgc import labelled_parts
 from axkit.neural.state import state_arrays
-from axkit.neural.training import descend, run_epochs, seeded
+from axkit.neural.training import class_loss, descend, run_epochs, seeded
 
 VALIDATE_EVERY = 5
 _MOST_LENGTHS = 6
@@ -59,10 +59,6 @@ class Backbone(nn.Module, ABC):
         values = graph.features.data
         total, length = np.abs(values).sum() / graph.n_nodes, np.sqrt(np.sum(values**2) / graph.n_nodes)
         self.unit.fill_(torch.tensor(min(total, _MOST_LENGTHS * length) or 1.0))
-        if not torch.finfo().tiny < self.unit < torch.inf:
-            raise InputError(
-                f"rows of features of length {length:g} are beyond float32; rescale them", graph.name
-            )
         for parameter in self.parameters():
             (nn.init.xavier_uniform_ if parameter.dim() > 1 else nn.init.zeros_)(parameter)
 
@@ -99,8 +95,14 @@ class Trainer:
         self.train, self.validation = labelled_parts(graph, seed)
         if not len(self.validation):
             raise InputError("training needs a labelled validation node, or more training nodes", graph.name)
+        labels = np.asarray(graph.labels)
+        weighs = target_weights(labels, self.train, self.validation)
         self._parts = [
-            (network.inputs(graph, nodes), torch.tensor(np.asarray(graph.labels)[nodes], device=device))
+            (
+                network.inputs(graph, nodes),
+                torch.tensor(labels[nodes], device=device),
+                network.bias.new_tensor(weighs[nodes]),
+            )
             for nodes in (self.train, self.validation)
         ]
 
@@ -110,8 +112,8 @@ class Trainer:
         earlier = [parameter for parameter in network.parameters() if not any(parameter is p for p in last)]
 
         def loss(part: int) -> Tensor:
-            inputs, labels = self._parts[part]
-            return cross_entropy(network(inputs), labels)
+            inputs, labels, weighs = self._parts[part]
+            return class_loss(network(inputs), labels, weighs)
 
         with seeded(self.seed, self.device):
             network.initialise(self.graph)

@@ -58,13 +58,19 @@ class Edges(NamedTuple):
 
 
 class GATNetwork(Backbone):
-    """Several heads of `hidden` units each, an ELU, then one head. Dropout also falls on attention."""
+    """Several heads of `hidden` units each, an ELU, then one head. Dropout also falls on attention.
+
+    A frozen network that absorbed the centres of its features adds a `shift` to ``X weights``.
+    """
+
+    shift: Tensor | None
 
     def __init__(
         self, n_features: int, n_classes: int, *, heads: int = 8, hidden: int = 8, dropout: float = 0.6
     ) -> None:
         super().__init__(heads * hidden, n_classes)
         self.rate = dropout
+        self.register_buffer("shift", None)
         self.weights, self.hidden_bias = zeros(n_features, heads * hidden), zeros(heads * hidden)
         self.attention, self.last_attention = zeros(2, heads, hidden), zeros(2, 1, n_classes)
 
@@ -80,7 +86,8 @@ class GATNetwork(Backbone):
     def last_messages(self, inputs: Any) -> Tensor:
         """What each edge of the last layer adds to its receiver's logits."""
         (features, first, second), rate = inputs, self.rate * self.training
-        mapped = features.times(self.weights, rate) / self.unit
+        mapped = features.times(self.weights, rate)
+        mapped = (mapped if self.shift is None else mapped + self.shift) / self.unit
         hidden = elu(first.total(first.messages(mapped, self.attention, rate)) + self.hidden_bias, _SLOPE)
         return second.messages(dropout(hidden, rate) @ self.prototypes, self.last_attention, rate)
 
@@ -102,7 +109,13 @@ class FrozenGAT(EncoderModel[GATNetwork]):
     def __init__(self, state: Mapping[str, Any], **options: Any) -> None:
         n_features, n_classes = len(state["weights"]), len(state["bias"])
         _, heads, hidden = np.shape(state["attention"])
-        self._restore(lambda: GATNetwork(n_features, n_classes, heads=heads, hidden=hidden), state)
+
+        def network() -> GATNetwork:
+            built = GATNetwork(n_features, n_classes, heads=heads, hidden=hidden)
+            built.shift = torch.zeros(heads * hidden) if "shift" in state else None
+            return built
+
+        self._restore(network, state)
         options["propagation"] = _NEIGHBOURS
         super().__init__(n_features, n_classes, **options)
 

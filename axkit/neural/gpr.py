@@ -5,16 +5,17 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
 
 from axkit.data.graph import Graph
 from axkit.data.propagation import Propagation
+from axkit.models.base import options_for
 from axkit.models.gpr import GPR, NORM_EPSILON, AffineGPR, Parts, ReluGPR
-from axkit.models.sgc import labelled_parts, options_for
+from axkit.models.performance import target_weights
+from axkit.models.sgc import labelled_parts
 from axkit.neural.backbone import VALIDATE_EVERY
 from axkit.neural.matrices import SparseMatrix, dropout, on_device
 from axkit.neural.state import state_arrays
-from axkit.neural.training import descend, run_epochs, seeded
+from axkit.neural.training import class_loss, descend, run_epochs, seeded
 
 
 def propagate(operator: SparseMatrix, hop_weights: Tensor, values: Tensor) -> Tensor:
@@ -87,16 +88,18 @@ def fit_gpr(
     labels = np.asarray(graph.labels)
     validated = np.any(labels[graph.split.validation] >= 0)
     parts = (train, validation) if validated else (np.union1d(train, validation),)
+    weighs = target_weights(labels, *parts).astype(np.float32)
     targets = [
-        (torch.tensor(nodes, device=device), torch.tensor(labels[nodes], device=device)) for nodes in parts
+        [torch.tensor(values, device=device) for values in (nodes, labels[nodes], weighs[nodes])]
+        for nodes in parts
     ]
     with seeded(seed, device):
         network = GPRNetwork(graph.n_features, len(graph.class_names), hidden, hops, relu, dropout).to(device)
         inputs = network.inputs(graph)
         optimiser = torch.optim.Adam(network.parameters(), learning_rate, weight_decay=decay, fused=True)
 
-        def loss(nodes: Tensor, classes: Tensor) -> Tensor:
-            return cross_entropy(network(inputs).index_select(0, nodes), classes)
+        def loss(nodes: Tensor, classes: Tensor, weighs: Tensor) -> Tensor:
+            return class_loss(network(inputs).index_select(0, nodes), classes, weighs)
 
         run = run_epochs(
             network,

@@ -12,6 +12,7 @@ from axkit.data.graph import Graph
 from axkit.errors import InputError
 from axkit.models.base import Model
 from axkit.models.gpr import GPR, NORM_EPSILON
+from axkit.models.performance import judged
 from axkit.neural.devices import choose_device
 from axkit.neural.gpr import powers, propagate
 from axkit.neural.matrices import SparseMatrix
@@ -128,22 +129,22 @@ def adapt(
     model: Model,
     graph: Graph,
     *,
-    base: str = "erm",
+    base: str = "tent",
     steps: int | None = None,
     learning_rate: float | None = None,
     device: str = "auto",
 ) -> Model:
     """A GPR-GNN adapted to a graph whose structure differs from the one it was trained on.
 
-    The hop weights take plain gradient steps on the PIC loss. No label is read and nothing is random. An
-    adapted model starts again from its trained weights, so adaptations never pile up. A gain is not promised,
-    and proofs cover the frozen result, not another adaptation on other input.
+    The hop weights take plain gradient steps on the PIC loss. Nothing is random, and labels only decide the
+    `caveat`. An adapted model starts again from its trained weights, so adaptations never pile up. A gain is
+    not promised, and proofs cover the frozen result, not another adaptation on other input.
 
     Parameters
     ----------
     model : from ``train(graph, "gpr")``
-    base : what supplies the predictions: "erm" (the model itself), "t3a" or "tent". With ``steps=0`` it runs
-        alone.
+    base : what supplies the predictions: "tent", which also follows a shift of the features, "erm" (the model
+        itself) or "t3a". With ``steps=0`` it runs alone.
     steps, learning_rate : by default those that suited the base method on validation graphs
     """
     if not isinstance(model, GPR):
@@ -153,7 +154,7 @@ def adapt(
         )
     if not isinstance(graph, Graph) or not graph.n_nodes:
         raise InputError(f"adaptation needs one graph with nodes, got {graph!r:.80}")
-    if base not in SCHEDULES:
+    if not isinstance(base, str) or base not in SCHEDULES:
         raise InputError(f"unknown base method {base!r}; expected one of {', '.join(SCHEDULES)}")
     check_options("adapt", {"steps": steps, "learning_rate": learning_rate}, defaults_of(adapt))
     usual_rate, usual_steps = SCHEDULES[base]
@@ -182,4 +183,4 @@ def adapt(
         "loss_before": first_loss,
         "loss_after": last_loss,
     }
-    return adapted.replace(notes=model.notes | {"adaptation": facts})
+    return judged(adapted.replace(notes=model.notes | {"adaptation": facts}), graph)

@@ -1,9 +1,10 @@
 """SCAR (Huang et al., arXiv 2505.11335): less decay on the last layer, then a pull towards the prototypes.
 
-Every choice is made by NLL on the validation nodes.
+Its settings are chosen by NLL on the validation nodes. Temperature scaling takes its place if that has the
+lower ECE there.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations_with_replacement
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from axkit.arrays import Floats, Ints
 from axkit.data.graph import Graph
 from axkit.models.base import Model
 from axkit.models.calibration import Calibration, node_groups
-from axkit.models.confidence import confidence_figures, fit_temperature, negative_log_likelihood
+from axkit.models.confidence import confidence_figures, fit_temperature, negative_log_likelihood, reliability
 from axkit.models.sgc import SGC
 from axkit.neural.backbone import Backbone, Trainer
 from axkit.neural.gat import GATNetwork
@@ -72,28 +73,45 @@ class Search:
         _, model, calibration = min(scored, key=lambda entry: entry[0])
         return model.replace(calibration=calibration)
 
-    def temperature(self) -> float:
-        """The baseline: the temperature that suits the ordinary model."""
-        return fit_temperature(self.ordinary.logits[self.validation], self.labels[self.validation])
+    def tempered(self, candidate: Candidate) -> Model:
+        """SCAR's rival: a candidate under the temperature that suits it."""
+        temperature = fit_temperature(candidate.logits[self.validation], self.labels[self.validation])
+        calibration = Calibration.of_temperature(candidate.model.n_classes, temperature)
+        return candidate.model.replace(calibration=calibration)
 
-    def comparison(self, model: Model) -> dict[str, Any]:
-        """The chosen model beside its baselines, on test nodes if any has a label. It chooses nothing."""
-        test = self.graph.split.test[self.labels[self.graph.split.test] >= 0]
-        nodes, temperature = test if len(test) else self.validation, self.temperature()
-        probabilities = {
-            "uncalibrated": softmax(self.ordinary.logits, axis=1),
-            "temperature scaling": softmax(self.ordinary.logits / temperature, axis=1),
-            "SCAR": model.probabilities(self.graph),
+    def choose(self, candidates: Sequence[Candidate]) -> Model:
+        """SCAR's best or the first candidate tempered, whichever has the lower ECE on the validation nodes.
+
+        Its notes compare the two on test nodes, if any has a label. That comparison chooses nothing.
+        """
+        tempered, scar = self.tempered(candidates[0]), self.best(candidates)
+        assert tempered.calibration and scar.calibration
+        rivals = {"temperature scaling": tempered, "SCAR": scar}
+        probabilities = {name: model.probabilities(self.graph) for name, model in rivals.items()}
+        errors = {
+            name: reliability(each[self.validation], self.labels[self.validation]).ece
+            for name, each in probabilities.items()
         }
-        return {
+        kept = min(errors, key=errors.__getitem__)
+        test = self.graph.split.test[self.labels[self.graph.split.test] >= 0]
+        nodes = test if len(test) else self.validation
+        facts = {
+            "kept": kept,
+            "validation_ece": errors,
             "part": "test" if len(test) else "validation",
-            "temperature": temperature,
-            "retraining_flips": int(np.sum(model.predict(self.graph) != self.ordinary.classes)),
+            "temperature": tempered.calibration.temperature,
+            "last_decay": scar.notes.get("training", {}).get("last_decay"),
+            "alpha": scar.calibration.alpha,
+            "beta": scar.calibration.beta,
+            "retraining_flips": int(np.sum(rivals[kept].predict(self.graph) != self.ordinary.classes)),
             "figures": {
                 name: confidence_figures(each[nodes], self.labels[nodes])
-                for name, each in probabilities.items()
+                for name, each in (
+                    {"uncalibrated": softmax(self.ordinary.logits, axis=1)} | probabilities
+                ).items()
             },
         }
+        return rivals[kept].replace(notes=rivals[kept].notes | {"scar": facts})
 
 
 def trainer_for(kind: str, graph: Graph, **options: Any) -> Trainer:
@@ -110,5 +128,4 @@ def fit_backbone(
     if not scar:
         return trainer.fit(trainer.decay if last_decay is None else last_decay)
     search = Search(trainer, LAST_DECAYS if last_decay is None else [last_decay])
-    model = search.best(search.candidates if last_decay is None else search.candidates[1:])
-    return model.replace(notes=model.notes | {"scar": search.comparison(model)})
+    return search.choose(search.candidates if last_decay is None else search.candidates[1:])

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
 
 from axkit.errors import InputError
 from axkit.progress import progress
@@ -50,6 +51,11 @@ def seeded(seed: int, device: torch.device) -> Iterator[None]:
             with torch.cuda.device(gpu):
                 torch.cuda.manual_seed(int(seed))
         yield
+
+
+def class_loss(logits: Tensor, labels: Tensor, weighs: Tensor) -> Tensor:
+    """The mean cross-entropy, with the weights that `target_weights` gave these targets."""
+    return (cross_entropy(logits, labels, reduction="none") * weighs).mean()
 
 
 def descend(loss: Tensor, *optimisers: torch.optim.Optimizer) -> float:
@@ -124,6 +130,5 @@ def _check(epoch: int, what: str, *values: float, limit: float = math.inf) -> No
     for value in values:
         if not abs(value) < limit:
             raise InputError(
-                f"the run diverged: {what} is {value:.3g} in epoch {epoch}; "
-                "lower the learning rate or scale the features down"
+                f"the run diverged: {what} is {value:.3g} in epoch {epoch}; lower the learning rate"
             )

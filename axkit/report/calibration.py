@@ -23,14 +23,16 @@ def guard_report(model: Model, graph: Graph) -> tuple[str, dict[str, Any]]:
 
 def scar_report(model: Model, graph: Graph) -> tuple[list[str], dict[str, Any]]:
     """Lines and figures about a model that SCAR calibrated on this graph."""
-    assert model.calibration
-    facts, alpha, beta = model.notes["scar"], model.calibration.alpha, model.calibration.beta
-    decay = model.notes.get("training", {}).get("last_decay")
+    facts = model.notes["scar"]
+    decay, kept, errors = facts["last_decay"], facts["kept"], facts["validation_ece"]
+    (rival,) = errors.keys() - {kept}
     flips = int(np.sum(model.probabilities(graph).argmax(axis=1) != model.predict(graph)))
     guard, guard_facts = guard_report(model, graph)
     lines = [
         f"SCAR chose on validation nodes: last-layer decay {'as usual' if decay is None else f'{decay:g}'}, "
-        f"pull {alpha:.2g} next to training nodes and {beta:.2g} elsewhere",
+        f"pull {facts['alpha']:.2g} next to training nodes and {facts['beta']:.2g} elsewhere",
+        f"Kept {kept}: its ECE on validation nodes is {errors[kept]:.1%}, against {errors[rival]:.1%} "
+        f"for {rival}",
         f"  {facts['part'] + ' nodes':20}    ECE    NLL  Brier  accuracy",
         *(
             f"  {name:20} {row['ece']:6.1%} {row['nll']:6.3f} {row['brier']:6.3f} {row['accuracy']:9.1%}"
@@ -39,5 +41,4 @@ def scar_report(model: Model, graph: Graph) -> tuple[list[str], dict[str, Any]]:
         f"Label flips on all nodes: {facts['retraining_flips']:,} from retraining, {flips:,} from the pull",
         guard,
     ]
-    chosen = {"last_decay": decay, "alpha": alpha, "beta": beta, "pull_flips": flips}
-    return lines, {"scar": facts | chosen | guard_facts}
+    return lines, {"scar": facts | {"pull_flips": flips} | guard_facts}

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from axkit.errors import InputError
-from axkit.models.base import Model
+from axkit.models.base import Model, checked_model
 from axkit.models.confidence import Reliability
 from axkit.report.pictures import BLUE, GREY, INK, Figure
 
@@ -33,7 +33,7 @@ def reliability_diagram(curves: Mapping[str, Reliability]) -> Figure:
 
 def scar_diagram(model: Model) -> Figure:
     """A calibrated model beside its baselines, as they were measured when it was trained."""
-    if "scar" not in model.notes:
+    if "scar" not in checked_model(model).notes:
         raise InputError("this model was not trained with SCAR")
     figures = model.notes["scar"]["figures"]
     return reliability_diagram({name: Reliability(**row["bins"]) for name, row in figures.items()})

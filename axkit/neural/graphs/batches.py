@@ -8,9 +8,10 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from axkit.arrays import Ints, entry_rows
+from axkit.arrays import Floats, Ints, entry_rows
 from axkit.data.collection import GraphCollection, runs
 from axkit.data.propagation import Propagation
+from axkit.models.performance import target_weights
 from axkit.neural.matrices import SparseMatrix
 
 _CELLS = 2**18  # nodes x columns in a batch for inference, which then stays in a CPU's cache
@@ -23,6 +24,12 @@ class Batches:
     def __init__(self, collection: GraphCollection, propagation: Propagation, like: Tensor) -> None:
         self.collection, self.like = collection, like.detach().new_empty(0)
         self.operator = propagation.matrix(collection.union)
+
+    @cached_property
+    def weighs(self) -> Floats:
+        """What each graph weighs in a loss or score."""
+        labels = np.asarray(self.collection.labels)
+        return target_weights(labels, *(part[labels[part] >= 0] for part in self.collection.split[:2]))
 
     def shuffled(self, graphs: Ints, size: int) -> Iterator["Batch"]:
         """One epoch, in an order that torch's seed decides. Batches are even, so none is a stray graph."""
@@ -49,6 +56,7 @@ class Batch:
     """
 
     def __init__(self, source: Batches, graphs: Ints) -> None:
+        self._source = source
         self.collection = collection = source.collection
         self.graphs, self.rows = graphs, runs(collection.offsets, graphs)
         self.x = source.like.new_tensor(collection.features[self.rows].toarray())
@@ -70,6 +78,11 @@ class Batch:
     def labels(self) -> Tensor:
         """Each graph's class."""
         return self._indices(np.asarray(self.collection.labels)[self.graphs])
+
+    @cached_property
+    def weighs(self) -> Tensor:
+        """What each graph weighs in a loss."""
+        return self.x.new_tensor(self._source.weighs[self.graphs])
 
     @cached_property
     def degrees(self) -> Tensor:

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
 
 from axkit.arrays import Floats, Ints
 from axkit.data.collection import GraphCollection
@@ -14,7 +13,7 @@ from axkit.neural.devices import choose_device
 from axkit.neural.graphs.batches import Batch, Batches
 from axkit.neural.graphs.encoders import POOLINGS, Encoder, check_choice
 from axkit.neural.graphs.selection import labelled_parts, validator
-from axkit.neural.training import descend, run_epochs, seeded
+from axkit.neural.training import class_loss, descend, run_epochs, seeded
 
 
 class FlatClassifier(nn.Module):
@@ -42,9 +41,8 @@ class FlatClassifier(nn.Module):
     ) -> float:
         """One pass over the graphs; the mean loss."""
         steps = batches.shuffled(graphs, size)
-        return float(
-            np.mean([descend(cross_entropy(self(batch), batch.labels), optimiser) for batch in steps])
-        )
+        losses = (class_loss(self(batch), batch.labels, batch.weighs) for batch in steps)
+        return float(np.mean([descend(loss, optimiser) for loss in losses]))
 
     @torch.no_grad()
     def logits(self, collection: GraphCollection, graphs: Ints | None = None) -> Floats:

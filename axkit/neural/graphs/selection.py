@@ -5,14 +5,13 @@ from collections.abc import Callable
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import cross_entropy
 
 from axkit.arrays import Ints
 from axkit.data.collection import GraphCollection
 from axkit.errors import InputError
 from axkit.neural.graphs.batches import Batch, Batches
 from axkit.neural.graphs.encoders import check_choice
-from axkit.neural.training import Score
+from axkit.neural.training import Score, class_loss
 
 
 def labelled_parts(collection: GraphCollection) -> tuple[Ints, Ints]:
@@ -30,22 +29,26 @@ def labelled_parts(collection: GraphCollection) -> tuple[Ints, Ints]:
 def validator(
     logits_of: Callable[[Batch], Tensor], batches: Batches, graphs: Ints, select: str = "accuracy"
 ) -> Callable[[], Score] | None:
-    """The `validate` of `run_epochs`: by "accuracy", "auc" or "loss", with the loss breaking ties."""
+    """The `validate` of `run_epochs`: by "accuracy", "auc" or "loss", with the loss breaking ties.
+
+    Accuracy and loss are balanced if a class is rare.
+    """
     check_choice("select", select, ("accuracy", "auc", "loss"))
     if not len(graphs):
         return None
     parts = list(batches.in_order(graphs))
     labels = torch.cat([batch.labels for batch in parts])
+    weighs = torch.cat([batch.weighs for batch in parts])
     if select == "auc" and not len(batches.collection.class_names) == len(labels.unique()) == 2:
         raise InputError("select='auc' needs two classes, and both among the validation graphs")
 
     def validate() -> Score:
         logits = torch.cat([logits_of(batch) for batch in parts])
-        loss = cross_entropy(logits, labels).item()
+        loss = class_loss(logits, labels, weighs).item()
         if select == "loss" or not np.isfinite(loss):
             return loss
         if select == "accuracy":
-            return -(logits.argmax(1) == labels).sum().item() / len(labels), loss
+            return -weighs[logits.argmax(1) == labels].sum().item() / len(labels), loss
         from sklearn.metrics import roc_auc_score
 
         return -float(roc_auc_score(labels.cpu(), (logits[:, 1] - logits[:, 0]).cpu())), loss

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import cross_entropy
 
 from axkit.arrays import Ints
 from axkit.data.collection import GraphCollection
 from axkit.errors import InputError
+from axkit.models.base import options_for
 from axkit.neural.devices import choose_device
 from axkit.neural.graphs.batches import Batch, Batches
 from axkit.neural.graphs.flat import FlatClassifier, anneal
@@ -18,7 +18,7 @@ from axkit.neural.sgr import losses
 from axkit.neural.sgr.frozen import FrozenSGR, check_alpha
 from axkit.neural.sgr.network import SGRNetwork
 from axkit.neural.state import state_arrays
-from axkit.neural.training import descend, run_epochs, seeded
+from axkit.neural.training import class_loss, descend, run_epochs, seeded
 
 MAX_BATCH = 1024  # swaps and critics cost its square
 _DEFAULT_STEPS = 1000
@@ -99,8 +99,7 @@ def fit_sgr(
         encoder=encoder,
         pooling=pooling,
         alpha=alpha,
-        feature_names=collection.feature_names,
-        class_names=collection.class_names,
+        **options_for(collection),
         notes={"seed": int(seed), "epochs": run.epochs, "kept_epoch": run.kept_epoch},
     )
 
@@ -168,14 +167,14 @@ class Trainer:
         rationales = batch.pool(mask * nodes, network.pooling)
         environments = batch.pool(nodes, network.pooling) - rationales
         logits = network.head(rationales)
-        loss = cross_entropy(logits, batch.labels)
+        loss = class_loss(logits, batch.labels, batch.weighs)
         loss = loss + weights.sparsity * losses.sparsity(batch.pool(mask, "mean"), self.alpha)
         if len(batch) == 1:
             return loss
         if weights.environment or weights.difference:
             swapped = losses.swapped_logits(network.head, rationales, environments)
-            labels = batch.labels[:, None].expand(swapped.shape[:2])
-            loss = loss + weights.environment * cross_entropy(swapped.flatten(0, 1), labels.flatten())
+            targets = (each.repeat_interleave(len(batch) - 1) for each in (batch.labels, batch.weighs))
+            loss = loss + weights.environment * class_loss(swapped.flatten(0, 1), *targets)
             loss = loss + weights.difference * losses.difference(logits, swapped)
         if weights.shortcut:
             shortcuts = self.shortcuts[batch.graphs]

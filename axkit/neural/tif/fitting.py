@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import cross_entropy
 
 from axkit.data.collection import GraphCollection
 from axkit.errors import InputError
+from axkit.models.base import options_for
 from axkit.neural.devices import choose_device
 from axkit.neural.graphs.batches import Batch, Batches
 from axkit.neural.graphs.flat import anneal
@@ -18,7 +18,7 @@ from axkit.neural.state import state_arrays
 from axkit.neural.tif import losses
 from axkit.neural.tif.frozen import FrozenTIF
 from axkit.neural.tif.network import TIFNetwork
-from axkit.neural.training import descend, run_epochs, seeded
+from axkit.neural.training import class_loss, descend, run_epochs, seeded
 
 _DEFAULT_STEPS = 600
 
@@ -100,8 +100,7 @@ def fit_tif(
     return FrozenTIF(
         state_arrays(network),
         **shape,
-        feature_names=collection.feature_names,
-        class_names=collection.class_names,
+        **options_for(collection),
         notes={"seed": int(seed), "epochs": run.epochs, "kept_epoch": run.kept_epoch},
     )
 
@@ -109,7 +108,7 @@ def fit_tif(
 def objective(network: TIFNetwork, batch: Batch, weights: Weights) -> Tensor:
     """The cross-entropy at the leaf, and the other losses at each tree node on the way."""
     steps = network.descend(batch)
-    loss = cross_entropy(network.logits(steps[-1]), batch.labels)
+    loss = class_loss(network.logits(steps[-1]), batch.labels, batch.weighs)
     for step in steps:
         if weights.link:
             loss = loss + weights.link * losses.link(step.parents, step.unperturbed)
