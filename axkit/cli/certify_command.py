@@ -39,7 +39,9 @@ def certify(
     domain: Annotated[
         str | None, typer.Option(help=f"{DOMAIN_HELP} Default: the file's, or present.")
     ] = None,
-    margin: Annotated[float | None, typer.Option(help=f"{MARGIN_HELP} Default: the file's, or 0.")] = None,
+    margin: Annotated[
+        float | None, typer.Option(help=f"{MARGIN_HELP} Default: the file's, or the model's.")
+    ] = None,
     time_limit: TimeLimit = None,
     as_json: AsJson = False,
 ) -> None:
@@ -71,6 +73,7 @@ def certify(
         "smallest": int((holds & tight).sum()),
         "refuted": [graph.ids[target] for target in certificate.targets[~holds]],
         "unexplained": [graph.ids[target] for target in certificate.unexplained],
+        "caveat": certificate.caveat,
     }
     show(_summary(figures, output, suffix), figures, as_json)
     if figures["refuted"]:
@@ -103,6 +106,8 @@ def _summary(figures: dict[str, Any], output: Path, suffix: str) -> str:
     ):
         if figures[key]:
             lines.append(f"{words}: {first_few(list(map(plain, figures[key])), 5)}")
+    if figures["caveat"]:
+        lines.append(figures["caveat"])
     if suffix == ".json":
         return "\n".join(
             [*lines, f"Wrote {output}, with the neighbourhoods and weights. Check it: axcheck {output}"]

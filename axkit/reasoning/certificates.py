@@ -1,18 +1,22 @@
 """Certificates: explanations with proofs that others can check without axkit."""
 
 import json
+import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from axkit.arrays import Ints
+from axcheck.digest import canonical
+from axkit.arrays import Ints, entry_rows
 from axkit.errors import InputError, some
 from axkit.files import PathLike, replacing
 from axkit.models.base import Model, checked_model
-from axkit.models.domains import Domain, PresentPlus
+from axkit.models.domains import Domain, PresentPlus, Rows
 from axkit.models.linear_lowering import LinearLowering
 from axkit.models.lowering import Lowering
 from axkit.reasoning import smtlib
@@ -28,10 +32,10 @@ from axsolve.clock import deadline_after
 from axsolve.exact import Mask
 from axsolve.linear import LinearSystem
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_BYTES = 100_000_000  # what axcheck reads
-MAX_CLAIM_CELLS = 10_000_000  # variables times classes in one claim, as in axcheck
-MAX_CELLS = 50_000_000  # the same in a whole certificate
+MAX_CLAIM_CELLS = 10_000_000  # variables times classes in one claim, and edges walked for it, as in axcheck
+MAX_CELLS = 50_000_000  # variables times classes in a whole certificate
 MAX_PROOF_CELLS = 200_000_000  # the same over the steps of one proof, as in axcheck
 _SMT_BYTES_PER_CELL = 50  # a low estimate, to refuse early
 
@@ -47,6 +51,8 @@ class _Claim(NamedTuple):
 
 def checked_suffix(path: PathLike) -> str:
     """The extension of a certificate's file name."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"expected a file name, got {type(path).__name__}")
     if (suffix := Path(path).suffix.lower()) not in (".json", ".smt2"):
         raise InputError("the name must end in .json (for axcheck) or .smt2 (for an SMT solver)", path)
     return suffix
@@ -71,6 +77,11 @@ class Certificate:
     @property
     def margin(self) -> float:
         return self._lowering.margin
+
+    @property
+    def caveat(self) -> str:
+        """The model's caveat, which the saved file carries too."""
+        return self._lowering.model.caveat
 
     @property
     def targets(self) -> Ints:
@@ -130,16 +141,23 @@ class Certificate:
 
     def _json_lines(self) -> Iterator[str]:
         """A line for each part, and one for each claim."""
-        yield f'{{"format": "axkit certificate", "version": {FORMAT_VERSION},'
-        for key, value in evidence(self._lowering, self.targets).items():
-            yield f'"{key}": {json.dumps(value)},'
+        lowering = self._lowering
+        parts = {"format": "axkit certificate", "version": FORMAT_VERSION, "caveat": self.caveat}
+        parts |= evidence(lowering, self.targets)
+        if isinstance(lowering, LinearLowering):
+            parts["n_features"] = lowering.model.n_features
+            parts["degrees"] = _silent_degrees(lowering, self.targets)
+        digest = sha256(canonical(parts))
+        yield "{"
+        yield from (f'"{key}": {json.dumps(value)},' for key, value in parts.items())
         yield '"claims": ['
         for claim in self._claims:
-            yield json.dumps(self._record(claim)) + "," * (claim is not self._claims[-1])
-        yield "]}"
+            digest.update(canonical(record := self._record(claim)))
+            yield json.dumps(record) + "," * (claim is not self._claims[-1])
+        yield f'], "digest": "{digest.hexdigest()}"}}'
 
     def _smt_lines(self) -> Iterator[str]:
-        yield from smtlib.preamble(self._lowering, FORMAT_VERSION)
+        yield from smtlib.preamble(self._lowering)
         for claim in self._claims:
             yield from smtlib.query(self._lowering, claim.target, *self._named(claim.target), claim.fixed)
 
@@ -147,8 +165,18 @@ class Certificate:
         smallest = np.count_nonzero(self.sufficient & (self.sizes == self.lower_bounds))
         return (
             f"<Certificate of {counted(len(self._claims), 'claim')}: {self.sufficient.sum():,} sufficient, "
-            f"{smallest:,} smallest, scope {self._lowering.model.scope}, domain {self._lowering.domain}>"
+            f"{smallest:,} smallest, scope {self._lowering.model.scope}, domain {self._lowering.domain}"
+            f"{f'. {self.caveat}' * bool(self.caveat)}>"
         )
+
+
+def _silent_degrees(lowering: LinearLowering, targets: Ints) -> dict[str, float]:
+    """The degrees of senders that lie in no field as their entry of S is 0: most receive nothing."""
+    edges = replace(lowering.model.propagation, normalize=False).matrix(lowering.bound)
+    nodes = np.unique(np.concatenate([lowering.systems.field(target)[0] for target in targets]))
+    unheard = (edges[nodes] != 0) > (lowering.operator[nodes] != 0)
+    degrees = np.bincount(entry_rows(edges), edges.data, edges.shape[0])
+    return {lowering.graph.ids[node]: float(degrees[node]) for node in np.setdiff1d(unheard.indices, nodes)}
 
 
 def certify(
@@ -171,17 +199,18 @@ def certify(
     nodes : indices or a mask; by default every node, or every node of `explanations`
     explanations : certify these instead: what `explain` returned, or a mapping from node to pairs. Pairs
         that are no variable of the node's system are left out.
-    domain, margin : as in `explain`; by default those of `explanations`, or else "present" and 0
+    domain, margin : as in `explain`; by default those of `explanations`, or else "present" and the model's
     time_limit : seconds of search per node, 1 by default. Past it, the proved bound may be below the size.
     """
-    if time_limit is not None and not time_limit >= 0:
-        raise InputError(f"time_limit must be a number of seconds from 0, got {time_limit}")
+    if time_limit is not None and not (isinstance(time_limit, Real) and time_limit >= 0):
+        raise InputError(f"time_limit must be a number of seconds from 0, got {time_limit!r:.60}")
+    checked_model(model)
     if isinstance(explanations, Explanations):
         explanations = attached(explanations, model, graph)
-    lowering = checked_model(model).lower(
+    lowering = model.lower(
         graph,
         getattr(explanations, "domain", "present") if domain is None else domain,
-        getattr(explanations, "margin", 0.0) if margin is None else margin,
+        getattr(explanations, "margin", None) if margin is None else margin,
     )
     targets = _chosen(lowering, nodes, explanations)
     _refuse_excess(lowering, targets)
@@ -214,19 +243,39 @@ def _refuse_excess(lowering: Lowering, targets: Ints) -> None:
     graph, total = lowering.graph, 0
     for done, target in enumerate(targets):
         count = linear_problem(lowering, target, "certificates")[0].n_variables
-        if isinstance(lowering, LinearLowering) and isinstance(lowering.domain, PresentPlus):
-            count = len(lowering.systems.field(target)[0]) * graph.n_features  # axcheck weighs absent pairs
+        if isinstance(lowering, LinearLowering):
+            if isinstance(lowering.domain, PresentPlus):  # axcheck weighs absent pairs
+                count = len(lowering.systems.field(target)[0]) * graph.n_features
+            elif isinstance(lowering.domain, Rows):  # and each pair of a row
+                count = lowering.bound.features[lowering.systems.field(target)[0]].nnz
+            if _too_far_to_walk(lowering, target):
+                raise InputError(
+                    f"{graph.noun} {graph.ids[target]!r} has too many edges within reach for a certificate; "
+                    "use a model with fewer hops"
+                )
         total += (cells := count * lowering.model.n_classes)
         if cells > MAX_CLAIM_CELLS:
             raise InputError(
                 f"{graph.noun} {graph.ids[target]!r} has {count:,} variables, too many for a certificate; "
-                "use the present or rows domain, or a model with fewer hops"
+                "use the present domain, or a model with fewer hops"
             )
         if total > MAX_CELLS:
             raise InputError(
                 f"{counted(len(targets), graph.noun)} are too many for one certificate in the "
                 f"{lowering.domain} domain; the first {done:,} fit, so name fewer"
             )
+
+
+def _too_far_to_walk(lowering: LinearLowering, target: int) -> bool:
+    """Whether axcheck would give up on a target's walk. It counts an edge k times at hop k."""
+    hops, operator = range(1, lowering.model.hops + 1), lowering.operator
+    if sum(hops) * operator.nnz <= MAX_CLAIM_CELLS:
+        return False
+    nodes, walked = np.array([target]), 0
+    for hop in hops:
+        senders = operator[nodes].indices
+        nodes, walked = np.unique(senders), walked + hop * len(senders)
+    return walked > MAX_CLAIM_CELLS
 
 
 def _claim(

@@ -30,14 +30,16 @@ def _whole(*parts: Dyadic) -> tuple[int, list[Any]]:
     return power, [part.integers << (part.exponent + power) for part in parts]
 
 
-def preamble(lowering: Lowering, version: int) -> Iterator[str]:
+def preamble(lowering: Lowering) -> Iterator[str]:
     """Comments that say what the queries mean."""
     model = lowering.model
-    yield f"; axkit sufficiency claims, format version {version}"
+    yield "; axkit sufficiency claims, format version 1"
     yield f"; model {model.fingerprint}, graph {quoted(graph_name(lowering))} {lowering.bound.fingerprint}"
     yield f"; scope {model.scope}, domain {lowering.domain}, margin {lowering.margin!r}"
     if model.student_of:
         yield f"; The model is a student: nothing is claimed of its teacher, {quoted(model.student_of)}."
+    if model.caveat:
+        yield f"; The model's caveat: {quoted(model.caveat)}"
     if isinstance(lowering.domain, PresentPlus):
         yield "; Each lead's constant has been lowered by the additions that harm it most."
     yield "; Term tR_I is free variable I times its coefficient in lead R, anywhere in the variable's range."

@@ -5,7 +5,7 @@ from operator import ge, mul
 from typing import Any, NamedTuple
 
 from axcheck.margins import Name, System, system_of
-from axcheck.shapes import MAX_PROOF_CELLS, require
+from axcheck.shapes import MAX_PROOF_CELLS, ZEROS_STAY, require
 
 
 class Rejected(Exception):
@@ -39,6 +39,12 @@ def check_claim(file: Any, claim: Any) -> None:
     for rival, room in zip(system.rivals, rooms, strict=True):
         if room <= 0:
             raise Rejected(f"not sufficient: the lead over {rival!r} can fall to the margin or below")
+    if unknown := [name for name in fixed if name not in system.losses]:
+        raise Rejected(f"{list(unknown[0])} is fixed, but is no variable of this prediction")
+    if file["version"] > 1 and file["scope"] == "input" and file["domain"]["name"] not in ZEROS_STAY:
+        listed, count = len(file["weights"]), file["n_features"]
+        if listed != count:
+            raise Rejected(f"absent features may change, but only {listed:,} of {count:,} have weights")
     if claim["minimal"]:
         for name, losses in zip(fixed, saved, strict=True):
             if not any(map(ge, losses, rooms)):

@@ -13,7 +13,7 @@ from math import inf, sqrt
 from operator import add
 from typing import Any, NamedTuple
 
-from axcheck.shapes import MAX_CELLS, conform, require
+from axcheck.shapes import MAX_CELLS, ZEROS_STAY, conform, require
 
 Name = tuple[str, ...]  # (node, feature), or (node,) for a row or a gate
 
@@ -47,7 +47,10 @@ def _propagate(file: Any, target: str) -> tuple[dict[str, Fraction], list[Fracti
 
     @cache
     def degree(node: str) -> float:
-        total = reduce(add, (weight for _, weight in _node(file, node)["senders"]), 0.0)  # in this order
+        if node not in file["nodes"] and node in file.get("degrees", ()):
+            total = file["degrees"][node]
+        else:
+            total = reduce(add, (weight for _, weight in _node(file, node)["senders"]), 0.0)  # in this order
         require(0 <= total < inf, f"node {node!r} has a negative or infinite degree")
         return total
 
@@ -55,9 +58,8 @@ def _propagate(file: Any, target: str) -> tuple[dict[str, Fraction], list[Fracti
     def entries(node: str) -> list[tuple[str, Fraction]]:
         senders = _node(file, node)["senders"]
         scales = [sqrt(degree(node) * degree(sender)) if file["normalize"] else 1 for sender, _ in senders]
-        return [
-            (name, Fraction(w / scale)) for (name, w), scale in zip(senders, scales, strict=True) if scale
-        ]
+        scaled = ((name, w / scale) for (name, w), scale in zip(senders, scales, strict=True) if scale)
+        return [(name, Fraction(entry)) for name, entry in scaled if entry]
 
     row: dict[str, Fraction] = defaultdict(Fraction)
     power, bias, walked = {target: Fraction(1)}, [Fraction(0)] * len(file["classes"]), 0
@@ -80,7 +82,7 @@ def _ends(domain: Any, node: str, feature: str, value: float) -> tuple[float, fl
     """The interval of a free pair. A function that is linear in it is least at an end."""
 
     def given(key: str) -> float:  # a number, one for each feature, or one for each feature and node
-        bound = domain.get(key)
+        bound = domain[key]
         for name in (feature, node):
             bound = bound.get(name) if isinstance(bound, dict) else bound
         conform(bound, float, f"the domain's {key} for feature {feature!r}")
@@ -100,7 +102,7 @@ def _ends(domain: Any, node: str, feature: str, value: float) -> tuple[float, fl
 
 def _input_terms(file: Any, row: dict[str, Fraction]) -> Iterator[Term]:
     domain, weights, width = file["domain"], file["weights"], len(file["classes"])
-    zeros_stay = domain["name"] in ("present", "rows")
+    zeros_stay = domain["name"] in ZEROS_STAY
     count = sum(len(_node(file, node)["features"] if zeros_stay else weights) for node in row)
     require(count * width <= MAX_CELLS, f"{count:,} variables and {width} classes are past the limit")
     for node, weight in row.items():

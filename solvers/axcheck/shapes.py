@@ -30,10 +30,17 @@ BY_SCOPE: dict[str, dict[str, Any]] = {
         "nodes": {str: {"senders": [(str, float)], "features": {str: float}}},
     },
 }
-DOMAINS: dict[str, dict[str, type]] = {  # the bounds of an interval are checked where they are used
-    **{name: {} for name in ("present", "boolean", "rows", "box", "around")},
-    "present+k": {"additions": int},
+SINCE_VERSION_2: dict[str, dict[str, Any]] = {
+    "head": {"caveat": str, "digest": str},
+    "input": {"caveat": str, "digest": str, "n_features": int, "degrees": {str: float}},
 }
+DOMAINS: dict[str, tuple[str, ...]] = {  # their numbers; bounds are checked where they are used
+    **dict.fromkeys(("present", "boolean", "rows"), ()),
+    "present+k": ("additions",),
+    "box": ("lower", "upper"),
+    "around": ("radius",),
+}
+ZEROS_STAY = ("present", "rows")  # in these domains, a feature that no listed node has needs no weights
 _WORDS = {float: "a finite float64", int: "a whole number", str: "text", bool: "true or false"}
 
 
@@ -71,17 +78,25 @@ def validate(file: Any) -> None:
     """Raise Malformed unless this is a certificate of a known version."""
     require(isinstance(file, dict) and file.get("format") == "axkit certificate", "not an axkit certificate")
     conform(file, {"version": int, "scope": str}, "the file")
-    require(file["version"] == 1, f"format version {file['version']} is unknown; upgrade axkit")
-    require(file["scope"] in BY_SCOPE, f"unknown scope {file['scope']!r}")
-    conform(file, COMMON | BY_SCOPE[file["scope"]], "the file")
+    version, scope = file["version"], file["scope"]
+    require(version in (1, 2), f"format version {version} is unknown; upgrade axkit")
+    require(scope in BY_SCOPE, f"unknown scope {scope!r}")
+    conform(file, COMMON | BY_SCOPE[scope] | (SINCE_VERSION_2[scope] if version > 1 else {}), "the file")
     classes, domain = file["classes"], file["domain"]
+    require(version > 1 or file.keys().isdisjoint(SINCE_VERSION_2["input"]), "version 1 with parts of 2")
     require(domain["name"] in DOMAINS, f"unknown domain {domain['name']!r}")
-    conform(domain, DOMAINS[domain["name"]], "the domain")
-    require(domain["name"] != "present+k" or domain["additions"] > 0, "additions must be positive")
+    for key in DOMAINS[domain["name"]]:
+        require(key in domain, f"the domain's {key} is missing")
+    for key in domain:
+        require(key in ("name", *DOMAINS[domain["name"]]), f"the {domain['name']} domain has no {key!r}")
+    if "additions" in domain:
+        conform(domain["additions"], int, "additions")
+        require(domain["additions"] > 0, "additions must be positive")
     require(len(set(classes)) == len(classes) > 1, "there must be two or more distinct classes")
     require(file["margin"] >= 0, "the margin is negative")
     require(file["claims"], "there is no claim")
-    if file["scope"] == "head":
+    require(all(claim["lower_bound"] >= 0 for claim in file["claims"]), "a lower bound is negative")
+    if scope == "head":
         vectors = [file["bias"], *(terms for gates in file["gates"].values() for terms in gates.values())]
     else:
         vectors = [*file["hop_biases"], *file["weights"].values()]

@@ -10,20 +10,30 @@ from axcheck import claims, margins
 from axcheck import cli as checker
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "certificate-v1.json"
+SAMPLE_2 = SAMPLE.with_name("certificate-v2.json")
 FALSE = Path(__file__).parent / "false"
 REASONS = {
     "bound-inflated": "does not rule out sets of",
+    "bound-lowered": "edited",
     "branch-missing": "a branch is missing",
     "branch-not-taken": "step 1 does not rule out",
+    "caveat-removed": "edited",
     "class-changed": "not sufficient",
+    "domain-boolean": "only 1 of 2 have weights",
+    "domain-boolean-new-digest": "only 1 of 2 have weights",
     "domain-widened": "not sufficient",
     "feature-removed": "not sufficient",
+    "graph-renamed": "edited",
     "margin-raised": "not sufficient",
+    "margin-raised-a-little": "edited",
+    "model-swapped": "edited",
     "multipliers-negative": "negative or all zero",
     "multipliers-zero": "negative or all zero",
     "pair-added": "not minimal",
     "pair-dropped": "not sufficient",
+    "pair-invented": "no variable of this prediction",
     "proof-missing": "a branch is missing",
+    "teacher-removed": "edited",
 }
 
 
@@ -37,10 +47,11 @@ def check(capsys):
     return run
 
 
-def test_version_1_is_accepted_with_the_standard_library_alone():
+@pytest.mark.parametrize("sample", [SAMPLE, SAMPLE_2], ids=["v1", "v2"])
+def test_each_version_is_accepted_with_the_standard_library_alone(sample):
     home = Path(axcheck.__file__).parents[1]
     done = subprocess.run(
-        [sys.executable, "-ES", "-m", "axcheck", SAMPLE], cwd=home, capture_output=True, text=True
+        [sys.executable, "-ES", "-m", "axcheck", sample], cwd=home, capture_output=True, text=True
     )
     assert done.returncode == 0
     assert "fixed: sufficient, minimal, smallest" in done.stdout
@@ -67,7 +78,7 @@ def test_a_lead_too_small_for_floats_counts_and_a_tie_does_not(fixed, status, ch
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"version": 1', '"version": 2', "version 2 is unknown"),
+        ('"version": 1', '"version": 3', "version 3 is unknown"),
         ("axkit certificate", "something", "not an axkit certificate"),
         ('"margin": 0.0', '"margin": NaN', "finite float64"),
         ('"margin": 0.0', '"margin": -1', "negative"),
@@ -76,6 +87,9 @@ def test_a_lead_too_small_for_floats_counts_and_a_tie_does_not(fixed, status, ch
         ('"minimal": true,', "", "lacks 'minimal'"),
         ('"present"', '"anything"', "unknown domain"),
         ('"present"', '"box"', "the domain's lower"),
+        ('"present"', '"present", "additions": 5', "the present domain has no 'additions'"),
+        ('"version": 1', '"version": 1, "caveat": ""', "version 1 with parts of 2"),
+        ('"lower_bound": 10', '"lower_bound": -1', "a lower bound is negative"),
         ('"target": "p19"', '"target": "p99"', "'p99' is missing"),
         ('"hop_weights": [', '"hop_weights": [1, ', "each hop needs"),
         ('"multipliers": [[', '"multipliers": [[1, ', "one multiplier per rival"),
@@ -106,6 +120,44 @@ def test_limits(module, limit, check, monkeypatch):
     monkeypatch.setattr(module, limit, 20)
     status, _, err = check(SAMPLE)
     assert status == 2 and ("limit" in err or "too large" in err)
+
+
+def edits(value):
+    """Copies of a JSON value, each with one leaf changed or one item dropped."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield {other: value[other] for other in value if other != key}
+            yield from (value | {key: edited} for edited in edits(item))
+    elif isinstance(value, list):
+        for i, item in enumerate(value):
+            yield value[:i] + value[i + 1 :]
+            yield from ([*value[:i], edited, *value[i + 1 :]] for edited in edits(item))
+    else:
+        yield {str: f"{value}x", bool: not value}[type(value)] if isinstance(value, str | bool) else value - 1
+
+
+def test_no_edit_passes(check, tmp_path):
+    statuses = []
+    for edited in edits(json.loads(SAMPLE_2.read_text())):
+        (tmp_path / "c.json").write_text(json.dumps(edited))
+        statuses.append(check(tmp_path / "c.json")[0])
+    assert set(statuses) == {1, 2}
+
+
+def test_a_file_that_a_json_tool_wrote_again_passes(check, tmp_path):
+    file = json.loads(SAMPLE_2.read_text(), parse_float=lambda x: int(x[:-2]) if x[-2:] == ".0" else float(x))
+    (tmp_path / "c.json").write_text(json.dumps(file, indent=4, sort_keys=True))
+    assert check(tmp_path / "c.json")[0] == 0
+
+
+def test_it_prints_no_more_than_it_checked(check, tmp_path):
+    file = json.loads(SAMPLE.read_text()) | {"domain": {"name": "around", "radius": 1e-9}}
+    file["margin"] = 0.0009999999
+    file["claims"][0] |= {"minimal": False, "lower_bound": 0}
+    (tmp_path / "c.json").write_text(json.dumps(file))
+    status, out, _ = check(tmp_path / "c.json")
+    assert status == 0
+    assert "margin 0.0009999999," in out and "by up to 1e-09; only the 9 features that the file lists" in out
 
 
 def test_a_missing_file(check, tmp_path):

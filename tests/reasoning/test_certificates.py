@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import axkit
-from axcheck import claims
-from axcheck.cli import judge, read
+from axcheck import claims, margins
+from axcheck.cli import judge, judge_all, read
 from axkit import certify
 from axkit.data.propagation import Propagation
 from axkit.models.head import Gates, HeadModel
@@ -35,8 +35,7 @@ class NeighbourSum(HeadModel):
 def checked(certificate, path):
     """What axcheck says of each claim."""
     certificate.save(path)
-    file = read(path)
-    return [judge(file, claim) for claim in file["claims"]]
+    return judge_all(read(path))
 
 
 def assert_proved_smallest(certificate, path):
@@ -118,6 +117,70 @@ def test_propagation_conventions(conventions, tmp_path):
             propagation=Propagation(**conventions),
         )
         assert_proved_smallest(certify(model, graph, domain=options["domain"]), tmp_path / "c.json")
+
+
+@pytest.mark.parametrize("weights", [[1], [1, -1, 2], [1e-170, 1], [1e-320, 1e40]], ids=str)
+def test_senders_that_are_not_heard(weights, tmp_path):
+    """They receive nothing, their weights cancel, or their entry of S underflows."""
+    silent = 0
+    for seed in range(30):
+        random = np.random.default_rng(seed)
+        edges = random.choice(weights, (6, 6)) * (random.random((6, 6)) < 0.3)
+        reverse = bool(seed % 2)
+        edges[:, edges.sum(axis=0) < 0] = 0
+        graph = axkit.Graph(edges.T if reverse else edges, random.random((6, 3)) < 0.6)
+        hop_weights = random.integers(-1, 2, 2 + seed % 3)
+        propagation = Propagation(loops="none", reverse=reverse)
+        biases = random.normal(size=(len(hop_weights), 3))
+        model = axkit.LinearModel(random.normal(size=(3, 3)), hop_weights, biases, propagation=propagation)
+        try:
+            model.predict(graph)
+        except axkit.InputError:  # these weights cannot be normalised
+            continue
+        domain = ["present", "boolean", "rows", "around:1"][seed % 4]
+        for nodes in ([0], [1, 2], None):
+            assert_proved_smallest(certify(model, graph, nodes, domain=domain), tmp_path / "c.json")
+            silent += len(read(tmp_path / "c.json")["degrees"])
+    assert silent
+
+
+@pytest.mark.parametrize(("domain", "hops"), [("present", 1), ("rows", 1), ("present+1", 1), ("present", 6)])
+def test_certify_refuses_what_is_past_the_limits_of_axcheck(domain, hops, tmp_path, monkeypatch):
+    graph = axkit.Graph(np.ones((4, 4)), np.tri(4, 9, 4))
+    model, outcomes = axkit.SGC(np.ones((9, 1)) * [1, 0], [50, 0], hops=hops), set()
+    for limit in range(10, 400, 10):
+        monkeypatch.setattr(certificates, "MAX_CLAIM_CELLS", limit)
+        monkeypatch.setattr(margins, "MAX_CELLS", limit)
+        try:
+            assert_proved_smallest(certify(model, graph, [0], domain=domain), tmp_path / "c.json")
+            outcomes.add("proved")
+        except axkit.InputError:
+            outcomes.add("refused")
+    assert outcomes == {"proved", "refused"}
+
+
+def test_the_models_caveat_and_margin_are_carried(papers, cli, tmp_path):
+    caveat = "The model is no better than the majority class."
+    model, graph = papers[0].replace(notes={"caveat": caveat}, roundoff=2.0**-24), papers[1]
+    certificate = certify(model, graph, [0])
+    assert certificate.margin == model.default_margin(graph) > 0
+    assert caveat in repr(certificate)
+    model.save(tmp_path / "model.npz")
+    for name in ("c.json", "c.smt2"):
+        _, out, _ = cli("certify", tmp_path / "model.npz", SAMPLES / "papers", "-o", tmp_path / name)
+        assert caveat in out and caveat in (tmp_path / name).read_text()
+    assert read(tmp_path / "c.json")["margin"] == certificate.margin
+
+
+def test_wrong_arguments(papers):
+    for wrong in ({"time_limit": "1"}, {"explanations": [1]}, {"margin": "a"}, {"nodes": object()}):
+        with pytest.raises(axkit.InputError):
+            certify(*papers, **wrong)
+    for arguments in (papers[::-1], (papers[0], "papers")):
+        with pytest.raises(axkit.InputError, match="expected an axkit"):
+            certify(*arguments)
+    with pytest.raises(axkit.InputError, match="expected a file name"):
+        certify(*papers, [0]).save(None)
 
 
 def test_columns_in_another_order(papers, tmp_path):
