@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar
@@ -22,7 +23,11 @@ _SOURCES = sha256(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.rgl
 def _compiler(**options: Any) -> Any:
     def compiled(function: Any) -> Any:
         function.__qualname__ += f"_{_SOURCES}"
-        return numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+        jit = partial(numba.njit, nogil=True, error_model="numpy", **options)
+        try:
+            return jit(cache=True)(function)
+        except RuntimeError:  # Numba can write neither beside the code nor at home: compile in each run
+            return jit()(function)
 
     return compiled
 
