@@ -13,9 +13,24 @@ from axkit.errors import InputError
 PathLike = str | os.PathLike[str]
 
 
+def as_path(path: PathLike) -> Path:
+    """The path, if it is one."""
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise InputError(f"expected the path of a file, got {path!r:.60}")
+    return Path(path)
+
+
+def same_file(first: Path, second: Path) -> bool:
+    """Whether two names, of which either may be a link or not exist yet, are one file."""
+    if first.exists() and second.exists():
+        return first.samefile(second)
+    return os.path.realpath(first) == os.path.realpath(second)
+
+
 @contextmanager
 def naming(path: PathLike) -> Iterator[None]:
     """Turn the system's complaints about a file into an InputError that names it."""
+    as_path(path)
     try:
         yield
     except OSError as error:
@@ -39,11 +54,8 @@ def replacing(path: PathLike, *, durable: bool = True) -> Iterator[IO[bytes]]:
 
     Unless `durable`, nothing waits for the disk, so a power cut may leave the file damaged.
     """
-    target = Path(path).resolve()
-    partial = target.with_name(f".{target.name}.{token_hex(4)}.tmp")
     with naming(path):
-        if target.exists() and not target.is_file():
-            raise InputError("the output must be a regular file, not a folder or a device", path)
+        target, partial = _places(path)
         try:
             with partial.open("xb") as file:
                 yield file
@@ -53,6 +65,27 @@ def replacing(path: PathLike, *, durable: bool = True) -> Iterator[IO[bytes]]:
             partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)
+
+
+def check_writable(path: PathLike) -> None:
+    """Refuse now a path that `replacing` would refuse after the work. Nothing is left behind."""
+    with naming(path):
+        if not Path(path).parent.is_dir():
+            raise InputError("no such folder", Path(path).parent)
+        partial = _places(path)[1]
+        partial.touch(exist_ok=False)
+        partial.unlink()
+
+
+def _places(path: PathLike) -> tuple[Path, Path]:
+    """The file that a path leads to, and a name beside it for the unfinished content."""
+    target = Path(os.path.realpath(path))
+    if os.path.lexists(target):
+        if not target.is_file():
+            raise InputError("the output must be a regular file, not a folder or a device", path)
+        if not os.access(target, os.W_OK):  # renaming would pass over that
+            raise InputError("the file is read-only", path)
+    return target, target.with_name(f".{target.name}.{token_hex(4)}.tmp")
 
 
 def discard_unfinished(path: PathLike) -> None:

@@ -13,10 +13,11 @@ from scipy import sparse
 
 from axkit.data.cells import Block, Table, as_text
 from axkit.data.entries import Entries
+from axkit.data.labels import class_of_labels
 from axkit.data.limits import check_size
 from axkit.data.numerals import Numerals
 from axkit.data.ticks import Ticks
-from axkit.errors import some, warn
+from axkit.errors import InputError, some, warn
 from axkit.text import counted
 
 # The required and the optional columns of each table.
@@ -25,6 +26,7 @@ EDGE_COLUMNS = (("source", "target"), ("weight",))
 FEATURE_COLUMNS = (("node", "feature"), ("value",))
 
 _PARTS = {"train": 0, "training": 0, "val": 1, "valid": 1, "validation": 1, "dev": 1, "test": 2, "": -1}
+_FEWEST_CAPTIONS = 10
 _INDEX_NAMES = ("", "unnamed: 0")  # of the first column, as pandas and R write it
 _DIRECTION_COLUMNS = ("type", "directed", "direction")  # Gephi writes Type, and Cytoscape directed
 _UNSAID, _ONE_WAY, _BOTH_WAYS, _OTHER = range(4)
@@ -50,7 +52,7 @@ class Nodes:
     """What is known of a graph's nodes."""
 
     index: dict[str, int] = field(default_factory=dict)
-    labels: list[str] = field(default_factory=list)  # "" for none
+    labels: list[str] = field(default_factory=list)  # class names; "" for none
     parts: list[int] = field(default_factory=list)  # of the split; -1 for none
     features: list[sparse.csr_array] = field(default_factory=list)  # side by side
     feature_names: list[str] = field(default_factory=list)
@@ -62,16 +64,12 @@ class Nodes:
 
     def arguments(self, edges: dict[str, Any]) -> dict[str, Any]:
         """The arguments of Graph, given those that `read_edges` returns."""
-        distinct = set(self.labels) - {""}
-        truths = {label.lower() for label in distinct} <= {"true", "false"}  # spreadsheets write TRUE
-        spelling = {label: label.capitalize() if truths else normalize("NFC", label) for label in distinct}
-        classes = {name: code for code, name in enumerate(in_order(set(spelling.values())))}
-        codes = {"": -1} | {label: classes[name] for label, name in spelling.items()}
+        classes = {name: code for code, name in enumerate(in_order(set(self.labels) - {""}))}
         parts = np.array(self.parts, int)
         return {
             **edges,
             "features": sparse.hstack(self.features, format="csr"),
-            "labels": np.array([codes[label] for label in self.labels]) if classes else None,
+            "labels": np.array([classes.get(label, -1) for label in self.labels]) if classes else None,
             "feature_names": self.feature_names,
             "class_names": list(classes) or None,
             "node_ids": self.index,
@@ -100,8 +98,7 @@ def read_nodes(table: Table, feature_columns: Sequence[int] | None = None) -> No
     if not nodes.index:
         raise table.error("the table lists no nodes")
     ticks.check()
-    if table.separator:
-        _refuse_misspelt_labels(table, nodes.labels)
+    nodes.labels = _classes(table, nodes.labels)
     nodes.add_features(sparse.vstack(rows, format="csr"), [table.header[column] for column in columns])
     _refuse_totals(table, next(reversed(nodes.index)), nodes.features[0])
     return nodes
@@ -115,15 +112,21 @@ def _refuse_totals(table: Table, last_id: str, features: sparse.csr_array) -> No
             raise table.error(f"the last row, {last_id!r}, holds the sums of the others; remove it")
 
 
-def _refuse_misspelt_labels(table: Table, labels: Iterable[str]) -> None:
-    """A slip such as "Red" or "red." would make a class of its own. Short codes such as Aa and AA pass."""
-    seen: dict[str, str] = {}
-    for label in dict.fromkeys(normalize("NFC", label) for label in dict.fromkeys(labels)):
-        plain = normalize("NFKC", label).casefold().removesuffix(".")
-        if len(plain) > 2 and plain not in ("true", "false") and seen.setdefault(plain, label) != label:
-            raise table.error(
-                f"labels {seen[plain]!r} and {label!r} look like one class; spell them alike, or rename one"
-            )
+def _classes(table: Table, labels: list[str]) -> list[str]:
+    """Each node's class. Gephi and NetworkX keep a node's caption in `label`, and that is no class."""
+    distinct = dict.fromkeys(filter(None, labels))
+    if len(distinct) >= _FEWEST_CAPTIONS and 2 * len(distinct) > len(labels):
+        warn(
+            f"the label is not used: {len(distinct):,} different values for {len(labels):,} nodes "
+            f"({some(distinct)}) are captions or measurements, not classes; put the classes under 'label'",
+            table.source,
+        )
+        return [""] * len(labels)
+    try:
+        names = class_of_labels(labels)
+    except InputError as error:
+        raise table.error(str(error)) from None
+    return [names[label] for label in labels]
 
 
 def _settle_columns(table: Table) -> list[int]:
@@ -153,11 +156,17 @@ def _settle_columns(table: Table) -> list[int]:
 
 def _parts(block: Block) -> list[int]:
     texts = block.texts("split")
-    parts = [_PARTS.get(text.lower(), 3) for text in texts]
+    parts = [_PARTS.get(text.strip().lower(), 3) for text in texts]
     if 3 in parts:
         row = parts.index(3)
         raise block.error(f"the split must be train, validation, test or empty, got {texts[row]!r}", row)
     return parts
+
+
+def check_direction(directed: object) -> None:
+    """Text such as "no" would count as true."""
+    if directed is not None and not isinstance(directed, int | np.bool_):
+        raise InputError(f"directed must be True, False or None, got {directed!r:.60}")
 
 
 def read_edges(table: Table, nodes: Nodes, *, directed: bool | None) -> dict[str, Any]:
@@ -167,14 +176,22 @@ def read_edges(table: Table, nodes: Nodes, *, directed: bool | None) -> dict[str
     for block in _noting_unused(table, "weight"):
         ends = block.nodes("source", nodes.index), block.nodes("target", nodes.index)
         entries.add(*ends, block.weights("weight"), block.lines)
-        said += _ways(block, words) if words else bytes(len(block.lines))
+        texts = block.texts("direction")
+        way = {text: words.get(text.strip().lower(), _OTHER) for text in set(texts)}
+        said.extend(map(way.__getitem__, texts))
+    if _OTHER in said:
+        name = table.header[table.columns["direction"]]
+        if _ONE_WAY in said:
+            raise entries.error(f"column {name!r} must say Directed or Undirected", said.index(_OTHER))
+        warn(f"1 column not used: {name!r}", table.source)
+        said = bytearray(len(said))
     ways = np.frombuffer(said, np.uint8)
     one_way, declared = ways == _ONE_WAY, ways == _BOTH_WAYS
     if directed and len(ways) and declared.all():
         warn("the table calls its edges undirected, but they are read as directed", table.source)
         one_way = declared
     elif directed is not None:
-        one_way = ~declared & directed
+        one_way = ~declared & bool(directed)
     elif one_way.any() and not declared.any():
         one_way[:] = True  # a type that is given once holds for the rows that leave it empty
     return entries.edges(
@@ -183,23 +200,14 @@ def read_edges(table: Table, nodes: Nodes, *, directed: bool | None) -> dict[str
 
 
 def _find_direction(table: Table) -> dict[str, int]:
-    """Mark the column that says whether edges are directed, and return its words; none if there is none."""
+    """Mark the column that says whether edges are directed, and return what its words mean."""
     for column, (header, cell) in enumerate(zip(table.header, table.first_row(), strict=True)):
         if (name := header.strip().lower()) in _DIRECTION_COLUMNS:
             words = _WAYS | (_YES_OR_NO if name == "directed" else {})
             if as_text(cell).strip().lower() in words:
                 table.columns["direction"] = column
                 return words
-    return {}
-
-
-def _ways(block: Block, words: dict[str, int]) -> bytes:
-    texts = block.texts("direction")
-    ways = bytes(words.get(text.strip().lower(), _OTHER) for text in texts)
-    if (row := ways.find(_OTHER)) >= 0:
-        name = block.table.header[block.table.columns["direction"]]
-        raise block.error(f"column {name!r} must say Directed or Undirected, got {texts[row]!r}", row)
-    return ways
+    return _WAYS
 
 
 def _noting_unused(table: Table, number: str) -> Iterator[Block]:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from axkit.arrays import Ints, entry_rows, fingerprint, read_only
-from axkit.data.dataset import Dataset, numbered
+from axkit.data.dataset import Dataset, as_list, numbered, with_changes
 from axkit.data.folds import stratified_folds
 from axkit.data.graph import Graph
 from axkit.errors import InputError, some
@@ -101,7 +101,7 @@ class GraphCollection(Dataset):
         if names is None:
             one_hot = self.is_boolean and np.all(np.diff(self.features.indptr) == 1)
             return self.feature_names if one_hot else ()
-        types = tuple(map(str, names))
+        types = tuple(map(str, as_list(names, "a list of type names")))
         if unknown := sorted(set(types) - set(self.feature_names)):
             raise InputError(f"type names that are not among the features: {some(unknown)}")
         return types
@@ -111,7 +111,11 @@ class GraphCollection(Dataset):
         cls, graphs: Iterable[tuple[Any, Any]], labels: Any = None, **options: Any
     ) -> "GraphCollection":
         """A collection from an (adjacency, features) pair for each graph. Options are the constructor's."""
-        parts = [Graph(adjacency, features) for adjacency, features in graphs]
+        expected = "an (adjacency, features) pair for each graph"
+        pairs = as_list(graphs, expected)
+        if others := [pair for pair in pairs if not isinstance(pair, tuple | list) or len(pair) != 2]:
+            raise InputError(f"expected {expected}, got {others[0]!r:.60}")
+        parts = [Graph(*pair) for pair in pairs]
         if len(widths := sorted({part.n_features for part in parts})) != 1:
             raise InputError(
                 f"expected graphs with equal numbers of features, got {some(widths) or 'no graph'}"
@@ -141,9 +145,9 @@ class GraphCollection(Dataset):
         current |= {"class_names": self.class_names or None, "split": self.given_split}
         current["mirrored"] = self.mirrored and "adjacency" not in changes
         names = changes.get("feature_names", self.feature_names)
-        if names is not None and set(self.type_names) <= set(names):
-            current["type_names"] = self.type_names
-        return GraphCollection(**current | changes)
+        has_types = np.iterable(names) and set(self.type_names) <= set(names)
+        current["type_names"] = self.type_names if has_types else None
+        return GraphCollection(**with_changes(current, changes))
 
     def binarized(self) -> "GraphCollection":
         """This collection with every non-zero feature set to 1."""

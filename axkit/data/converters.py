@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,17 @@ from scipy import sparse
 from axkit.arrays import Floats, Ints, frozen_floats
 from axkit.data import assembly
 from axkit.data.cells import Cells, Table, block_rows
+from axkit.data.dataset import as_list
 from axkit.data.frames import frame_table
 from axkit.data.splits import as_indices
-from axkit.errors import InputError, some
+from axkit.errors import InputError, some, warn
+
+_NO_WEIGHTS = ("mask", "label", "type", "time", "_id")  # how such attributes of a PyG Data end
 
 
 def pandas_arguments(nodes: Any, edges: Any, features: Any, directed: bool | None) -> dict[str, Any]:
     """See Graph.from_pandas."""
+    assembly.check_direction(directed)
     known = assembly.read_nodes(frame_table(nodes, "nodes", *assembly.NODE_COLUMNS, wide=True))
     if features is not None:
         table = frame_table(features, "features", *assembly.FEATURE_COLUMNS)
@@ -37,7 +42,7 @@ def networkx_arguments(
     present = list(dict.fromkeys(key for _, attributes in graph.nodes(data=True) for key in attributes))
     if features is None:
         features = [key for key in present if key not in (label, "split")]
-    keys = [features] if isinstance(features, str) else list(features)
+    keys = [features] if isinstance(features, str) else as_list(features, "the names of node attributes")
     if missing := [key for key in (*keys, label) if key not in present and key not in (None, "label")]:
         raise InputError(
             f"no node has the attribute {some(missing)}; nodes have {some(present, 6) or 'none'}"
@@ -52,6 +57,7 @@ def networkx_arguments(
     nodes = assembly.read_nodes(_table("nodes", ["id", "label", "split"], listed), feature_columns=())
     for key in keys:
         nodes.add_features(*_attribute(graph, key))
+    _check_weight(graph, weight)
     index = {node: position for position, node in enumerate(graph)}
     edges = [(index[s], index[t], data.get(weight, 1)) for s, t, data in graph.edges(data=True)]
     if not graph.is_directed():
@@ -59,6 +65,24 @@ def networkx_arguments(
     ends = np.array([edge[:2] for edge in edges], int).reshape(-1, 2).T
     weights = frozen_floats([edge[2] for edge in edges], f"the edge attribute {weight!r}")
     return nodes.arguments({"adjacency": _summed(ends, weights, len(index))})
+
+
+def _check_weight(graph: Any, weight: str | None) -> None:
+    """Numbers on the edges must not give way to ones unnoticed."""
+    found = {key: value for *_, attributes in graph.edges(data=True) for key, value in attributes.items()}
+    if weight is None or weight in list(found) or not graph.number_of_edges():
+        return
+    if weight != "weight":
+        raise InputError(f"no edge has the attribute {weight!r}; edges have {some(found, 6) or 'none'}")
+    _note_unused([key for key, value in found.items() if isinstance(value, Real) and key != "id"])
+
+
+def _note_unused(names: list[str]) -> None:
+    if names:
+        warn(
+            f"every edge weighs 1, as {some(names, 6)} is not used; "
+            f"pass weight={names[0]!r} to use it, or weight=None"
+        )
 
 
 def _table(source: str, header: list[str], rows: Iterator[tuple[Any, ...]]) -> Table:
@@ -122,15 +146,32 @@ def weight_name(data: Any, weight: str | None = "auto") -> str | None:
         return weight
     if getattr(data, "edge_weight", None) is not None:
         return "edge_weight"
-    n_edges = np.shape(edges)[-1] if (edges := getattr(data, "edge_index", None)) is not None else 0
-    shapes = ((n_edges,), (n_edges, 1)) if n_edges else ()
-    found = [name for name in ("weight", "edge_attr") if np.shape(getattr(data, name, None)) in shapes]
+    n_edges = _edge_count(data)
+    found = [name for name in ("weight", "edge_attr") if _is_per_edge(getattr(data, name, None), n_edges)]
     if len(found) > 1:
         raise InputError(
             "both weight and edge_attr hold a number for each edge; "
             "choose with weight='weight', weight='edge_attr' or weight=None"
         )
     return found[0] if found else None
+
+
+def chosen_weight(data: Any, weight: str | None) -> str | None:
+    """`weight_name`, with a warning if it finds nothing though the edges hold other numbers."""
+    name, n_edges = weight_name(data, weight), _edge_count(data)
+    if weight and not name and hasattr(data, "to_dict") and n_edges not in (1, data.num_nodes):
+        numbers = [key for key, value in data.to_dict().items() if _is_per_edge(value, n_edges)]
+        _note_unused([key for key in numbers if key != "y" and not key.endswith(_NO_WEIGHTS)])
+    return name
+
+
+def _edge_count(data: Any) -> int:
+    edges = getattr(data, "edge_index", None)
+    return 0 if edges is None else np.shape(edges)[-1]
+
+
+def _is_per_edge(value: Any, n_edges: int) -> bool:
+    return n_edges > 0 and getattr(value, "shape", None) in ((n_edges,), (n_edges, 1))
 
 
 def pyg_weights(data: Any, name: str | None, n_edges: int) -> Floats:
@@ -153,7 +194,7 @@ def _pyg_adjacency(data: Any, edges: Any, weight: str | None, n_nodes: int) -> A
     if ends.ndim != 2 or len(ends) != 2:
         raise InputError(f"edge_index must have the shape (2, edges), got {ends.shape}")
     ends = as_indices(ends.ravel(), n_nodes, "node").reshape(2, -1)
-    weights = pyg_weights(data, weight_name(data, weight), ends.shape[1])
+    weights = pyg_weights(data, chosen_weight(data, weight), ends.shape[1])
     kept = ends[0] != ends[1]
     loops = np.flatnonzero(~kept)[::-1]
     kept[loops[np.unique(ends[0, loops], return_index=True)[1]]] = True  # the last loop at each node

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from axkit.arrays import Frozen, Ints, read_only
+from axkit.data.labels import class_of_labels
 from axkit.data.splits import Split, as_indices, checked_split, stratified_split
 from axkit.errors import InputError, guess, some
 
@@ -21,11 +22,25 @@ def numbered(count: int) -> tuple[str, ...]:
     return tuple(map(str, range(count)))
 
 
+def as_list(items: Any, expected: str) -> list[Any]:
+    """The items of an argument that should hold several."""
+    if not np.iterable(items):
+        raise InputError(f"expected {expected}, got {items!r:.60}")
+    return list(items)
+
+
+def with_changes(current: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """A constructor's arguments, with some changed."""
+    if unknown := [name for name in changes if name not in current]:
+        raise InputError(f"cannot replace {some(unknown)}; expected one of {some(current, len(current))}")
+    return current | changes
+
+
 def checked_names(names: Iterable[Any] | None, count: int, what: str) -> tuple[str, ...]:
     """`count` distinct names as text."""
     if names is None:
         return numbered(count)
-    texts = tuple(map(str, names))
+    texts = tuple(map(str, as_list(names, f"a list of {what}")))
     if len(texts) != count:
         raise InputError(f"expected {count:,} {what}, got {len(texts):,}")
     if len(set(texts)) != count:
@@ -36,8 +51,11 @@ def checked_names(names: Iterable[Any] | None, count: int, what: str) -> tuple[s
 def _coded_labels(labels: Any, class_names: Sequence[Any] | None) -> tuple[Ints, tuple[str, ...]]:
     """Class indices and names, from indices (-1 for none) or from text ("" for none)."""
     given = np.asarray(labels)
+    class_names = None if class_names is None else as_list(class_names, "a list of class names")
     if given.dtype.kind in "OUT":
         texts = ["" if label is None or label != label else str(label) for label in given]
+        if class_names is None:
+            texts = list(map(class_of_labels(texts).__getitem__, texts))
         known = sorted(set(texts) - {""}) if class_names is None else list(map(str, class_names))
         code = {"": -1} | {name: index for index, name in enumerate(known)}
         if unknown := sorted(set(texts) - set(code)):
@@ -76,8 +94,14 @@ class Dataset(Frozen, ABC):
         self.n_features = n_features
         self.ids = checked_names(ids, n_targets, f"{self.noun} ids")
         self.feature_names = checked_names(feature_names, n_features, "feature names")
-        if labels is not None and np.shape(labels) != (n_targets,):
-            raise InputError(f"expected {n_targets:,} labels, one per {self.noun}, got {np.shape(labels)}")
+        if labels is not None:
+            expected = f"expected {n_targets:,} labels, one per {self.noun}"
+            try:
+                labels = np.asarray(labels)
+            except (TypeError, ValueError, RuntimeError) as error:
+                raise InputError(f"{expected} ({error})") from error
+            if labels.shape != (n_targets,):
+                raise InputError(f"{expected}, got {labels.shape or repr(labels.item())!s:.60}")
         codes, self.class_names = _coded_labels([] if labels is None else labels, class_names)
         self.labels = None if labels is None else codes
         self.given_split = None if split is None else checked_split(split, n_targets, self.noun)

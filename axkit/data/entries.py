@@ -93,12 +93,12 @@ class Entries:
             cause = (
                 f"{told(edge)} has two weights, {edges.data[reverse[edge]]} and {edges.data[edge]}; {advice}"
             )
-            raise self._error(cause, at[edge])
+            raise self.error(cause, at[edge])
         if amounts and len(second) and lone.any() and np.any(edges.data != 1):
             cause = (
                 f"{told(second[0])} is listed both ways, unlike others, and its weight counts once; {advice}"
             )
-            warn(str(self._error(cause, at[second[0]])))
+            warn(str(self.error(cause, at[second[0]])))
         return lone
 
     def features(self, ids: Sequence[object], names: Sequence[str]) -> sparse.csr_array:
@@ -124,7 +124,7 @@ class Entries:
         if amounts and len(repeats):
             at = order[repeats].min()
             cause = f"{told(at)} is listed again; the weights of {counted(len(repeats), 'repeat')} are added"
-            warn(str(self._error(cause, at)))
+            warn(str(self.error(cause, at)))
             starts = np.delete(np.arange(len(keys)), repeats)
             ascending = values[np.lexsort((values, keys))]  # so that the order of rows cannot change a sum
             return order[starts], np.add.reduceat(ascending, starts)
@@ -134,10 +134,11 @@ class Entries:
             cause = (
                 f"{told(at)} has two values, {earlier[clash]} and {later[clash]}; keep one, or add them up"
             )
-            raise self._error(cause, at)
+            raise self.error(cause, at)
         return np.delete(order, repeats), np.delete(values, repeats)
 
-    def _error(self, cause: str, at: int) -> InputError:
+    def error(self, cause: str, at: int) -> InputError:
+        """An error about the entry at this position."""
         lines = self._stores[3]
         return self._complain(cause, lines[at] if lines else None)
 

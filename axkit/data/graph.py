@@ -8,7 +8,7 @@ import numpy as np
 
 from axkit.arrays import LARGEST, entry_rows, fingerprint, frozen_csr, out_of_range
 from axkit.data import converters
-from axkit.data.dataset import Dataset
+from axkit.data.dataset import Dataset, with_changes
 from axkit.data.limits import check_size
 from axkit.errors import InputError
 from axkit.text import counted
@@ -128,7 +128,7 @@ class Graph(Dataset):
         current = {name: getattr(self, name) for name in kept}
         current |= {"class_names": self.class_names or None, "split": self.given_split}
         current["mirrored"] = self.mirrored and "adjacency" not in changes
-        return Graph(**current | changes)
+        return Graph(**with_changes(current, changes))
 
     def binarized(self) -> "Graph":
         """This graph with every non-zero feature set to 1."""

@@ -1,15 +1,17 @@
 """Recognising the layout of a data set on disk."""
 
 from collections.abc import Callable
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from axkit.data.assembly import check_direction
 from axkit.data.collection import GraphCollection
 from axkit.data.graph import Graph
 from axkit.data.readers import folder, graph_lists, linqs, musae, npz, ogb, planetoid, tu
 from axkit.data.readers.zips import unzipped
 from axkit.errors import InputError, some
-from axkit.files import PathLike, naming
+from axkit.files import PathLike, as_path, naming, same_file
 
 #: The import graph of Python's standard library, as a CSV folder.
 DEMO_DATA = Path(__file__).with_name("stdlib")
@@ -19,23 +21,55 @@ class _Layout(NamedTuple):
     told: str
     marks: tuple[str, ...]  # patterns for the one file that marks the layout
     read: Callable[..., dict]  # from that file, `directed` and its options, the arguments of `makes`
+    parts: tuple[str, ...] = ()  # patterns for all files that it reads, from the folder of that one
     makes: type = Graph
     options: tuple[str, ...] = ()
+
+
+def _each(stems: str, ends: str) -> tuple[str, ...]:
+    return tuple(stem + end for stem in stems.split() for end in ends.split())
 
 
 # The first layout that matches wins.
 _LAYOUTS = (
     _Layout(
-        "nodes.csv and edges.csv (or .parquet)", ("nodes.csv", "nodes.tsv", "nodes.parquet"), folder.read
+        "nodes.csv and edges.csv (or .parquet)",
+        _each("nodes", ".csv .tsv .parquet"),
+        folder.read,
+        (*_each("nodes edges features", ".csv .tsv .parquet"), "features.json"),
     ),
-    _Layout("Planetoid's ind.* files", ("ind.*.graph",), planetoid.read),
-    _Layout("LINQS .content and .cites files", ("*.content",), linqs.read),
-    _Layout("MUSAE's *_target.csv, *_edges.csv and *_features.json", ("*_target.csv",), musae.read),
-    _Layout("TU's *_A.txt and its companions", ("*_a.txt",), tu.read, GraphCollection, ("attributes",)),
-    _Layout("OGB's molecule files", ("num-node-list.csv.gz",), ogb.read, GraphCollection, ("task",)),
+    _Layout(
+        "Planetoid's ind.* files",
+        ("ind.*.graph",),
+        planetoid.read,
+        _each("ind.*.", "graph x y tx ty allx ally test.index"),
+    ),
+    _Layout("LINQS .content and .cites files", ("*.content",), linqs.read, ("*.content", "*.cites")),
+    _Layout(
+        "MUSAE's *_target.csv, *_edges.csv and *_features.json",
+        ("*_target.csv",),
+        musae.read,
+        _each("*_", "target.csv edges.csv features.json"),
+    ),
+    _Layout(
+        "TU's *_A.txt and its companions",
+        ("*_a.txt",),
+        tu.read,
+        _each("*_a *_graph_indicator *_labels *_attributes *_label_readme readme", ".txt"),
+        GraphCollection,
+        ("attributes",),
+    ),
+    _Layout(
+        "OGB's molecule files",
+        ("num-node-list.csv.gz",),
+        ogb.read,
+        _each("* ../mapping/* ../split/scaffold/*", ".csv.gz"),
+        GraphCollection,
+        ("task",),
+    ),
     _Layout("an .npz file", ("*.npz",), npz.read),
 )
-_GRAPH_LIST = _Layout("DGCNN's NAME/NAME.txt", (), graph_lists.read, GraphCollection)
+_GRAPH_LIST = _Layout("DGCNN's NAME/NAME.txt", (), graph_lists.read, makes=GraphCollection)
 
 
 def load_graph(
@@ -52,13 +86,11 @@ def load_graph(
     directed : whether edges run one way. By default they do where a table's Type column says so. Otherwise
         they run both ways, and an edge listed in both directions is one edge.
     task : the name or number of one of an OGB folder's tasks; the path may also end in ``#TASK``
-    attributes : add a TU folder's numeric node attributes to its one-hot node labels
+    attributes : put a TU folder's numeric node attributes before its one-hot node labels
     """
+    check_direction(directed)
     with naming(path):
-        place = Path(path).expanduser()
-        if task is None and "#" in place.name and not place.exists():
-            name, _, task = place.name.partition("#")
-            place = place.parent / name
+        place, task = _located(path, task)
         options = {"task": task} if task is not None else {}
         with unzipped(place) as unpacked:
             layout, mark = _recognise(unpacked)
@@ -72,10 +104,49 @@ def load_graph(
         raise InputError(str(error), path) from error
 
 
-def _recognise(path: Path) -> tuple[_Layout, Path]:
+def would_spoil(file: Path, path: PathLike) -> bool:
+    """Whether writing this file, by whatever name or link, would change what `load_graph(path)` reads."""
+    place = _located(path, None)[0]
+    if same_file(file, place):
+        return True
+    try:
+        layout, mark = _recognise(place)
+    except (InputError, OSError):  # a .zip file, or nothing that can be read
+        return False
+    target = file.resolve()
+    for part in map(mark.parent.joinpath, layout.parts):
+        if same_file(part.parent, target.parent) and fnmatchcase(target.name.lower(), part.name):
+            return True
+        members = (member for member in part.parent.glob("*") if fnmatchcase(member.name.lower(), part.name))
+        if any(same_file(file, member) for member in members):
+            return True
+    try:
+        return same_file(file, mark) or _recognise(place, target) != (layout, mark)
+    except InputError:
+        return True
+
+
+def _located(path: PathLike, task: str | int | None) -> tuple[Path, str | int | None]:
+    """The place on disk, and the task, which the path may give as ``#TASK``."""
+    place = as_path(path).expanduser()
+    if task is None and "#" in place.name and not place.exists():
+        name, _, task = place.name.partition("#")
+        place = place.parent / name
+    return place, task
+
+
+def _recognise(path: Path, planned: Path | None = None) -> tuple[_Layout, Path]:
+    """The layout and the file that marks it, as they would be once the file `planned` exists."""
+
+    def listing(place: Path) -> list[Path]:
+        files = set(place.iterdir())
+        if planned and same_file(planned.parent, place):
+            files.add(place / planned.name)
+        return sorted(file for file in files if not file.name.startswith("."))
+
     path.stat()  # a missing path gets the system's own words
     places = [place for place in (path, path / "raw") if place.is_dir()]
-    listings = [sorted(file for file in place.iterdir() if not file.name.startswith(".")) for place in places]
+    listings = list(map(listing, places))
     for files in listings or [[path]]:
         for layout in _LAYOUTS:
             found = [file for file in files if any(map(Path(file.name.lower()).match, layout.marks))]
@@ -85,7 +156,7 @@ def _recognise(path: Path) -> tuple[_Layout, Path]:
                 )
             if found:
                 return layout, found[0]
-    if (listed := path / f"{path.name}.txt").is_file():
+    if (listed := path / f"{path.absolute().name}.txt").is_file():
         return _GRAPH_LIST, listed
     expected = "; ".join(layout.told for layout in (*_LAYOUTS, _GRAPH_LIST))
     if not listings:

@@ -9,14 +9,14 @@ from axkit.arrays import Ints
 from axkit.data.atoms import ATOM_CODES, atom_features, from_pyg_codes
 from axkit.data.collection import offsets_of
 from axkit.data.collection_parts import constant_feature, task_labels
-from axkit.data.converters import as_array, pyg_weights, weight_name
+from axkit.data.converters import as_array, chosen_weight, pyg_weights
 from axkit.data.dataset import numbered
 from axkit.errors import InputError
 
 
 def arguments_of(dataset: Any, task: int | None, weight: str | None) -> dict[str, Any]:
     """The arguments of GraphCollection. Edges keep direction and weight, and duplicates add up."""
-    graphs = list(dataset) if hasattr(dataset, "__getitem__") else []
+    graphs = list(dataset) if hasattr(dataset, "__getitem__") and not hasattr(dataset, "keys") else []
     if not graphs or not all(hasattr(graph, "edge_index") for graph in graphs):
         raise InputError(f"expected a PyG data set or a list of Data, got {dataset!r:.60}")
     name = str(getattr(dataset, "name", "the collection"))
@@ -35,7 +35,7 @@ def arguments_of(dataset: Any, task: int | None, weight: str | None) -> dict[str
 def _adjacency(graphs: list[Any], offsets: Ints, weight: str | None) -> sparse.csr_array:
     # The largest graph decides: with one edge, a molecule's own `weight` would pass for that of the edge.
     weighted = [graph for graph in graphs if graph.edge_weight is not None]
-    name = weight_name(max(weighted or graphs, key=lambda graph: graph.num_edges), weight)
+    name = chosen_weight(max(weighted or graphs, key=lambda graph: graph.num_edges), weight)
     ends, values = [], []
     for index, graph in enumerate(graphs):
         edges = np.empty((2, 0), int) if graph.edge_index is None else as_array(graph.edge_index)

@@ -1,5 +1,6 @@
 """Training, validation and test targets."""
 
+from collections.abc import Mapping, Sized
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +19,10 @@ class Split(NamedTuple):
 
 def as_indices(chosen: Any, count: int, noun: str) -> Ints:
     """Checked indices, from one index, several, or a Boolean mask."""
-    array = np.atleast_1d(np.asarray(list(chosen) if isinstance(chosen, set | frozenset) else chosen))
+    try:
+        array = np.atleast_1d(np.asarray(list(chosen) if isinstance(chosen, set | frozenset) else chosen))
+    except ValueError as error:
+        raise InputError(f"expected {noun} indices, got {chosen!r:.60}") from error
     if array.dtype == bool and array.shape == (count,):
         return np.flatnonzero(array)
     if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
@@ -31,6 +35,8 @@ def as_indices(chosen: Any, count: int, noun: str) -> Ints:
 
 def checked_split(parts: Any, count: int, noun: str) -> Split:
     """A Split from three masks or index arrays."""
+    if not isinstance(parts, Sized) or isinstance(parts, str | Mapping):
+        raise InputError(f"expected a split as (train, validation, test), got {type(parts).__name__}")
     if len(parts) != len(Split._fields):
         raise InputError(f"a split has three parts (train, validation, test), got {len(parts)}")
     split = Split(*(read_only(np.unique(as_indices(part, count, noun))) for part in parts))

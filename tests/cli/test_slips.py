@@ -52,10 +52,11 @@ def test_an_interruption_says_how_to_go_on(cli, here, monkeypatch):
     assert (status, "same command" in err) == (130, True)
 
 
-def test_a_model_for_normalised_rows_warns_of_raw_ones(cli, here):
+def test_a_model_for_normalised_rows_refuses_raw_ones(cli, here):
     graph = axkit.load_graph(DATA)
     axkit.SGC.fit(graph.replace(features=graph.features / 3)).save("normalised.npz")
-    assert "made for real-valued features, and these are 0/1" in cli("explain", "normalised.npz", DATA)[2]
+    status, _, err = cli("explain", "normalised.npz", DATA)
+    assert (status, "for real-valued features, but these are 0/1" in err) == (2, True)
     axkit.SGC.fit(graph).save("raw.npz")
     assert "warning" not in cli("explain", "raw.npz", DATA)[2]
 
@@ -154,8 +155,6 @@ def test_a_small_column_is_not_drowned_by_a_large_one():
     graph = axkit.Graph(np.zeros((300, 300)), features, features[:, 1] > 0)
     test = graph.split.test
     assert np.mean(axkit.SGC.fit(graph).predict(graph)[test] == graph.labels[test]) > 0.9
-    with pytest.warns(UserWarning, match="'0' is far larger than '1'"):
-        axkit.train(graph, "gcn", epochs=1)
 
 
 def test_a_row_of_sums_is_no_node(here):

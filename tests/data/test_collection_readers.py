@@ -47,7 +47,7 @@ def test_tu(tmp_path):
     assert (found.class_names, found.labels.tolist()) == (("-1", "1"), [0, 1, 1])
     assert (found.feature_names, found.node_types.tolist()) == (("C", "N", "Cl"), [0, 1, 0, 1])
     assert load_graph(tmp_path, directed=True).n_edges == 3
-    assert load_graph(tmp_path, attributes=True).features.toarray()[:, 3].tolist() == [0.5, 1.5, 2.5, 3.5]
+    assert load_graph(tmp_path, attributes=True).features.toarray()[:, 0].tolist() == [0.5, 1.5, 2.5, 3.5]
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,8 @@ _ENTRY = re.compile(r"(-?[0-9]{1,9})\s+([A-Za-z][\w+-]*( [\w+-]+){0,2})")
 def read(edge_file: Path, directed: bool | None, *, attributes: bool = False) -> dict[str, Any]:
     """The collection of this _A.txt file. Graphs keep their ids, which count from 1.
 
-    Node labels become one-hot features. Node attributes follow them if asked for, or if there are no labels.
+    Node labels become one-hot features. Node attributes are read if asked for, or if there are no labels,
+    and come first, as in PyG.
     """
     prefix = edge_file.name[: -len("A.txt")]
 
@@ -66,8 +67,8 @@ def _with_attributes(nodes: dict[str, Any], numbers: Any) -> dict[str, Any]:
     blocks = [nodes["features"]] if nodes else []
     names = [f"attribute{column + 1}" for column in range(numbers.shape[1])]
     return nodes | {
-        "features": sparse.hstack([*blocks, sparse.csr_array(numbers)], format="csr"),
-        "feature_names": [*nodes.get("feature_names", []), *names],
+        "features": sparse.hstack([sparse.csr_array(numbers), *blocks], format="csr"),
+        "feature_names": [*names, *nodes.get("feature_names", [])],
     }
 
 
