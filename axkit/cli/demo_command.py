@@ -56,11 +56,16 @@ def demo(
             break
     print(verdict)
 
-    _step("5. Extract rules")
-    rules = extract_rules(model, graph)
+    _step("5. Extract the rules of AXSGC, which say what the explanations have in common")
+    reasons = extract_rules(model, graph, "axsgc")
+    reasons.save(output / "axsgc.dnf")
+    print(*reasons.score(graph, model).headline(), sep="\n")
+
+    _step("6. Extract rules that run without the model")
+    rules = extract_rules(model, graph, max_rules=24).as_ordered()
     rules.save(output / "rules.dnf")
     print(rules)
-    print(f"\nWrote data/, model.npz, explanations.npz and rules.dnf to {output}")
+    print(f"\nWrote data/, model.npz, explanations.npz, axsgc.dnf and rules.dnf to {output}")
 
 
 def _step(title: str) -> None:

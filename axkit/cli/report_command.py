@@ -28,7 +28,7 @@ def report(
         typer.Option(metavar="RULES", help="A rule file to show; may repeat. Default: extract some."),
     ] = None,
     domain: DomainName = "present",
-    margin: Margin = 0.0,
+    margin: Margin = None,
     time_limit: TimeLimit = None,
 ) -> None:
     """Write one HTML page with rules and drawn explanations."""
@@ -51,7 +51,7 @@ def draw(
     target: Annotated[str, typer.Argument(metavar="ID", help="The node or graph.")],
     output: Output,
     domain: DomainName = "present",
-    margin: Margin = 0.0,
+    margin: Margin = None,
 ) -> None:
     """Draw one explanation as .png, .svg or .pdf."""
     from axkit.reasoning.abduction import explain

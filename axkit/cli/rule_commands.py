@@ -48,16 +48,16 @@ def rules(
     data: DataPath,
     output: Output,
     kind: Annotated[
-        str | None, typer.Option(help="axsgc (default; needs the model to run), grounded or scorecard.")
-    ] = None,
+        str, typer.Option(help="grounded, scorecard, or axsgc (which needs the model to run).")
+    ] = "grounded",
     max_rules: Annotated[int, typer.Option(help="The most rules in a DNF.")] = 64,
     max_terms: Annotated[int, typer.Option(help="The most weights in a scorecard.")] = 300,
     precision: Annotated[
-        float | None, typer.Option(help="Let a scorecard abstain to reach this precision, such as 0.99.")
+        float | None, typer.Option(help="Let a scorecard abstain until it agrees this often with the model.")
     ] = None,
     ordered: Ordered = False,
     domain: DomainName = "present",
-    margin: Margin = 0.0,
+    margin: Margin = None,
     seed: Seed = 0,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
@@ -83,7 +83,11 @@ def rules(
         found = found.as_ordered() if ordered else found
         found.save(output)
     held_out = found.held_out
-    show(str(found), held_out.as_dict() if held_out else {"summary": found.summary}, as_json)
+    show(
+        str(found),
+        held_out.as_dict() if held_out else {"summary": found.summary, "caveat": found.header.caveat},
+        as_json,
+    )
     shorter = "; --ordered writes the same function with far fewer conditions"
     hint = shorter * (found.kind != "scorecard" and not ordered and found.size > 4 * len(found))
     note(f"Fitted on {found.header.fitted}. Wrote {output}{hint}")
@@ -133,7 +137,9 @@ def apply(
     text += f"; no rule fires on {uncovered:,}" * bool(
         uncovered
     ) + ". The rules concern a student model." * bool(student)
-    show(text, {"count": count, "uncovered": uncovered, "student_of": student}, as_json)
+    caveat = rule_set.header.caveat
+    facts = {"count": count, "uncovered": uncovered, "student_of": student, "caveat": caveat}
+    show(text + f"\n{caveat}" * bool(caveat), facts, as_json)
     note(f"Wrote {output}" + "; --why adds the values that decided" * (not why))
 
 

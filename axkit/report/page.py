@@ -22,8 +22,8 @@ from axkit.report.charts import fidelity_curve, hop_weight_bars
 from axkit.report.drawings import draw
 from axkit.report.pictures import data_uri
 from axkit.rules.extraction import extract_rules
-from axkit.rules.ruleset import RuleSet
-from axkit.rules.scores import Score, percent
+from axkit.rules.ruleset import RuleSet, checked_rules
+from axkit.rules.scores import MEANINGS, Score, percent
 from axkit.text import brief
 
 try:
@@ -42,6 +42,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters["percent"] = percent
+_TEMPLATES.globals["meanings"] = MEANINGS
 
 
 class Report:
@@ -49,7 +50,7 @@ class Report:
 
     def __init__(self, title: str, **sections: Any) -> None:
         self.title = title
-        empty: dict[str, Any] = {"facts": [], "rule_sets": [], "cases": [], "figures": []}
+        empty: dict[str, Any] = {"caveat": "", "facts": [], "rule_sets": [], "cases": [], "figures": []}
         self.html = _TEMPLATES.get_template("page.html").render(
             empty | sections, title=title, version=__version__
         )
@@ -73,7 +74,7 @@ def make_report(
     nodes: Any = None,
     rules: RuleSet | Sequence[RuleSet] | None = None,
     domain: str | Domain = "present",
-    margin: float = 0.0,
+    margin: float | None = None,
     time_limit: float | None = None,
 ) -> Report:
     """A page with the model's rules, and some explanations drawn and verified.
@@ -91,12 +92,16 @@ def make_report(
     explanations = explain(model, graph, targets, domain=domain, margin=margin, time_limit=time_limit)
     cases = [_case(explanation, time_limit) for explanation in explanations]
     if rules is None:
-        rules = extract_rules(model, graph, domain=domain, margin=margin)
-        rules = rules.as_ordered() if rules.kind == "grounded" else rules  # its DNF is too long to read
-    rule_sets = [rules] if isinstance(rules, RuleSet) else rules
+        rules = extract_rules(model, graph, domain=domain, margin=margin).as_ordered()  # the shorter form
+    rule_sets = list(map(checked_rules, rules if isinstance(rules, list | tuple) else [rules]))
     return Report(
         f"{model.title or type(model).__name__} on {'/'.join(Path(graph.name).parts[-2:])}",
-        facts=[repr(model)[1:-1], repr(graph)[1:-1], *student_note(lowering, targets)],
+        caveat=model.caveat,
+        facts=[
+            repr(model)[1:-1].removesuffix(f". {model.caveat}"),
+            repr(graph)[1:-1],
+            *student_note(lowering, targets),
+        ],
         rule_sets=[_rule_set(each, _score(each, model, graph)) for each in rule_sets],
         cases=cases,
         figures=list(_model_figures(model)),
@@ -109,8 +114,11 @@ def _examples(graph: Any, predictions: Ints) -> Ints:
     return pool[first[np.argsort(-counts, kind="stable")[:_USUAL_NODES]]]
 
 
-def _score(rules: RuleSet, model: Model, graph: Any) -> Score:
+def _score(rules: RuleSet, model: Model, graph: Any) -> Score | None:
     """The score from extraction, which has the refitted curve, if it is of this model and graph."""
+    seen = rules.header.seen and rules.header.seen.mask(graph)
+    if seen is not None and seen.all():
+        return None  # nothing is held out
     same = (
         rules.trial
         and rules.header.model == model.fingerprint
@@ -134,8 +142,11 @@ def _rule_set(rules: RuleSet, score: Score | None) -> dict[str, Any]:
     ]
     if score and not rules.ordered:
         rows.sort(key=lambda row: (row["class"], -row["score"].support))
-    curve = data_uri(fidelity_curve(score)) if score and len(score.curve) > 1 else None
-    return {"rules": rules, "score": score, "curve": curve, "rows": rows}
+    curve = (
+        data_uri(fidelity_curve(score)) if score and len(score.curve) > 1 and not score.is_trivial else None
+    )
+    doubts = score.doubts if score else list(filter(None, [rules.header.caveat]))
+    return {"rules": rules, "score": score, "doubts": doubts, "curve": curve, "rows": rows, "brief": classes}
 
 
 def _case(explanation: Explanation, time_limit: float | None = None) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from axkit.arrays import Floats
 from axkit.errors import InputError
 from axkit.rules.quantities import Count, Kept, Near, Own, Quantity
+from axkit.rules.rounding import cut_at
 from axkit.rules.substructures import Nodes
 from axkit.rules.tokens import Tokens, numeral
 
@@ -25,15 +27,6 @@ def parse_quantity(tokens: Tokens) -> Quantity:
     quantity = kind.parse(tokens)
     tokens.expect(")")
     return quantity
-
-
-def tolerance(size: float) -> float:
-    """How close to a number of this size counts as equal to it.
-
-    Propagated values often equal a round threshold such as 0.25 in exact arithmetic, and then rounding
-    would decide. So the real cut lies this far to one side, where no such values gather.
-    """
-    return 1e-9 * abs(size) or 1e-12
 
 
 @dataclass(frozen=True)
@@ -69,15 +62,29 @@ class Condition:
         """Whether the condition holds above its cut, and not below."""
         return self.operator in (">=", ">")
 
-    @property
+    @cached_property
     def cut(self) -> float:
         """Where the truth changes. Every engine tests ``value >= cut``."""
         if self.quantity.scale != "real":
             return self.threshold
-        return self.threshold + tolerance(self.threshold) * (-1 if self.operator in (">=", "<") else 1)
+        return cut_at(self.threshold, reached=self.operator in (">=", "<"))
 
     def holds(self, values: Mapping[Quantity, Any]) -> NDArray[np.bool_]:
         return (values[self.quantity] >= self.cut) == self.above
+
+    def shown(self, value: float) -> str:
+        """A value with enough digits to show on which side of the threshold it lies."""
+        if float(value).is_integer() and abs(value) < 1e16:
+            return numeral(value)
+        texts = (f"{value:.{digits}g}" for digits in range(4, 18))
+        return next(text for text in texts if self._side(float(text)) == self._side(value))
+
+    def _side(self, value: float) -> int:
+        return sum(value >= cut for cut in self._cuts)
+
+    @cached_property
+    def _cuts(self) -> list[float]:
+        return [cut_at(self.threshold, reached=reached) for reached in (True, False)]
 
     def __invert__(self) -> "Condition":
         return Condition(self.quantity, _OPPOSITES[self.operator], self.threshold)

@@ -11,7 +11,7 @@ from axkit.errors import InputError
 from axkit.rules.conditions import Condition, Rule
 from axkit.rules.dnf import Dnf
 from axkit.rules.logic import Encoding
-from axkit.rules.ruleset import RuleSet
+from axkit.rules.ruleset import RuleSet, checked_rules
 from axkit.rules.writing import rule_line
 from axkit.text import counted, plain
 
@@ -104,7 +104,7 @@ class _Side:
 def difference(first: RuleSet, second: RuleSet, graph: Any, model: "Model | None") -> Difference:
     """See `RuleSet.diff`."""
     encoding, sides = Encoding(), []
-    for rules in (first, second):
+    for rules in map(checked_rules, (first, second)):
         if not isinstance(rules, Dnf):
             raise InputError("only DNF rules can be compared by logic, and this is a scorecard", rules.source)
         sides.append(_Side(rules, encoding))

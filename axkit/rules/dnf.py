@@ -46,9 +46,7 @@ class Dnf(RuleSet[Rule]):
 
     def reasons(self, view: View) -> list[str]:
         values = view.values(self.quantities)
-        texts = [
-            [(str(c), c.quantity) for c in rule.conditions[: REASON_CONDITIONS + 1]] for rule in self.rules
-        ]
+        texts = [[(str(c), c) for c in rule.conditions[: REASON_CONDITIONS + 1]] for rule in self.rules]
 
         def reason(row: int, position: int) -> str:
             if position < 0:
@@ -56,8 +54,8 @@ class Dnf(RuleSet[Rule]):
             if not (size := self.rules[position].size):
                 return "no earlier rule fires" if self.ordered else "always"
             parts = [
-                text + f" (is {values[quantity][row]:.4g})" * (quantity.scale != "flag")
-                for text, quantity in texts[position]
+                text + f" (is {c.shown(values[c.quantity][row])})" * (c.quantity.scale != "flag")
+                for text, c in texts[position]
             ]
             return first_few(parts + [""] * (size - len(parts)), REASON_CONDITIONS)
 

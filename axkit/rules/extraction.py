@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 from importlib import import_module
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from axkit.arrays import Ints
+from axkit.data.contract import ROW_NORMALISED, Contract
 from axkit.data.dataset import numbered
 from axkit.data.propagation import Propagation
 from axkit.errors import InputError
@@ -17,9 +18,10 @@ from axkit.models.domains import Domain, as_domain
 from axkit.models.linear import LinearModel
 from axkit.models.relu import ReluModel
 from axkit.reasoning.running import running
-from axkit.rules.header import KINDS, Header, Seen
+from axkit.rules.header import FEATURES, KINDS, Header, Seen
+from axkit.rules.rare import sparing_sample
 from axkit.rules.ruleset import RuleSet
-from axkit.rules.scoring import Trial, sampled
+from axkit.rules.scoring import Trial
 from axkit.rules.view import View
 from axkit.text import counted
 
@@ -30,14 +32,14 @@ MAX_TERMS = 2_000
 def extract_rules(
     model: Model,
     graph: Any,
-    kind: str | None = None,
+    kind: str | None = "grounded",
     *,
     nodes: Any = None,
     max_rules: int = 64,
     max_terms: int = 300,
     precision: float | None = None,
     domain: str | Domain = "present",
-    margin: float = 0.0,
+    margin: float | None = None,
     seed: int = 0,
     client: Any = None,
 ) -> RuleSet:
@@ -45,25 +47,24 @@ def extract_rules(
 
     Parameters
     ----------
-    kind : "axsgc" is a DNF over what the model's explanations hold, and needs the model to run.
-        "grounded" is a DNF over the data. "scorecard" is a short weighted sum for each class.
-        The default is "axsgc", and "grounded" at head scope or in the rows domain.
+    kind : "grounded" is a DNF over the data. "scorecard" is a short weighted sum for each class.
+        "axsgc" is a DNF over what the model's explanations hold, and needs the model to run.
     nodes : the targets that the rules may be fitted and tuned on; by default all but the test split.
-        Of very many, a sample is taken.
+        Of very many, a sample is taken, which spares rare classes.
     max_rules : the most conjunctions in a DNF
     max_terms : the most weights in a scorecard
     precision : a scorecard abstains on close calls until it agrees this often with the model
     domain, margin : those of the explanations, as in `axkit.explain`
     client : a Dask client, on which the explanations are then computed
     """
-    kind = kind or ("axsgc" if _names_features(checked_model(model), as_domain(domain)) else "grounded")
-    _check_options(kind, max_rules, max_terms, precision)
-    bound = model.bind(graph)
+    kind = kind or "grounded"
+    _check_options(kind, max_rules, max_terms, precision, seed)
+    bound = checked_model(model).bind(graph)
     if bound.noun == "graph" and kind != "grounded":
         raise InputError(f"rules for a graph classifier are grounded, not {kind}")
     learner = import_module(f"axkit.rules.learners.{kind if bound.noun == 'node' else 'substructures'}")
     pool = _pool(bound, nodes)
-    fitted = sampled(pool, learner.MOST_FITTED, seed)
+    fitted = sparing_sample(pool, model.predict(bound)[pool], learner.MOST_FITTED, seed)
     header = replace(
         _header(model, bound, kind, as_domain(domain), margin),
         fitted=f"a sample of {len(fitted):,} of " * (len(fitted) < len(pool))
@@ -80,16 +81,18 @@ def extract_rules(
     return rules
 
 
-def _check_options(kind: str, max_rules: int, max_terms: int, precision: float | None) -> None:
+def _check_options(kind: str, max_rules: int, max_terms: int, precision: float | None, seed: int) -> None:
     if kind not in KINDS:
-        raise InputError(f"unknown kind {kind!r}; expected axsgc, grounded or scorecard")
+        raise InputError(f"unknown kind {kind!r}; expected grounded, scorecard or axsgc")
     for name, value, most in (("max_rules", max_rules, MAX_RULES), ("max_terms", max_terms, MAX_TERMS)):
         if not isinstance(value, Integral) or not 1 <= value <= most:
             raise InputError(f"{name} must be a whole number from 1 to {most:,}, got {value!r}")
     if precision is not None and kind != "scorecard":
         raise InputError(f"only a scorecard abstains to reach a precision; the kind is {kind}")
-    if precision is not None and not 0 < precision < 1:
-        raise InputError(f"precision must be a share between 0 and 1, such as 0.99, got {precision}")
+    if precision is not None and not (isinstance(precision, Real) and 0 < precision < 1):
+        raise InputError(f"precision must be a share between 0 and 1, such as 0.99, got {precision!r}")
+    if not isinstance(seed, Integral) or not 0 <= seed < 2**32:
+        raise InputError(f"seed must be a whole number from 0 to {2**32 - 1:,}, got {seed!r}")
 
 
 def _names_features(model: Model, domain: Domain) -> bool:
@@ -119,7 +122,7 @@ def _propagation(model: Model, data: Any) -> Propagation:
     return replace(model.propagation, normalize=True) if averages else model.propagation
 
 
-def _header(model: Model, data: Any, kind: str, domain: Domain, margin: float) -> Header:
+def _header(model: Model, data: Any, kind: str, domain: Domain, margin: float | None) -> Header:
     header = Header(
         kind=kind,
         class_names=model.class_names,
@@ -127,6 +130,7 @@ def _header(model: Model, data: Any, kind: str, domain: Domain, margin: float) -
         columns=data.n_features if data.feature_names == numbered(data.n_features) else None,
         model=model.fingerprint,
         student_of=model.student_of,
+        caveat=model.caveat or None,
     )
     if data.noun != "node":
         return header
@@ -139,13 +143,19 @@ def _header(model: Model, data: Any, kind: str, domain: Domain, margin: float) -
             "axsgc rules need explanations made of features, which those at head scope or in the rows domain "
             "are not; ask for grounded or scorecard rules"
         )
+    lowering = model.lower(data, domain, margin) if _names_features(model, domain) else None
+    given = Contract.of(data)
+    normalised = model.contract.features == ROW_NORMALISED  # rows may have lost features since
+    features = ROW_NORMALISED if normalised else given.features or model.contract.features
+    words = {meaning: word for word, meaning in FEATURES.items() if meaning}
     return replace(
         header,
-        features="binarized" if model.binarize else "boolean" if data.is_boolean else "real",
+        features="binarized" if model.binarize else words.get(features or "", "any"),
         directed=model.directed or data.is_directed,
+        weighted=model.contract.weighted if given.weighted is None else given.weighted,
         propagation=_propagation(model, data),
         hop_weights=_hop_weights(model),
         domain=str(domain),
-        margin=float(margin),
-        method=model.lower(data, domain, margin).method if kind == "axsgc" else None,
+        margin=lowering.margin if lowering else 0.0,
+        method=lowering.method if lowering and kind == "axsgc" else None,
     )

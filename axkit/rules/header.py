@@ -9,14 +9,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from axkit.arrays import Ints, fingerprint
+from axkit.data.contract import BOOLEAN, NOT_BOOLEAN, REAL, ROW_NORMALISED, Contract
 from axkit.data.dataset import Dataset
 from axkit.data.graph import Graph
 from axkit.data.propagation import Propagation
 from axkit.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 KINDS = ("axsgc", "grounded", "scorecard")
-FEATURES = ("boolean", "binarized", "real", "any")
+#: Each word of the 'features' line, and what it asks of the data.
+FEATURES = {
+    "boolean": BOOLEAN,
+    "normalized": ROW_NORMALISED,
+    "unnormalized": REAL,
+    "real": NOT_BOOLEAN,
+    "binarized": None,
+    "any": None,
+}
 MAX_HOPS = 1000
 
 
@@ -64,15 +73,21 @@ class Header:
     features: str = "any"  # one of FEATURES
     columns: int | None = None  # how many features there must be, where they have only numbers for names
     directed: bool = False
+    weighted: bool | None = None  # None for either
     propagation: Propagation = field(default_factory=Propagation)
     hop_weights: tuple[float, ...] = (0.0, 0.0, 1.0)  # near() is the sum of hop_weights[k] S^k X
     model: str | None = None  # the fingerprint
     student_of: str | None = None
+    caveat: str | None = None  # the model's
     domain: str = "present"  # with margin and method, settles which AXp kept() speaks of
     margin: float = 0.0
     method: str | None = None
     fitted: str | None = None  # on what, in words
     seen: Seen | None = None
+
+    @property
+    def contract(self) -> Contract:
+        return Contract(directed=self.directed, weighted=self.weighted, features=FEATURES[self.features])
 
     def admit(self, data: Any) -> Any:
         """The data as the rules read them. Data that break the contract are refused."""
@@ -83,16 +98,5 @@ class Header:
             raise InputError(cause, data.name)
         if not isinstance(data, Graph):
             return data
-        if not self.directed and data.is_directed:
-            raise _breach("undirected edges, but these are directed", "edges: directed", data)
-        if self.features == "boolean" and not data.is_boolean:
-            raise _breach("0/1 features, but these have other values", "features: binarized", data)
-        if self.features == "real" and data.is_boolean and data.features.nnz:
-            raise _breach("real-valued features, but these are all 0 or 1", "features: any", data)
+        self.contract.check(data, "the rules are", "to run them anyway, edit the contract in their header")
         return data.binarized() if self.features == "binarized" else data
-
-
-def _breach(what: str, line: str, data: Dataset) -> InputError:
-    return InputError(
-        f"the rules are for {what}; to run them anyway, put '{line}' in their header", data.name
-    )

@@ -19,6 +19,7 @@ from axkit.rules.tokens import Tokens
 
 T = TypeVar("T")
 _HEADER_LINE = re.compile(r"\s*(\w+)\s*:(.*)", re.DOTALL)
+_WEIGHTS = {"any": None, "required": True, "none": False}
 _CONTINUES = re.compile(r"\s*(and\b|[-+])", re.IGNORECASE)
 
 
@@ -65,8 +66,8 @@ def _placed(path: PathLike | None, line: int | None) -> Iterator[None]:
 def _check_version(tokens: Tokens) -> None:
     if not (tokens.take("axkit") and tokens.take("rules")):
         raise InputError(f"a rule file starts with the line 'axkit rules {FORMAT_VERSION}'")
-    if (version := tokens.number("the format version")) != FORMAT_VERSION:
-        raise InputError(f"the format version is {version:g}, and this axkit reads {FORMAT_VERSION}")
+    if (version := tokens.number("the format version")) not in range(1, FORMAT_VERSION + 1):
+        raise InputError(f"the format version is {version:g}, and this axkit reads up to {FORMAT_VERSION}")
     tokens.end()
 
 
@@ -118,11 +119,12 @@ _SETTINGS: dict[str, tuple[str, Callable[[Tokens], Any]]] = {
     "features": ("features", lambda tokens: tokens.expect(*FEATURES)),
     "columns": ("columns", lambda tokens: tokens.whole("the number of columns", 2**31)),
     "edges": ("directed", lambda tokens: tokens.expect("undirected", "directed") == "directed"),
+    "weights": ("weighted", lambda tokens: _WEIGHTS[tokens.expect(*_WEIGHTS)]),
     "propagation": ("propagation", _propagation),
     "hop_weights": ("hop_weights", _hop_weights),
     "seen": ("seen", lambda tokens: Seen(_text(tokens), _text(tokens))),
     **{key: (key, _not_negative) for key in ("margin", "lead")},
-    **{key: (key, _text) for key in ("model", "student_of", "domain", "method", "fitted")},
+    **{key: (key, _text) for key in ("model", "student_of", "caveat", "domain", "method", "fitted")},
 }
 
 

@@ -4,9 +4,11 @@ To add one, subclass `Quantity` as a frozen dataclass and list it in `conditions
 scoring, logic and the exports that only print then handle it.
 """
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar, Literal, Self
 
 import numpy as np
@@ -16,6 +18,7 @@ from axkit.arrays import Floats
 from axkit.errors import InputError
 from axkit.rules.header import MAX_HOPS, Header
 from axkit.rules.neighbourhoods import chunks, shells
+from axkit.rules.rounding import settled, with_decimals
 from axkit.rules.tokens import Tokens, numeral
 from axkit.rules.view import View
 from axkit.text import quoted
@@ -64,44 +67,73 @@ class WeightedSum(Quantity):
     """A weighted sum of features. The order of the terms is only for reading."""
 
     terms: tuple[Term, ...]
+    centres: tuple[Term, ...] = ()  # what is first subtracted from some features, at every node
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, type(self)) and set(self.terms) == set(other.terms)
+        return isinstance(other, type(self)) and self._parts == other._parts
 
     def __hash__(self) -> int:
-        return hash(frozenset(self.terms))
+        return hash(self._parts)
+
+    @cached_property
+    def _parts(self) -> Hashable:
+        return frozenset(self.terms), frozenset(self.centres)
 
     @classmethod
     def parse(cls, tokens: Tokens) -> Self:
         weights: dict[str, float] = {}
+        centres = []
         sign = tokens.take("+", "-") or "+"
         while sign:
             weight = tokens.number() if tokens.at("number") else 1.0
             tokens.take("*")
+            centred = tokens.take("(")
             if (name := tokens.name("a feature")) in weights:
                 raise InputError(f"feature {name!r} stands twice in one sum")
+            if centred:
+                centres.append((name, (1 if tokens.expect("-", "+") == "-" else -1) * tokens.number()))
+                tokens.expect(")")
             weights[name] = -weight if sign == "-" else weight
             sign = tokens.take("+", "-") or ""
-        return cls(tuple(weights.items()))
+        return cls(tuple(weights.items()), tuple(centres))
 
-    def arguments(self) -> str:
-        return signed_sum([(quoted(name), weight) for name, weight in self.terms])
+    def arguments(self, spelt: Callable[[str], str] = quoted, times: str = " * ") -> str:
+        texts = {name: spelt(name) for name in self.features}
+        for name, centre in self.centres:
+            texts[name] = f"({texts[name]} {'+' if centre < 0 else '-'} {numeral(abs(centre))})"
+        return signed_sum([(texts[name], weight) for name, weight in self.terms], times)
 
     @property
     def features(self) -> tuple[str, ...]:
         return tuple(name for name, _ in self.terms)
 
+    @property
+    def constant(self) -> float:
+        """What the centres add to the sum at every node."""
+        weights = dict(self.terms)
+        return -math.fsum(weights[name] * centre for name, centre in self.centres)
+
+    def part(self, terms: Iterable[Term]) -> Self:
+        """The sum of some of the terms, with their centres."""
+        kept = dict(terms)
+        return type(self)(tuple(kept.items()), tuple(each for each in self.centres if each[0] in kept))
+
     @staticmethod
-    def at_every_node(sums: Sequence["WeightedSum"], view: View) -> sparse.csr_array:
-        """Each sum over each node's own features."""
-        weights = sparse.dok_array((view.data.n_features, len(sums)))
+    def at_every_node(sums: Sequence["WeightedSum"], view: View) -> tuple[sparse.csr_array, sparse.csr_array]:
+        """Each sum over each node's own features, and the total size of its terms."""
+        named = dict.fromkeys(name for quantity in sums for name in quantity.features)
+        rows = {name: row for row, name in enumerate(named)}
+        weights = sparse.dok_array((len(rows) + 1, len(sums)))
         for index, quantity in enumerate(sums):
+            weights[len(rows), index] = quantity.constant
             for name, weight in quantity.terms:
-                weights[view.columns[name], index] = weight
-        return view.data.features @ weights.tocsr()
+                weights[rows[name], index] = weight
+        features = with_decimals(view.data.features[:, [view.columns[name] for name in rows]])
+        features = sparse.hstack([features, sparse.csr_array(np.ones((features.shape[0], 1)))], format="csr")
+        return features @ weights.tocsr(), abs(features) @ abs(weights.tocsr())
 
 
-def signed_sum(terms: Sequence[tuple[str, float]], times: str = " * ") -> str:
+def signed_sum(terms: Sequence[tuple[str, float]], times: str) -> str:
     """``a - 2 * b``, from texts and their weights."""
     text = " ".join(
         f"{'-' if weight < 0 else '+'} {(numeral(abs(weight)) + times) * (abs(weight) != 1)}{name}"
@@ -117,7 +149,7 @@ class Own(WeightedSum):
 
     @classmethod
     def evaluate(cls, quantities: Sequence[Self], view: View) -> Floats:
-        return cls.at_every_node(quantities, view)[view.targets].toarray()
+        return settled(*(each[view.targets].toarray() for each in cls.at_every_node(quantities, view)))
 
 
 class Near(WeightedSum):
@@ -127,7 +159,8 @@ class Near(WeightedSum):
 
     @classmethod
     def evaluate(cls, quantities: Sequence[Self], view: View) -> Floats:
-        return view.propagate(cls.at_every_node(quantities, view))
+        sums, sizes = cls.at_every_node(quantities, view)
+        return settled(view.propagate(sums), view.propagate_sizes(sizes))
 
     def meaning(self, header: Header) -> Hashable:
         return super().meaning(header), header.propagation, header.hop_weights

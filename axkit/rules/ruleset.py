@@ -71,6 +71,10 @@ class RuleSet(Displayed, ABC, Generic[R]):
 
     def view(self, graph: Any, model: "Model | None" = None, nodes: Any = None) -> View:
         """The data as the rules read them, once they meet the contract and have every feature."""
+        if model is not None:
+            from axkit.models.base import checked_model
+
+            checked_model(model)
         view = View(self.header, graph, nodes, model)
         for rule in self.rules:
             for name in (name for quantity in rule.quantities for name in quantity.features):
@@ -96,7 +100,7 @@ class RuleSet(Displayed, ABC, Generic[R]):
         return self.classes(self.deciding(self.view(graph, model)))
 
     def score(self, graph: Any, model: "Model | None" = None, *, nodes: Any = None) -> "Score":
-        """Measure the rules against the model, or without one against the labels.
+        """Measure the rules against the model, if one is given, and against the labels.
 
         By default on the targets that neither fitting nor tuning saw.
         """
@@ -154,14 +158,26 @@ class RuleSet(Displayed, ABC, Generic[R]):
 
     def __str__(self) -> str:
         score = self.held_out
-        return self.summary if score is None else str(score)
+        return "\n".join(filter(None, [self.summary, self.header.caveat])) if score is None else str(score)
 
     def __repr__(self) -> str:
         score = self.held_out
-        fidelity = "" if score is None else f", held-out fidelity {score.fidelity:.1%}"
-        if score is not None and score.raw_fidelity is not None:
-            fidelity += f" on AXp predicates and {score.raw_fidelity:.1%} on raw data"
-        return f"<{self.summary}{fidelity}{', of a student' * bool(self.header.student_of)}>"
+        fidelity = ""
+        if score is not None and not score.is_trivial:
+            fidelity = f", held-out fidelity {score.fidelity:.1%}"
+            if score.raw_fidelity is not None:
+                fidelity += f" on AXp predicates and {score.raw_fidelity:.1%} on raw data"
+            fidelity += f" (majority class {score.majority:.1%})"
+        doubts = " ".join(score.doubts if score else [self.header.caveat or ""])
+        student = ", of a student" * bool(self.header.student_of)
+        return f"<{self.summary}{fidelity}{student}{f'. {doubts}' * bool(doubts)}>"
+
+
+def checked_rules(rules: Any) -> RuleSet:
+    """The rules, if they are a rule set."""
+    if not isinstance(rules, RuleSet):
+        raise InputError(f"expected a rule set, got {type(rules).__name__}; axkit.load_rules reads a file")
+    return rules
 
 
 def budgets(most: int, least: int) -> list[int]:

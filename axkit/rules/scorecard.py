@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from axkit.arrays import Floats
 from axkit.files import PathLike
-from axkit.rules.conditions import Card, tolerance
+from axkit.rules.conditions import Card
 from axkit.rules.header import Header
 from axkit.rules.quantities import Near
+from axkit.rules.rounding import MOST_TOLERANCE, TIE
 from axkit.rules.ruleset import RuleSet, budgets
 from axkit.rules.tokens import numeral
 from axkit.rules.view import View
@@ -31,11 +32,6 @@ class Scorecard(RuleSet[Card]):
         super().__init__(header, rules, source)
         self.lead = lead
 
-    @property
-    def cut(self) -> float:
-        """What every engine compares the lead with, a hair under `lead` so that rounding breaks no tie."""
-        return self.lead - tolerance(max([self.lead, *(abs(card.base) for card in self.rules)]))
-
     def scores(self, view: View) -> Floats:
         """Cards x targets."""
         values = view.values(self.quantities)
@@ -48,12 +44,13 @@ class Scorecard(RuleSet[Card]):
         return scores - np.where(scores == best, second, best)
 
     def fired(self, view: View) -> NDArray[np.bool_]:
-        enough = self.leads(view) >= self.cut
+        slack = np.minimum(TIE * abs(self.scores(view)).sum(axis=0), MOST_TOLERANCE)
+        enough = self.leads(view) >= self.lead - slack
         return enough & (enough.cumsum(axis=0) == 1)
 
     def _term_values(self, card: Card, view: View) -> Floats:
         """Targets x terms: the points that each term brings."""
-        return Near.evaluate([Near((term,)) for term in card.points.terms], view)
+        return Near.evaluate([card.points.part([term]) for term in card.points.terms], view)
 
     def reasons(self, view: View) -> list[str]:
         leads, deciding = self.leads(view).max(axis=0), self.deciding(view)
@@ -75,7 +72,7 @@ class Scorecard(RuleSet[Card]):
         def cut_to(budget: int) -> Iterable[Card]:
             for card, own in zip(self.rules, by_card, strict=True):
                 terms = (term for term, rank in zip(card.points.terms, own, strict=True) if rank < budget)
-                yield replace(card, points=Near(tuple(terms)))
+                yield replace(card, points=card.points.part(terms))
 
         return [
             Scorecard(self.header, cut_to(budget), lead=self.lead) for budget in budgets(self.size, 8)[:-1]

@@ -1,6 +1,6 @@
 """Measuring rules on targets that had no part in making them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from axkit.arrays import Ints
 from axkit.errors import InputError, some, warn
 from axkit.rules.dnf import Dnf
 from axkit.rules.ruleset import RuleSet
-from axkit.rules.scores import WEAK_BELOW, CurvePoint, RuleScore, Score
+from axkit.rules.scores import WEAK_BELOW, ClassScore, CurvePoint, RuleScore, Score
 from axkit.text import counted
 
 if TYPE_CHECKING:
@@ -81,6 +81,7 @@ class Trial:
         view = rules.view(data, model)
         targets, self.chosen = _chosen(rules, data, nodes)
         self._class_names, self._smaller = rules.class_names, smaller
+        self._caveat = (model and model.caveat) or rules.header.caveat
         labelled = data.labels is not None and data.labels[targets] >= 0
         if model is None:
             if rules.kind == "axsgc":
@@ -117,50 +118,79 @@ class Trial:
         index = {name: position for position, name in enumerate(self._class_names)}
         return np.array([*(index.get(name, _UNLISTED - i) for i, name in enumerate(names)), -1])[classes]
 
-    def _agreement(self, rules: RuleSet) -> float:
-        return float(np.mean(rules.classes(rules.deciding(self.view)) == self._right))
+    def _agreement(self, given: Any, among: Any = True) -> tuple[float | None, float | None]:
+        """How often these classes are the model's, and how often the labels, among some targets."""
+        among = np.broadcast_to(among, self._labels.shape)
+        fidelity = None if self._model is None else _share((given == self._model)[among])
+        return fidelity, _share((given == self._labels)[among & (self._labels != -1)])
 
-    def _rule_scores(self, rules: RuleSet, fired: NDArray[np.bool_]) -> tuple[RuleScore, ...]:
-        supports = fired.sum(axis=1)
-        rights = (fired & (rules.classes(np.arange(len(rules)))[:, None] == self._right)).sum(axis=1)
-        figures = zip(
-            rules, supports.tolist(), rights.tolist(), lower_bound(rights, supports).tolist(), strict=True
-        )
-        return tuple(
-            RuleScore(
-                r.id, r.class_name, str(r), r.size, n, k, k / n if n else None, bound, bound < WEAK_BELOW
+    def _given(self, rules: RuleSet) -> Ints:
+        return rules.classes(rules.deciding(self.view))
+
+    def _rule_scores(self, rules: RuleSet, fired: NDArray[np.bool_]) -> Iterator[RuleScore]:
+        for rule, label, fires in zip(rules, rules.classes(np.arange(len(rules))), fired, strict=True):
+            support, right = int(fires.sum()), int(np.sum(self._right[fires] == label))
+            (fidelity, precision), bound = self._agreement(label, fires), float(lower_bound(right, support))
+            yield RuleScore(
+                id=rule.id,
+                class_name=rule.class_name,
+                text=str(rule),
+                size=rule.size,
+                support=support,
+                fidelity=fidelity,
+                precision=precision,
+                right=right,
+                bound=bound,
+                weak=bound < WEAK_BELOW,
             )
-            for r, n, k, bound in figures
-        )
+
+    def _class_scores(self, given: Ints) -> Iterator[ClassScore]:
+        for label, name in enumerate(self._class_names):
+            modelled, labelled = self._model == label, self._labels == label
+            yield ClassScore(
+                name=name,
+                modelled=None if self._model is None else int(np.sum(modelled)),
+                fidelity=self._agreement(given, modelled)[0],
+                labelled=int(labelled.sum()),
+                recall=self._agreement(given, labelled)[1],
+                precision=self._agreement(given, given == label)[1],
+            )
 
     def score(self, rules: RuleSet) -> Score:
-        fired, given = rules.fired(self.view), rules.classes(rules.deciding(self.view))
-        agrees, labelled, has_model = given == self._right, self._labels != -1, self._model is not None
+        fired, given = rules.fired(self.view), self._given(rules)
+        agrees, has_model = given == self._right, self._model is not None
         raw = isinstance(rules, Dnf) and rules.kind == "axsgc" and rules.on_raw_data()
         smaller = [each.as_ordered() if rules.ordered else each for each in self._smaller]
         curve = {(len(each), each.size): each for each in [*(smaller or rules.shortened(self.view)), rules]}
         by_class = {name: _share(agrees[self._right == at]) for at, name in enumerate(rules.class_names)}
+        fidelity, accuracy = self._agreement(given)
+        covered_fidelity, precision = self._agreement(given, given >= 0)
         return Score(
             kind=rules.kind,
             summary=rules.summary,
             student_of=rules.header.student_of,
+            caveat=self._caveat,
             noun=rules.header.noun,
             count=len(given),
             chosen=self.chosen,
             reference="model" if has_model else "labels",
-            fidelity=_share(agrees) if has_model else None,
-            raw_fidelity=self._agreement(raw) if isinstance(raw, Dnf) else None,
+            fidelity=fidelity,
+            raw_fidelity=self._agreement(self._given(raw))[0] if isinstance(raw, Dnf) else None,
             majority=float(np.unique_counts(self._right).counts.max() / len(given)),
             by_class=by_class,
             balanced=_share(np.array([share for share in by_class.values() if share is not None])),
-            accuracy=_share((given == self._labels)[labelled]),
-            model_accuracy=_share((self._right == self._labels)[labelled]) if has_model else None,
+            accuracy=accuracy,
+            model_accuracy=self._agreement(self._model)[1] if has_model else None,
             coverage=float(np.mean(given >= 0)),
-            precision=_share(agrees[given >= 0]),
+            covered_fidelity=covered_fidelity,
+            precision=precision,
             conflicts=int(
                 (fired & (rules.classes(np.arange(len(rules)))[:, None] != given)).any(axis=0).sum()
             ),
-            rules=self._rule_scores(rules, fired),
-            curve=tuple(CurvePoint(*size, self._agreement(each)) for size, each in curve.items()),
+            classes=tuple(self._class_scores(given)),
+            rules=tuple(self._rule_scores(rules, fired)),
+            curve=tuple(
+                CurvePoint(*size, *self._agreement(self._given(each))) for size, each in curve.items()
+            ),
             refitted=bool(smaller),
         )

@@ -11,6 +11,7 @@ from axkit.arrays import Floats, Ints
 from axkit.errors import InputError
 from axkit.rules.header import Header
 from axkit.rules.neighbourhoods import Propagator, chunks, shells
+from axkit.rules.rounding import with_decimals
 
 if TYPE_CHECKING:
     from axkit.models.base import Model
@@ -60,7 +61,9 @@ class View:
     @cached_property
     def matrix(self) -> sparse.csr_array:
         """The propagation matrix S."""
-        return self.header.propagation.matrix(self.data)
+        weights = with_decimals(self.data.adjacency)
+        same = np.array_equal(weights.data, self.data.adjacency.data)
+        return self.header.propagation.matrix(self.data if same else self.data.replace(adjacency=weights))
 
     @cached_property
     def links(self) -> sparse.csr_array:
@@ -70,6 +73,13 @@ class View:
     @cached_property
     def propagate(self) -> Propagator:
         return Propagator(self.matrix, self.header.hop_weights, self.targets)
+
+    @cached_property
+    def propagate_sizes(self) -> Propagator:
+        """Like `propagate`, with nothing cancelling."""
+        if min(self.matrix.data.min(initial=0), *self.header.hop_weights) >= 0:
+            return self.propagate
+        return Propagator(abs(self.matrix), list(map(abs, self.header.hop_weights)), self.targets)
 
     @cached_property
     def kept(self) -> sparse.csc_array:

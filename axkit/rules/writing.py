@@ -54,12 +54,14 @@ def header_lines(header: Header) -> Iterator[str]:
     if header.noun == "node":
         rule = header.propagation
         yield f"edges: {'directed' if header.directed else 'undirected'}"
+        if header.weighted is not None:
+            yield f"weights: {'required' if header.weighted else 'none'}"
         ways = f"{'un' * (not rule.normalize)}normalized, {'reverse' if rule.reverse else 'forward'}"
         yield f"propagation: loops {rule.loops}, loop_weight {numeral(rule.loop_weight)}, {ways}"
         yield f"hop_weights: {', '.join(map(numeral, header.hop_weights))}"
     if header.kind == "axsgc":
         yield f"margin: {numeral(header.margin)}"
-    texts = [*["domain", "method"] * (header.kind == "axsgc"), "model", "student_of", "fitted"]
+    texts = [*["domain", "method"] * (header.kind == "axsgc"), "model", "student_of", "caveat", "fitted"]
     yield from (f"{key}: {quoted(value)}" for key in texts if (value := getattr(header, key)) is not None)
 
 

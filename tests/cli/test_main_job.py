@@ -93,8 +93,8 @@ def test_bad_input_gets_one_line_and_loses_nothing(cli, tmp_path, command, messa
 
 
 def test_the_demo_proves_refutes_and_writes_rules(cli, tmp_path):
-    status, out, _ = cli("demo", "-o", tmp_path)
-    assert status == 0
+    status, out, err = cli("demo", "-o", tmp_path)
+    assert (status, "warning" in (out + err).lower()) == (0, False)
     assert all(
         text in out for text in ("0 refuted", "NOT sufficient", "on AXp predicates", "read on raw data")
     )
@@ -102,6 +102,7 @@ def test_the_demo_proves_refutes_and_writes_rules(cli, tmp_path):
         "data",
         "model.npz",
         "explanations.npz",
+        "axsgc.dnf",
         "rules.dnf",
     }
 

@@ -23,7 +23,7 @@ def case():
         node_ids=[f"{name}{HOSTILE}" for name in graph.node_ids],
     )
     model = axkit.SGC.fit(graph)
-    return model, graph, axkit.extract_rules(model, graph)
+    return model, graph, axkit.extract_rules(model, graph, "axsgc")
 
 
 @pytest.fixture(scope="module")
@@ -60,6 +60,7 @@ def test_the_page_works_in_a_browser(case, browser, tmp_path):
     assert shown(".badge").count("proved sufficient") == 2
     assert {"scope input", "domain present"} <= set(shown(".badge"))
     assert len([tile for tile in shown(".tile") if "fidelity" in tile]) == 2
+    assert shown("th")[3:] == ["Support", "Fidelity", "At least", "Precision"]
     assert set(shown("td:nth-child(2)")) == set(graph.class_names)
 
     support = browser.find_elements("css selector", "th button")[3]
@@ -102,6 +103,7 @@ def test_too_many_nodes_are_refused():
 def test_the_commands_write_a_page_and_a_picture(cli, tmp_path):
     inputs = SAMPLES / "sgc-v1.npz", SAMPLES / "papers"
     assert cli("report", *inputs, "--nodes", "p4", "-o", tmp_path / "page.html")[0] == 0
+    assert "ordered grounded rules" in (tmp_path / "page.html").read_text()
     assert "Node p4 → Neural" in (tmp_path / "page.html").read_text()
     assert cli("draw", *inputs, "p4", "-o", tmp_path / "p4.png")[0] == 0
     assert (tmp_path / "p4.png").read_bytes().startswith(b"\x89PNG")

@@ -34,10 +34,10 @@ def path_graph(**options):
     given = {
         "features": features,
         "labels": [0, 0, 1, 1],
-        "feature_names": "xy",
+        "feature_names": list("xy"),
         "class_names": ["yes", "no"],
     }
-    return axkit.Graph(adjacency, node_ids="abcd", **given | options)
+    return axkit.Graph(adjacency, node_ids=list("abcd"), **given | options)
 
 
 def random_graph(seed, names=AWKWARD, count=30, *, directed=False, real=False):
@@ -75,4 +75,4 @@ def random_dnf(
 #: Three own features take every value at and between the thresholds of `random_dnf`.
 OWN = ['own("a")', 'own("b")', 'own("c")']
 _GRID = list(itertools.product([-1, 0, 0.25, 0.5, 0.75, 1, 2], repeat=3))
-EVERY_CASE = axkit.Graph(np.zeros((len(_GRID), len(_GRID))), _GRID, feature_names="abc")
+EVERY_CASE = axkit.Graph(np.zeros((len(_GRID), len(_GRID))), _GRID, feature_names=list("abc"))

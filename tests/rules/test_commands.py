@@ -8,7 +8,7 @@ DATA, MODEL = SAMPLES / "papers", SAMPLES / "sgc-v1.npz"
 
 def test_extract_score_apply_and_export(cli, tmp_path, papers):
     rules = tmp_path / "r.dnf"
-    status, out, _ = cli("rules", MODEL, DATA, "--kind", "grounded", "--max-rules", 6, "--json", "-o", rules)
+    status, out, _ = cli("rules", MODEL, DATA, "--max-rules", 6, "--json", "-o", rules)
     assert status == 0
     assert (
         json.loads(cli("score", rules, DATA, "--model", MODEL, "--json")[1])["rules"]
@@ -24,14 +24,14 @@ def test_extract_score_apply_and_export(cli, tmp_path, papers):
 
 
 def test_both_fidelities_are_printed_and_the_ordered_form_is_equivalent(cli, tmp_path):
-    out = cli("rules", MODEL, DATA, "-o", tmp_path / "a.dnf")[1]
+    out = cli("rules", MODEL, DATA, "--kind", "axsgc", "-o", tmp_path / "a.dnf")[1]
     assert all(
         words in out for words in ("on AXp predicates", "read on raw data", "majority class", "the model's")
     )
-    cli("rules", MODEL, DATA, "--ordered", "-o", tmp_path / "b.dnf")
+    cli("rules", MODEL, DATA, "--kind", "axsgc", "--ordered", "-o", tmp_path / "b.dnf")
     assert " otherwise" in (tmp_path / "b.dnf").read_text()
     assert cli("diff", tmp_path / "a.dnf", tmp_path / "b.dnf")[0] == 0
-    cli("rules", MODEL, DATA, "--max-rules", 2, "-o", tmp_path / "b.dnf")
+    cli("rules", MODEL, DATA, "--kind", "axsgc", "--max-rules", 2, "-o", tmp_path / "b.dnf")
     status, out, _ = cli("diff", tmp_path / "a.dnf", tmp_path / "b.dnf", "--data", DATA, "--model", MODEL)
     assert (status, "is such a case" in out) == (1, True)
 

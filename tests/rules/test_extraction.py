@@ -92,7 +92,7 @@ def test_abstaining_buys_precision(planted):
     plain, careful = (
         axkit.extract_rules(model, graph, "scorecard", max_terms=12, precision=p) for p in (None, 0.97)
     )
-    assert plain.held_out.precision < 0.97 <= careful.held_out.precision
+    assert plain.held_out.covered_fidelity < 0.97 <= careful.held_out.covered_fidelity
     assert 0.3 < careful.held_out.coverage < plain.held_out.coverage == 1
 
 
@@ -103,6 +103,54 @@ def test_features_of_very_different_sizes(kind, planted):
     scaled = LinearModel(model.weights / sizes[:, None], [0, 0, 1], model.layer.hop_biases)
     rules = axkit.extract_rules(scaled, graph.replace(features=graph.features * sizes), kind, max_rules=12)
     assert rules.held_out.fidelity > 0.8
+
+
+@pytest.mark.parametrize("kind", ["grounded", "scorecard"])
+@pytest.mark.parametrize(
+    ("scale", "offset", "linked"),
+    [
+        (1e-30, 0, True),
+        (1e40, 0, True),
+        (1, 2018, False),
+        (1, 1.7e9, False),
+        (1, 2018, True),
+        (1e-3, -48, True),
+    ],
+)
+def test_neither_the_unit_nor_an_offset_matters(kind, scale, offset, linked, planted, tmp_path):
+    features = np.random.default_rng(0).normal(size=(450, 2)) * scale + [offset, 0]
+    graph = axkit.Graph(planted[0].adjacency if linked else np.zeros((450, 450)), features)
+    weights = np.array([[1, -1], [-1, 1]]) / scale
+    model = LinearModel(weights, [0, 0, 1], np.outer([0, 0, 1], -offset * weights[0]))
+    axkit.extract_rules(model, graph, kind, max_rules=4).save(tmp_path / "r.dnf")
+    assert np.mean(axkit.load_rules(tmp_path / "r.dnf").predict(graph) == model.predict(graph)) > 0.95
+
+
+@pytest.mark.parametrize("kind", ["grounded", "scorecard"])
+def test_a_rare_class_is_not_lost(kind, monkeypatch):
+    monkeypatch.setattr(f"axkit.rules.learners.{kind}.MOST_FITTED", 300)
+    graph = axkit.Graph(sparse.csr_array((5000, 5000)), np.random.default_rng(0).normal(size=(5000, 8)))
+    model = axkit.SGC(np.outer(np.linspace(0.5, 1.5, 8), [0, 1]), [7.5, 0])
+    rare = model.predict(graph) == 1
+    found = axkit.extract_rules(model, graph, kind, max_rules=8).predict(graph) == 1
+    assert rare.mean() < 0.01
+    assert found[rare].mean() > 0.6
+    assert found.mean() < 0.04
+
+
+def test_rules_take_the_contract_of_their_data(planted):
+    graph, model = planted
+    shares = graph.features / np.maximum(graph.features.sum(axis=1), 1)[:, None]
+    made = graph.replace(adjacency=3 * graph.adjacency, features=shares)
+    rules = axkit.extract_rules(axkit.SGC.fit(made), made, max_rules=4)
+    assert {"kind: grounded", "features: normalized", "weights: required"} < set(rules.text().splitlines())
+    for part, message in (("adjacency", "for weighted edges"), ("features", "for row-normalised")):
+        with pytest.raises(axkit.InputError, match=message):
+            rules.predict(made.replace(**{part: getattr(graph, part)}))
+    with pytest.raises(axkit.InputError, match="expected an axkit model, got str"):
+        rules.score(made, "model.npz")
+    with pytest.raises(axkit.InputError, match="expected a rule set, got SGC"):
+        rules.diff(model)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -116,7 +164,7 @@ def test_a_graph_with_no_edges_and_no_features(kind, count, tmp_path):
 def test_a_sample_and_a_student_are_stated(planted, monkeypatch):
     graph, model = planted
     monkeypatch.setattr(axsgc, "MOST_FITTED", 50)
-    rules = axkit.extract_rules(model.replace(student_of="GAT"), graph)
+    rules = axkit.extract_rules(model.replace(student_of="GAT"), graph, "axsgc")
     assert {'student_of: "GAT"', 'fitted: "a sample of 50 of 360 nodes"'} < set(rules.text().splitlines())
     assert "concern the student" in str(rules)
     assert "on AXp predicates" in repr(rules)
@@ -124,7 +172,7 @@ def test_a_sample_and_a_student_are_stated(planted, monkeypatch):
 
 def test_axsgc_rules_need_their_own_model(planted):
     graph, model = planted
-    rules = axkit.extract_rules(model, graph, max_rules=4)
+    rules = axkit.extract_rules(model, graph, "axsgc", max_rules=4)
     with pytest.raises(axkit.InputError, match="need the model"):
         rules.predict(graph)
     with pytest.raises(axkit.InputError, match="but this is model"):
@@ -138,6 +186,8 @@ def test_axsgc_rules_need_their_own_model(planted):
         ({"max_rules": 0}, "max_rules must be"),
         ({"precision": 0.9}, "only a scorecard"),
         ({"kind": "scorecard", "precision": 99}, "between 0 and 1"),
+        ({"kind": "scorecard", "precision": "high"}, "between 0 and 1"),
+        ({"seed": -1}, "seed must be"),
         ({"nodes": []}, "no nodes"),
     ],
 )

@@ -10,7 +10,7 @@ GALLERY = Path(__file__).parents[2] / "rules"
 
 def test_every_file_loads_and_is_written_back_the_same():
     def without_comments(text):
-        return [line.partition("  # ")[0] for line in text.splitlines() if not line.startswith("#")]
+        return [line.partition("  # ")[0] for line in text.splitlines()[1:] if not line.startswith("#")]
 
     paths = sorted(GALLERY.glob("*.dnf"))
     assert len(paths) >= 15

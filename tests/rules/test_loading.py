@@ -25,7 +25,7 @@ def test_a_hand_written_file_is_written_back_tidily():
 @pytest.mark.parametrize("seed", range(8))
 def test_any_names_and_header_survive_the_file(seed, tmp_path):
     header = (
-        "features: binarized\nedges: directed\n"
+        'features: binarized\nedges: directed\nweights: any\ncaveat: "Poor."\n'
         + "propagation: loops fill, loop_weight 2, reverse\nhop_weights: .1, -3"
     )
     quantities = [
@@ -54,7 +54,7 @@ def test_files_of_version_1_still_run(name, papers, model):
         ("", "there are no rules"),
         (HEAD, "there are no rules"),
         ("id,label\n", "line 1: a rule file starts with"),
-        ("axkit rules 2", "line 1: the format version is 2"),
+        ("axkit rules 3", "line 1: the format version is 3"),
         ('axkit rules 1\nkind: grounded\nR1 "yes" otherwise', "no 'classes:' line"),
         (HEAD + "featurs: real", "line 4: unknown header key 'featurs'"),
         (HEAD + "kind: axsgc", "line 4: 'kind' is given twice"),
@@ -88,6 +88,14 @@ def test_no_part_of_a_generated_file_passes_for_the_whole():
             parse_rules(text[:end])
 
 
+def test_a_file_of_version_2_still_runs():
+    rules = axkit.load_rules(SAMPLES / "grounded-v2.dnf")
+    graph = path_graph(features=[[2019, 0], [2017, 0], [2016, 0], [2020, 1]])
+    assert rules.predict(graph).tolist() == [0, 1, 1, 0]
+    assert (rules.header.weighted, rules.header.caveat in repr(rules)) == (False, True)
+    assert parse_rules(rules.text()).rules == rules.rules
+
+
 def test_an_unknown_feature_is_named_with_its_line():
     rules = parse_rules(HEAD + '\nR1 "yes" if near("xx") > 1', "my.dnf")
     with pytest.raises(axkit.InputError, match=r"my.dnf, line 5: unknown feature 'xx'.*did you mean 'x'"):
@@ -99,6 +107,11 @@ def test_an_unknown_feature_is_named_with_its_line():
     [
         ("features: boolean", {"features": np.eye(4, 2) / 2}, "for 0/1 features"),
         ("features: real", {}, "for real-valued features"),
+        ("features: normalized", {}, "for row-normalised features"),
+        ("features: unnormalized", {"features": np.full((4, 2), 0.5)}, "these are row-normalised"),
+        ("weights: required", {}, "for weighted edges"),
+        ("weights: none", {"adjacency": 2 * np.eye(4)}, "for unweighted edges"),
+        ("edges: directed", {"mirrored": True}, "read as undirected"),
         ("columns: 3", {}, "for 3 unnamed features"),
         ("", {"adjacency": np.eye(4, k=1)}, "for undirected edges"),
     ],

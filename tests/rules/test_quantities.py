@@ -19,7 +19,7 @@ def small_blocks(monkeypatch):
 @pytest.mark.parametrize("seed", range(12))
 def test_values_match_dense_arithmetic(seed):
     rng = np.random.default_rng(seed)
-    graph = random_graph(seed, "abc", directed=seed % 2, real=True)
+    graph = random_graph(seed, list("abc"), directed=seed % 2, real=True)
     header = Header(
         kind="grounded", class_names=(), directed=True, hop_weights=tuple(rng.normal(size=1 + seed % 6))
     )

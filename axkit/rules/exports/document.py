@@ -1,7 +1,7 @@
 """JSON, as rules.schema.json in this folder describes it."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from typing import Any
 
 from axkit.files import PathLike, write_text
@@ -12,8 +12,12 @@ from axkit.rules.ruleset import RuleSet
 from axkit.rules.scorecard import Scorecard
 
 
-def _quantity(quantity: Quantity) -> dict[str, Any]:
-    return {"text": str(quantity), "function": quantity.function, **vars(quantity)}
+def _quantity(quantity: Any) -> dict[str, Any]:
+    return {
+        "text": str(quantity),
+        "function": quantity.function,
+        **{each.name: getattr(quantity, each.name) for each in fields(quantity)},
+    }
 
 
 def _rule(rule: Rule | Card, index: dict[Quantity, int]) -> dict[str, Any]:
@@ -42,16 +46,17 @@ def to_document(rules: RuleSet) -> dict[str, Any]:
             "features": header.features,
             "columns": header.columns,
             "directed": header.directed,
+            "weighted": header.weighted,
             "propagation": asdict(header.propagation),
             "hop_weights": header.hop_weights,
         },
         "origin": {
             key: getattr(header, key)
-            for key in ("model", "student_of", "domain", "margin", "method", "fitted")
+            for key in ("model", "student_of", "domain", "margin", "method", "fitted", "caveat")
         },
         "quantities": list(map(_quantity, index)),
         "rules": [_rule(rule, index) for rule in rules],
-        **({"lead": rules.lead, "lead_cut": rules.cut} if isinstance(rules, Scorecard) else {}),
+        **({"lead": rules.lead} if isinstance(rules, Scorecard) else {}),
         **({"held_out": score.as_dict()} if score else {}),
     }
 

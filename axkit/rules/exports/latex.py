@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from axkit.files import PathLike, write_text
 from axkit.rules.conditions import Card, Condition, Rule
-from axkit.rules.quantities import Quantity, WeightedSum, signed_sum
+from axkit.rules.quantities import Quantity, WeightedSum
 from axkit.rules.ruleset import RuleSet
 from axkit.rules.scorecard import Scorecard
 from axkit.rules.tokens import numeral
@@ -25,7 +25,7 @@ def _text(text: str) -> str:
 
 def _quantity(quantity: Quantity) -> str:
     if isinstance(quantity, WeightedSum):
-        inside = signed_sum([(_text(name), weight) for name, weight in quantity.terms], times=r"\,")
+        inside = quantity.arguments(_text, times=r"\,")
     else:
         inside = _text(quantity.arguments())
     return rf"\mathrm{{{quantity.function}}}({inside})"
@@ -64,7 +64,10 @@ def write(rules: RuleSet, path: PathLike) -> None:
         r"\documentclass{article}",
         r"\begin{document}",
         r"\raggedright",
-        *(_text(line) + r"\par" for line in [rules.summary, *legend(rules)]),
+        *(
+            _text(line) + r"\par"
+            for line in [rules.summary, *filter(None, [rules.header.caveat]), *legend(rules)]
+        ),
         r"\begin{description}",
         *_items(rules),
         r"\end{description}",

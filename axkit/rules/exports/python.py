@@ -24,17 +24,20 @@ def _arguments(quantity: Any) -> Any:
     return (
         (quantity.feature, quantity.distances[0], quantity.hop)
         if isinstance(quantity, Count)
-        else quantity.terms
+        else (quantity.terms, quantity.constant)
     )
 
 
 def write(rules: RuleSet, path: PathLike) -> None:
     check_runnable(rules, "a Python module")
     header, index = rules.header, {quantity: position for position, quantity in enumerate(rules.quantities)}
-    contract = {"features": header.features, "directed": header.directed, "hop_weights": header.hop_weights}
+    contract = {key: getattr(header, key) for key in ("features", "directed", "weighted", "hop_weights")}
     conjunctions, cards, lead = [], [], 0.0
     if isinstance(rules, Scorecard):
-        cards, lead = [(card.id, card.class_name, card.base, index[card.points]) for card in rules], rules.cut
+        cards, lead = (
+            [(card.id, card.class_name, card.base, index[card.points]) for card in rules],
+            rules.lead,
+        )
     else:
         conjunctions = [
             (r.id, r.class_name, [(index[c.quantity], c.above, c.cut) for c in r.conditions]) for r in rules
@@ -46,6 +49,7 @@ def write(rules: RuleSet, path: PathLike) -> None:
         _listed("RULES", conjunctions, "(id, class, [(quantity, whether it must reach the cut, cut), ...])"),
         _listed("CARDS", cards, "(id, class, base, quantity)"),
         f"LEAD = {lead!r}",
+        f"CAVEAT = {header.caveat or ''!r}",
     ]
     source = (files("axkit.rules.exports") / "runtime.py").read_text(encoding="utf-8")
     write_text(path, source.partition(_START)[0] + "\n".join(lines) + "\n" + source.partition(_END)[2])

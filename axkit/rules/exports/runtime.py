@@ -11,6 +11,7 @@ import csv
 import math
 import re
 import sys
+from array import array
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -21,35 +22,91 @@ QUANTITIES: list = []
 RULES: list = []
 CARDS: list = []
 LEAD = 0.0
+CAVEAT = ""
 # The end of the rules.
+
+_FORMULA = re.compile(
+    r"['\s]*[=+\-@]"
+)  # what a spreadsheet would run; such a cell gets an apostrophe in front
+_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
+
+
+def _decimal(value: Any) -> float:
+    """The value, with what was a float32 as the decimal that it prints as: 0.7, not 0.699999988."""
+    if not math.isfinite(value := float(value)):
+        raise ValueError("feature values and weights must be finite")
+    whole = value.is_integer() and abs(value) <= 2**53
+    if whole or not 1e-37 < abs(value) < 1e38 or array("f", [value])[0] != value:
+        return value
+    exponent = math.floor(math.log10(abs(value))) + 1
+    if (value * 10.0 ** (10 - exponent)).is_integer():  # short enough to be meant as it is
+        return value
+    scales = (10.0 ** (digits - exponent) for digits in (6, 7, 8, 9))
+    shorter = (round(value * scale) / scale for scale in scales)
+    return next((short for short in shorter if array("f", [short])[0] == value), value)
+
+
+def _settled(value: float, size: float) -> float:
+    """A sum without its rounding errors, given the total size of its terms."""
+    if not 1e-290 < size < 1e13:
+        return value
+    scale = 10.0 ** (13 - math.floor(math.log10(size)))
+    return round(value * scale) / scale
 
 
 def _checked(features: dict) -> dict:
     """The features as the rules read them."""
+    features = {node: {name: _decimal(row[name]) for name in row} for node, row in features.items()}
     values = {value for row in features.values() for value in row.values()} - {0}
-    if not all(map(math.isfinite, values)):
-        raise ValueError("feature values must be finite")
+    totals = [total for row in features.values() if (total := sum(row.values()))]
+    within_one = min(values, default=0) >= 0 and max(totals, default=0) <= 1.02
+    normalized = within_one and 2 * sum(total >= 0.98 for total in totals) > len(totals)
     if CONTRACT["features"] == "boolean" and values - {1}:
         raise ValueError("the rules are for 0/1 features, but these have other values")
-    if CONTRACT["features"] == "real" and values == {1}:
+    if CONTRACT["features"] in ("real", "unnormalized") and values == {1}:
         raise ValueError("the rules are for real-valued features, but these are all 0 or 1")
+    if CONTRACT["features"] == "unnormalized" and normalized:
+        raise ValueError("the rules are for real-valued features, but these are row-normalised")
+    if CONTRACT["features"] == "normalized" and not within_one:
+        raise ValueError("the rules are for row-normalised features: divide each row by its sum")
     if CONTRACT["features"] == "binarized":
         return {node: {name: 1 for name in row if row[name]} for node, row in features.items()}
     return features
 
 
+def _weights(edges: Any) -> dict:
+    """The weight of each (source, target). Repeats add up where edges have weights."""
+    listed = [(source, target, _decimal(weight[0]) if weight else 1.0) for source, target, *weight in edges]
+    amounts = CONTRACT["weighted"] or any(value != 1 for _, _, value in listed)
+    weights: dict = {}
+    for source, target, value in listed:
+        weights[source, target] = weights.get((source, target), 0) + value if amounts else 1.0
+    if not CONTRACT["directed"]:
+        for (source, target), value in list(weights.items()):
+            if not math.isclose(weights.setdefault((target, source), value), value):
+                raise ValueError(
+                    f"the rules are for undirected edges, but {source!r} - {target!r} has two weights"
+                )
+    weighted = any(value != 1 for value in weights.values())
+    if weights and CONTRACT["weighted"] not in (None, weighted):
+        raise ValueError(
+            "the rules are for unweighted edges, but these have weights"
+            if weighted
+            else "the rules are for weighted edges, but these have no weights"
+        )
+    return weights
+
+
 def _matrix(nodes: Any, edges: Any) -> dict:
     """The propagation matrix, as matrix[receiver][sender]."""
     matrix: dict = {node: {} for node in nodes}
-    for source, target, *weight in edges:
+    for (source, target), weight in _weights(edges).items():
         if source not in matrix or target not in matrix:
             raise ValueError(
                 f"the edge from {source!r} to {target!r} names a node that has no features entry"
             )
         receiver, sender = (source, target) if CONTRACT["reverse"] else (target, source)
-        matrix[receiver][sender] = weight[0] if weight else 1.0
-        if not CONTRACT["directed"]:
-            matrix[sender][receiver] = matrix[receiver][sender]
+        matrix[receiver][sender] = weight
     for node, row in matrix.items():
         if CONTRACT["loops"] == "add":
             row[node] = row.get(node, 0) + CONTRACT["loop_weight"]
@@ -77,16 +134,22 @@ def _values(function: str, arguments: Any, features: dict, matrix: dict) -> dict
                 rings.append({sender for other in rings[-1] for sender in matrix[other]}.difference(*rings))
             counts[node] = sum(bool(features[other].get(name)) for ring in rings[nearest:] for other in ring)
         return counts
+    hop_weights = [1] if function == "own" else CONTRACT["hop_weights"]
+    sums, sizes = (_summed(*arguments, hop_weights, features, matrix, way) for way in (float, abs))
+    return {node: _settled(sums[node], sizes[node]) for node in features}
+
+
+def _summed(terms: Any, constant: float, hop_weights: Any, features: dict, matrix: dict, way: Any) -> dict:
+    """A propagated sum at every node, with each part put through `way`."""
     own = {
-        node: sum(weight * row.get(name, 0) for name, weight in arguments) for node, row in features.items()
+        node: sum(way(weight * row.get(name, 0)) for name, weight in terms) + way(constant)
+        for node, row in features.items()
     }
-    if function == "own":
-        return own
-    last, *others = reversed(CONTRACT["hop_weights"])
+    last, *others = map(way, reversed(hop_weights))
     total = {node: last * value for node, value in own.items()}
     for weight in others:
         total = {
-            node: weight * own[node] + sum(w * total[s] for s, w in row.items())
+            node: weight * own[node] + sum(way(w) * total[s] for s, w in row.items())
             for node, row in matrix.items()
         }
     return total
@@ -97,8 +160,9 @@ def _decide(values: list) -> tuple:
         if all((values[quantity] >= cut) == above for quantity, above, cut in conditions):
             return name, id_
     scores = [base + values[quantity] for _, _, base, quantity in CARDS]
+    slack = min(1e-12 * sum(map(abs, scores)), 0.25)  # so that rounding breaks no tie
     for place, (id_, name, _, _) in enumerate(CARDS):
-        if scores[place] - max(scores[:place] + scores[place + 1 :]) >= LEAD:
+        if scores[place] - max(scores[:place] + scores[place + 1 :]) >= LEAD - slack:
             return name, id_
     return None, None
 
@@ -110,26 +174,41 @@ def predict(features: dict, edges: Any) -> dict:
     return {node: _decide([column[node] for column in columns]) for node in features}
 
 
+def _unescaped(cell: str) -> str:
+    cell = cell.strip()
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _escaped(cell: Any) -> Any:
+    return "'" + cell if cell and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+
+
 def _read_folder(folder: Path) -> tuple:
     """The features and edges in plain, comma-separated nodes.csv, edges.csv and perhaps features.csv."""
 
-    def rows(name: str) -> list:
+    def rows(name: str, *special: str) -> list:
         with (folder / name).open(encoding="utf-8-sig", newline="") as file:
-            return list(csv.DictReader(file))
+            lines = (list(map(_unescaped, row)) for row in csv.reader(file, skipinitialspace=True))
+            header, *body = [row for row in lines if any(row)]
+        keys = [key.lower() if key.lower() in special else key for key in header]
+        if any(len(row) != len(keys) for row in body):
+            raise ValueError(f"{name} has a row that is longer or shorter than its header")
+        return [{key: row[place] for place, key in enumerate(keys)} for row in body]
 
     features: dict = defaultdict(dict)
-    for row in rows("nodes.csv"):
-        features[row["id"]] = {key: float(row[key]) for key in row if key not in ("id", "label", "split")}
-    for row in rows("features.csv") if (folder / "features.csv").exists() else []:
+    for row in rows("nodes.csv", "id", "label", "split"):
+        features[row["id"]] = {key: float(row[key]) for key in row if key not in ("", "id", "label", "split")}
+    for row in rows("features.csv", "node", "feature", "value") if (folder / "features.csv").exists() else []:
         features[row["node"]][row["feature"]] = float(row.get("value", 1))
     known = {name for row in features.values() for name in row}
     for function, arguments in QUANTITIES:
-        for name, *_ in [arguments] if function == "count" else arguments:
+        for name, *_ in [arguments] if function == "count" else arguments[0]:
             if name not in known:
                 raise ValueError(f"the data have no feature {name!r}")
-    return dict(features), [
-        (row["source"], row["target"], float(row.get("weight", 1))) for row in rows("edges.csv")
-    ]
+    edges = rows("edges.csv", "source", "target", "weight")
+    if unused := edges and sorted(set(edges[0]) - {"", "source", "target", "weight"}):
+        print(f"edges.csv: the columns {unused} are not used", file=sys.stderr)
+    return dict(features), [(row["source"], row["target"], float(row.get("weight", 1))) for row in edges]
 
 
 def _main(arguments: list) -> int:
@@ -140,10 +219,10 @@ def _main(arguments: list) -> int:
     except (OSError, KeyError, TypeError, ValueError) as error:
         print(f"a file lacks the column {error}" if isinstance(error, KeyError) else error, file=sys.stderr)
         return 2
-    formula = re.compile(r"(?![+-]?[\d.]+$)(?=['\s]*[=+\-@])")  # what a spreadsheet would run
     rows = [("id", "class", "rule"), *((node, *result) for node, result in results.items())]
-    cells = (["'" + cell if cell and formula.match(cell) else cell for cell in row] for row in rows)
-    csv.writer(sys.stdout, lineterminator="\n").writerows(cells)
+    if CAVEAT:
+        print(CAVEAT, file=sys.stderr)
+    csv.writer(sys.stdout, lineterminator="\n").writerows(map(_escaped, row) for row in rows)
     return 0
 
 

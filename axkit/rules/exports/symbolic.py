@@ -21,7 +21,9 @@ def _value(quantity: Quantity) -> Any:
     if not isinstance(quantity, WeightedSum):
         return sympy.Symbol(str(quantity))
     single = type(quantity)
-    return sympy.Add(*(_number(w) * sympy.Symbol(str(single(((name, 1.0),)))) for name, w in quantity.terms))
+    alone = (single(((name, 1.0),), quantity.part([(name, 1.0)]).centres) for name in quantity.features)
+    terms = zip(quantity.terms, alone, strict=True)
+    return sympy.Add(*(_number(weight) * sympy.Symbol(str(one)) for (_, weight), one in terms))
 
 
 def _condition(condition: Condition) -> Any:

@@ -11,8 +11,15 @@ from axkit.rules.scorecard import Scorecard
 def _table(rules: RuleSet) -> tuple[list[str], list[tuple[Any, ...]]]:
     """The header and rows. A card's base has no feature, and a rule that always fires no quantity."""
     if isinstance(rules, Scorecard):
-        return ["rule", "class", "feature", "weight", "lead"], [
-            (card.id, card.class_name, feature, weight, rules.lead)
+        return ["rule", "class", "feature", "weight", "lead", "centre"], [
+            (
+                card.id,
+                card.class_name,
+                feature,
+                weight,
+                rules.lead,
+                dict(card.points.centres).get(feature or ""),
+            )
             for card in rules
             for feature, weight in [(None, card.base), *card.points.terms]
         ]
@@ -24,12 +31,18 @@ def _table(rules: RuleSet) -> tuple[list[str], list[tuple[Any, ...]]]:
     ]
 
 
+def _with_caveat(rules: RuleSet) -> tuple[list[str], list[tuple[Any, ...]]]:
+    header, rows = _table(rules)
+    caveat = rules.header.caveat
+    return ([*header, "caveat"], [(*row, caveat) for row in rows]) if caveat else (header, rows)
+
+
 def to_frame(rules: RuleSet) -> Any:
     import pandas
 
-    header, rows = _table(rules)
+    header, rows = _with_caveat(rules)
     return pandas.DataFrame(rows, columns=header)
 
 
 def write(rules: RuleSet, path: PathLike) -> None:
-    write_table(path, *_table(rules))
+    write_table(path, *_with_caveat(rules))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from axkit.rules import rare
 from axkit.rules.dnf import Dnf
 from axkit.rules.quantities import Kept
 from axkit.rules.trees import fitted_trees, tree_rules
@@ -18,5 +19,7 @@ def learn(view: View, *, max_rules: int, seed: int) -> list[Dnf]:
         hop, feature = divmod(column, len(names))
         return Kept(names[feature], hop)
 
-    trees = fitted_trees(view.kept.astype(np.float32), quantity, labels, max_rules, seed=seed)
+    by_class = dict(zip(labels.tolist(), rare.weights(labels).tolist(), strict=True))
+    columns = view.kept.astype(np.float32)
+    trees = fitted_trees(columns, quantity, labels, max_rules, seed=seed, class_weight=by_class)
     return [tree_rules(tree, view.header) for tree in trees]

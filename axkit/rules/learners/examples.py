@@ -4,15 +4,19 @@ A few thousand nodes cannot pin down a boundary among hundreds of features, but 
 input. Only its answers at the fitted nodes are used.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from axkit.arrays import Floats, Ints, column_units
+from axkit.arrays import Floats, Ints, column_sizes, column_units
 from axkit.models.linear import LinearModel
+from axkit.models.scaling import Scaling
 from axkit.progress import progress
+from axkit.rules import rare
+from axkit.rules.quantities import Near
 from axkit.rules.scoring import sampled
 from axkit.rules.view import View
 
@@ -22,22 +26,42 @@ MOST_EXPLAINED = 300
 SWAPPED = 0.7  # the share of a node's features that come from another node
 WALK = 3  # the steps of a random walk to that node
 STRAY = 0.25  # how often it is any node instead
+USUAL_SIZES = 1e-3, 1e3  # features of a typical size within these keep a weight of 1
 
 
 class Examples(NamedTuple):
-    """The fitted nodes as they are, then the same nodes in perturbed copies of the graph."""
+    """The fitted nodes as they are, the same nodes in perturbed copies of the graph, and rare ones again."""
 
     columns: Ints  # the vocabulary
-    values: NDArray[np.float32]  # examples x vocabulary: near() of each feature, in its unit
+    values: NDArray[np.float32]  # examples x vocabulary: ``(near(feature - centre) - shift) * unit``
+    centres: Floats
+    shifts: Floats
     units: Floats  # a weight of 1 on the values is this weight on the feature
-    logits: Floats
+    logits: Floats  # up to a common factor
+
+    def near(self, view: View, terms: Iterable[tuple[int, float]]) -> Near:
+        """The sum with these weights on the features at these places in the vocabulary."""
+        named = [(view.data.feature_names[self.columns[at]], at, weight) for at, weight in terms]
+        return Near(
+            tuple((name, weight) for name, _, weight in named),
+            tuple((name, float(self.centres[at])) for name, at, _ in named if self.centres[at]),
+        )
+
+
+def _spreads(features: sparse.csr_array) -> Floats:
+    """Each column's standard deviation, even beside a large mean."""
+    means, count = features.mean(axis=0), features.shape[0]
+    squares = np.bincount(features.indices, (features.data - means[features.indices]) ** 2, len(means))
+    return np.sqrt(
+        (squares + (count - np.bincount(features.indices, minlength=len(means))) * means**2) / count
+    )
 
 
 def vocabulary(view: View, logits: Floats, size: int, seed: int) -> Ints:
     """The features that rules may name: those that sway the model most, and that its explanations hold."""
     model, features = view.own_model(), view.data.features
     own = features[view.targets]
-    spread = np.sqrt(np.maximum((features**2).mean(axis=0) - features.mean(axis=0) ** 2, 0))
+    spread = _spreads(features)
     if isinstance(model, LinearModel):
         merit = spread * np.ptp(model.weights, axis=1)
     else:
@@ -67,7 +91,48 @@ def _perturbed(view: View, rng: np.random.Generator) -> sparse.csr_array:
             (rows.data * ((coins < SWAPPED) == swapped), rows.indices, rows.indptr), rows.shape
         )
 
-    return part(features, False) + part(features[donors], True)
+    mixed = part(features, False) + part(features[donors], True)
+    if view.header.features == "normalized":
+        mixed.data /= np.repeat(mixed.sum(axis=1), np.diff(mixed.indptr))
+    return mixed
+
+
+def _rounded(values: Floats, spreads: Floats) -> Floats:
+    """Each value without the digits that are small beside its spread."""
+    places = -np.floor(np.log10(np.where(spreads > 0, spreads, 1))).astype(int)
+    return np.array([round(*pair) for pair in zip(values.tolist(), places.tolist(), strict=True)])
+
+
+def _bearing(values: Floats, logits: Floats) -> Floats:
+    """How closely the logits follow each column."""
+    spreads = values.std(axis=0)
+    covariance = (values - values.mean(axis=0)).T @ (logits - logits.mean(axis=0))
+    return np.ptp(covariance, axis=1) / np.where(spreads > 0, spreads, np.inf)
+
+
+def _scales(view: View, features: sparse.csr_array, logits: Floats) -> tuple[Floats, Floats, Floats]:
+    """The centres, shifts and units that give all columns values of one modest size.
+
+    A column with an offset, such as a year, says more of degrees than of itself once it is propagated. It is
+    centred before that if the model then follows it better, and else shifted after.
+    """
+    sizes, centres, shifts = column_sizes(features), Scaling.of(features).centres, np.zeros(features.shape[1])
+    if len(offset := np.flatnonzero(centres)):
+        own = features[:, offset].toarray()
+        middles = _rounded(centres[offset], own.std(axis=0))
+        plain, centred = (view.propagate(sparse.csr_array(each)) for each in (own, own - middles))
+        better = _bearing(centred, logits) > 1.05 * _bearing(plain, logits)
+        centres[offset] = middles * better
+        shifts[offset] = _rounded(np.median(plain, axis=0), plain.std(axis=0)) * ~better
+        sizes[offset] = np.where(better, own.std(axis=0), plain.std(axis=0))
+    units = column_units(sparse.csr_array(sizes[None]))
+    typical = np.median((sizes * units)[sizes > 0]) if sizes.any() else 1.0
+    orders = np.log10(units) - (0 if USUAL_SIZES[0] <= typical <= USUAL_SIZES[1] else np.log10(typical))
+    return (
+        centres,
+        shifts,
+        np.array([float(f"1e{order}") for order in orders.clip(-99, 49).round().astype(int)]),
+    )
 
 
 def examples(view: View, count: int, n_features: int, seed: int) -> Examples:
@@ -75,14 +140,20 @@ def examples(view: View, count: int, n_features: int, seed: int) -> Examples:
     model, rng, size = view.own_model(), np.random.default_rng(seed), len(view.targets)
     logits = [model.logits(view.data)[view.targets]]
     columns = vocabulary(view, logits[0], n_features, seed)
-    units = column_units(view.data.features[:, columns])
+    centres, shifts, units = _scales(view, view.data.features[:, columns], logits[0])
+    offsets = sparse.csr_array(np.ones((view.data.n_nodes, 1))) @ sparse.csr_array(centres[None])
     copies = int(np.clip(round(count / size), 1, MOST_COPIES))
     values = np.empty((copies, size, len(columns)), np.float32)
     with progress("Labelling perturbed inputs", copies) as advance:
         for copy in range(copies):
             features = _perturbed(view, rng) if copy else view.data.features
             if copy:
-                logits.append(model.logits(view.data.replace(features=features))[view.targets])
-            values[copy] = view.propagate(features[:, columns]) * units
+                logits.append(model.classify(view.data.replace(features=features))[0][view.targets])
+            values[copy] = (view.propagate(features[:, columns] - offsets) - shifts) * units
             advance(1)
-    return Examples(columns, values.reshape(copies * size, -1), units, np.vstack(logits))
+    rows, answers = values.reshape(copies * size, -1), np.vstack(logits)
+    answers = np.ldexp(answers, -np.frexp(abs(answers).max())[1])
+    again = np.repeat(np.arange(len(rows)), rare.weights(answers.argmax(axis=1)) - 1)
+    if len(again):
+        rows, answers = np.vstack([rows, rows[again]]), np.vstack([answers, answers[again]])
+    return Examples(columns, rows, centres, shifts, units, answers)

@@ -11,12 +11,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from axkit.arrays import LARGEST
 from axkit.progress import progress
 from axkit.rules.conditions import Condition
 from axkit.rules.dnf import Dnf
 from axkit.rules.learners.examples import MOST_FITTED, Examples, examples
 from axkit.rules.learners.sums import SumSearch, Test
-from axkit.rules.quantities import Near
 from axkit.rules.ruleset import budgets
 from axkit.rules.trees import Branch, Tree, tree_rules
 from axkit.rules.view import View
@@ -152,12 +152,13 @@ def _tree(node: _Node, view: View, found: Examples, step: float) -> Tree:
         return node.label
     terms = sorted(node.test.terms, key=lambda term: -term[1])
     flip = terms[0][1]  # a sum of negative terms reads better turned round
-    named = [
-        (view.data.feature_names[found.columns[at]], float(flip * sign * found.units[at]))
-        for at, sign in terms
-    ]
-    threshold = float(f"{flip * (node.test.cut - 0.5) * step:.4g}")
-    condition = Condition.of(Near(tuple(named)), ">=" if flip > 0 else "<", threshold)
+    unit = found.units[terms[0][0]]
+    weights = [(at, float(f"{flip * sign * found.units[at] / unit:.1g}")) for at, sign in terms]
+    if max(abs(weight) for _, weight in weights) > LARGEST:
+        unit, weights = 1.0, [(at, float(flip * sign * found.units[at])) for at, sign in terms]
+    threshold = float(f"{flip * (node.test.cut - 0.5) * step / unit:.4g}")
+    threshold = float(f"{threshold + sum(weight * found.shifts[at] for at, weight in weights):.15g}")
+    condition = Condition.of(found.near(view, weights), ">=" if flip > 0 else "<", threshold)
     return Branch(condition, *(_tree(side, view, found, step) for side in node.sides))
 
 

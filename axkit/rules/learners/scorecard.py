@@ -14,7 +14,6 @@ from axkit.arrays import Floats, Ints
 from axkit.models.linear import LinearModel
 from axkit.rules.conditions import Card
 from axkit.rules.learners.examples import MOST_FITTED, Examples, examples
-from axkit.rules.quantities import Near
 from axkit.rules.ruleset import budgets
 from axkit.rules.scorecard import Scorecard
 from axkit.rules.scoring import lower_bound
@@ -146,13 +145,13 @@ def _cards(view: View, found: Examples, problem: _Problem, terms: Ints) -> list[
     for label, name in enumerate(view.header.class_names):
         own = np.flatnonzero((problem.classes[terms] == label) & (weights != 0))
         own = own[np.argsort(-weights[own], kind="stable")]
-        points = tuple(
-            (view.data.feature_names[found.columns[at]], float(f"{weight * found.units[at]:.1g}"))
+        points = [
+            (at, float(f"{weight * found.units[at]:.1g}"))
             for at, weight in zip(problem.features[terms[own]], weights[own], strict=True)
-        )
-        cards.append(
-            Card(f"S{label + 1}", name, float(f"{bases[label] - np.median(bases):.3g}"), Near(points))
-        )
+        ]
+        base = float(f"{bases[label] - np.median(bases):.3g}")
+        base = float(f"{base - sum(weight * found.shifts[at] for at, weight in points):.15g}")
+        cards.append(Card(f"S{label + 1}", name, base, found.near(view, points)))
     return cards
 
 
@@ -163,7 +162,7 @@ def _example_scores(view: View, found: Examples, cards: list[Card]) -> Floats:
         for name, weight in card.points.terms:
             weights[view.columns[name], label] = weight
     in_units = (weights[found.columns] / found.units[:, None]).astype(np.float32)
-    return found.values @ in_units + np.array([card.base for card in cards])
+    return found.values @ in_units + (found.shifts @ weights[found.columns] + [card.base for card in cards])
 
 
 def _least_lead(scores: Floats, labels: Ints, precision: float) -> float:

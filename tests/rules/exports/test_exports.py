@@ -21,6 +21,7 @@ NAMES = list(map(quoted, AWKWARD))
 QUANTITIES = [
     *(f"near({name})" for name in NAMES),
     f"near({NAMES[0]} - {NAMES[1]} + 2 * {NAMES[2]})",
+    f"near(({NAMES[0]} - 0.5) - 2 * ({NAMES[1]} + 1))",
     f"own({NAMES[3]} - {NAMES[4]})",
     *(f"count({NAMES[5]} {place})" for place in ("at hop 0", "at hop 1", "at hop 2", "within 2 hops")),
 ]
@@ -66,6 +67,43 @@ def test_engines_run_rules_with_no_condition(engine, tmp_path):
     assert set(ENGINES[engine](rules, graph, tmp_path).values()) == {("no", "R1")}
 
 
+def test_sql_holds_no_line_break_or_control_character_of_a_name(tmp_path):
+    random_cards(np.random.default_rng(0)).export(tmp_path / "r.sql")
+    text = (tmp_path / "r.sql").read_text()
+    assert "line\nbreak" not in text
+    assert text.replace("\n", "").isprintable()
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize(
+    ("header", "weight", "features", "message"),
+    [
+        ("weights: required", 1, [[1, 0], [0, 1]], "for weighted edges"),
+        ("weights: none", 2, [[1, 0], [0, 1]], "for unweighted edges"),
+        ("features: boolean", 1, [[2, 0], [0, 1]], "have other values"),
+        ("features: real", 1, [[1, 0], [0, 1]], "all 0 or 1"),
+        ("features: normalized", 1, [[1, 1], [0, 1]], "for row-normalised"),
+        ("features: unnormalized", 1, [[0.5, 0.5], [0, 1]], "are row-normalised"),
+    ],
+)
+def test_engines_check_the_contract(engine, header, weight, features, message, tmp_path):
+    rules = rules_from('R1 "no" otherwise', header=header)
+    with pytest.raises(Exception, match=message):
+        ENGINES[engine](rules, axkit.Graph(weight * np.eye(2)[::-1], features), tmp_path)
+    fitting = {"boolean": np.eye(2), "normalized": np.full((2, 2), 0.5)}.get(
+        rules.header.features, 3 * np.eye(2)
+    )
+    assert len(ENGINES[engine](rules, axkit.Graph((3 - weight) * np.eye(2)[::-1], fitting), tmp_path)) == 2
+
+
+def test_the_python_module_reads_protected_cells(tmp_path):
+    (tmp_path / "nodes.csv").write_text("ID,'=f\n'@a,1\n'-b,0\n")
+    (tmp_path / "edges.csv").write_text("Source,Target\n'@a,'-b\n")
+    rules_from('R1 "yes" if own("=f") > 0\nR2 "no" otherwise').export(tmp_path / "r.py")
+    output = subprocess.check_output([sys.executable, "-SE", tmp_path / "r.py", tmp_path], text=True)
+    assert output == "id,class,rule\n'@a,yes,R1\n'-b,no,R2\n"
+
+
 def test_the_python_module_runs_on_a_folder_and_checks_the_contract(papers, tmp_path):
     rules = axkit.load_rules(SAMPLES / "scorecard-v1.dnf")
     rules.export(tmp_path / "r.py")
@@ -106,7 +144,7 @@ def test_names_survive_sympy(tmp_path):
 def test_json_meets_its_schema_and_holds_all_that_running_needs(papers, model, tmp_path):
     schema = json.loads((files("axkit.rules.exports") / "rules.schema.json").read_text())
     for rules in [
-        axkit.extract_rules(model, papers),
+        axkit.extract_rules(model, papers, "axsgc"),
         *awkward_sets(1),
         random_dnf(np.random.default_rng(3), OWN, ordered=True),
     ]:
