@@ -1,7 +1,9 @@
 """Chunks on a Dask cluster."""
 
+import asyncio
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from concurrent.futures import CancelledError, wait
+from contextlib import contextmanager, suppress
 from secrets import token_hex
 from threading import Lock
 from typing import TYPE_CHECKING, Any
@@ -11,14 +13,16 @@ from axkit.models.lowering import Lowering
 from axkit.reasoning.checkpoints import Arrays
 
 try:
-    from distributed import Client, KilledWorker, WorkerPlugin, get_worker
+    from distributed import Client, Future, KilledWorker, WorkerPlugin, get_worker
+    from distributed.comm import CommClosedError
 except ImportError as error:
     raise InputError("a cluster needs Dask; install axkit with its cluster extra") from error
 
 if TYPE_CHECKING:
     from axkit.reasoning.running import Chunk, Task
 
-_PATIENCE = 30  # seconds to wait for the scheduler, and for a first worker
+_PATIENCE = 30  # seconds to wait for the scheduler, and for a worker whenever there is none
+_GLANCE = 1  # seconds between looks at the cluster while a chunk is out
 _lowering_lock = Lock()
 
 
@@ -47,32 +51,64 @@ def connect(address: str) -> Client:
         raise InputError(f"no Dask scheduler answers at {address} ({error})") from error
 
 
+def _await_worker(client: Client) -> None:
+    try:
+        client.wait_for_workers(1, timeout=_PATIENCE)
+    except TimeoutError as error:
+        raise InputError(f"the Dask scheduler has had no worker for {_PATIENCE} s") from error
+
+
+def _result(client: Client, future: Future) -> Arrays:
+    """Dask waits for ever for a new worker, and a timeout on `result` would cut a long transfer short."""
+
+    async def fetch() -> Arrays:
+        return await future
+
+    fetching = asyncio.run_coroutine_threadsafe(fetch(), client.loop.asyncio_loop)
+    try:
+        while not wait([fetching], _GLANCE).done:
+            _await_worker(client)
+        return fetching.result()
+    finally:
+        fetching.cancel()
+
+
+@contextmanager
+def _explaining_losses(client: Client) -> Iterator[None]:
+    try:
+        yield
+    except KilledWorker as error:
+        raise InputError("a chunk killed every worker that tried it; give the workers more memory") from error
+    except Exception as error:  # Dask has no one error for a lost scheduler
+        if client.status == "running" and not isinstance(error, CancelledError | CommClosedError):
+            raise
+        raise InputError("the Dask scheduler is gone, or has cancelled the work") from error
+
+
 @contextmanager
 def on_workers(
     client: Client, lowering: Lowering, task: "Task"
 ) -> Iterator[tuple[Callable[["Chunk"], Arrays], int]]:
     """A function that has a worker run a chunk, and how many calls at a time keep the cluster busy."""
-    try:
-        client.wait_for_workers(1, timeout=_PATIENCE)
-    except TimeoutError as error:
-        raise InputError(f"the Dask scheduler has had no worker for {_PATIENCE} s") from error
+    if not isinstance(client, Client):
+        raise InputError(f"client must be a distributed.Client, got {type(client).__name__}")
     name, waiting = f"axkit-{token_hex(8)}", set()
 
     def work(chunk: "Chunk") -> Arrays:
-        future = client.submit(_run, name, chunk, pure=False)
-        waiting.add(future)
-        try:
-            return future.result()
-        except KilledWorker as error:
-            raise InputError(
-                "a chunk killed every worker that tried it; give the workers more memory"
-            ) from error
-        finally:
-            waiting.discard(future)
+        with _explaining_losses(client):
+            waiting.add(future := client.submit(_run, name, chunk, pure=False))
+            try:
+                return _result(client, future)
+            finally:
+                waiting.discard(future)
 
-    client.register_plugin(_Job(lowering, task), name=name)
+    with _explaining_losses(client):
+        _await_worker(client)
+        client.register_plugin(_Job(lowering, task), name=name)
+        threads = sum(client.nthreads().values())
     try:
-        yield work, 2 * sum(client.nthreads().values())
+        yield work, 2 * threads
     finally:
-        client.cancel(list(waiting))
-        client.unregister_worker_plugin(name)
+        with suppress(InputError), _explaining_losses(client):  # a lost scheduler has nothing left to clear
+            client.cancel(list(waiting))
+            client.unregister_worker_plugin(name)

@@ -137,3 +137,37 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_file(case, tmp_path, monke
             for worker in workers:
                 worker.kill()
                 worker.wait()
+
+
+@pytest.mark.parametrize(("lost", "cause"), [("workers", "has had no worker"), ("scheduler", "is gone")])
+def test_a_run_ends_when_its_cluster_does(case, monkeypatch, lost, cause):
+    distributed = pytest.importorskip("distributed")
+    from axkit.reasoning import cluster
+
+    options = {"host": "127.0.0.1", "protocol": "tcp", "processes": False, "dashboard_address": None}
+    with (
+        pytest.importorskip("dask").config.set({"distributed.comm.timeouts.connect": 2}),
+        distributed.LocalCluster(
+            1, scheduler_kwargs={"dashboard_address": "127.0.0.1:0"}, **options
+        ) as local,
+        distributed.Client(local.scheduler_address, set_as_default=False) as client,
+    ):
+        client.wait_for_workers(1)
+        monkeypatch.setattr(cluster, "_PATIENCE", 0.5)
+        submit, first = client.submit, iter([True])
+
+        def losing(*arguments, **keywords):
+            future = submit(*arguments, **keywords, resources={"absent": 1})  # it stays unfinished
+            if next(first, False):
+                local.sync(local.workers[0].close if lost == "workers" else local.scheduler.close)
+            return future
+
+        monkeypatch.setattr(client, "submit", losing)
+        with pytest.raises(InputError, match=cause):
+            axkit.explain(*case, client=client)
+
+
+def test_an_address_is_no_client(case):
+    pytest.importorskip("distributed")
+    with pytest.raises(InputError, match=r"must be a distributed\.Client, got str"):
+        axkit.explain(*case, client="tcp://127.0.0.1:8786")
