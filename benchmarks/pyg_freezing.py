@@ -11,7 +11,6 @@ from pyg_models import GCN, SGC, around, as_data, trained
 import axkit
 
 SAMPLE = 50
-MARGIN = 1e-4
 
 
 def gap(module, data):
@@ -75,7 +74,7 @@ def replay_row(kind, cora):
                 changed += int(module(x, edges)[place].argmax()) != axp.prediction
             refuted += 1
 
-    axps = [axp for axp in axkit.explain(model, cora, nodes, margin=MARGIN) if axp.size >= 0]
+    axps = [axp for axp in axkit.explain(model, cora, nodes) if axp.size >= 0]
     leads = np.array([worst_lead(module, data, axp, 1 if kind is SGC else 3) for axp in axps])
     return (
         kind.__name__,
@@ -90,5 +89,5 @@ if __name__ == "__main__":
     cora = load("Cora")
     print_table(["Module", "Graph quirks", "Largest gap", "On"], logit_rows(cora))
     header = ["Trained on Cora", "Largest gap", "Counterexamples that flip it"]
-    header += [f"Worst cases that flip it at margin {MARGIN}", "Least lead"]
+    header += ["Worst cases that flip it", "Least lead"]
     print_table(header, (replay_row(kind, cora) for kind in (SGC, GCN)))

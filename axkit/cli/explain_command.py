@@ -32,7 +32,7 @@ def explain(
     data: DataPath,
     nodes: Nodes = None,
     domain: DomainName = "present",
-    margin: Margin = 0.0,
+    margin: Margin = None,
     minimum: Annotated[
         bool, typer.Option("--minimum", help="Find a smallest one, with a proved bound.")
     ] = False,
@@ -82,8 +82,8 @@ def explain(
         print(f"Wrote {output}")
 
 
-def _note_format(output: Path, domain: str, margin: float) -> None:
-    flags = f" --domain {domain}" * (domain != "present") + f" --margin {margin}" * bool(margin)
+def _note_format(output: Path, domain: str, margin: float | None) -> None:
+    flags = f" --domain {domain}" * (domain != "present") + f" --margin {margin}" * (margin is not None)
     if output.suffix.lower() == ".csv" and flags:
         note(f"A CSV file does not record the question, so verify it with{flags}")
     elif output.suffix.lower() == ".json":

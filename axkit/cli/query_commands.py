@@ -110,7 +110,7 @@ def why(
     cost: Cost = None,
     count: Count = 1,
     domain: DomainName = "present",
-    margin: Margin = 0.0,
+    margin: Margin = None,
     time_limit: TimeLimit = None,
     as_json: AsJson = False,
 ) -> None:
@@ -139,7 +139,7 @@ def why_not(
     cost: Cost = None,
     count: Count = 1,
     domain: DomainName = "present",
-    margin: Margin = 0.0,
+    margin: Margin = None,
     time_limit: TimeLimit = None,
     as_json: AsJson = False,
 ) -> None:
@@ -163,7 +163,7 @@ def relevance(
     of: Annotated[list[str] | None, _what("Ask only about")] = None,
     by: By = None,
     domain: DomainName = "present",
-    margin: Margin = 0.0,
+    margin: Margin = None,
     time_limit: TimeLimit = None,
     as_json: AsJson = False,
 ) -> None:

@@ -31,7 +31,9 @@ def verify(
     domain: Annotated[
         str | None, typer.Option(help=f"{DOMAIN_HELP} Default: the file's, or present.")
     ] = None,
-    margin: Annotated[float | None, typer.Option(help=f"{MARGIN_HELP} Default: the file's, or 0.")] = None,
+    margin: Annotated[
+        float | None, typer.Option(help=f"{MARGIN_HELP} Default: the file's, or as in explain.")
+    ] = None,
     time_limit: TimeLimit = None,
     repair: Annotated[
         bool,

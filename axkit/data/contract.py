@@ -19,6 +19,14 @@ def _within_one(features: sparse.csr_array) -> bool:
     return bool(features.data.min(initial=0) >= 0 and features.sum(axis=1).max(initial=0) <= 1 + _SLACK)
 
 
+def has_unit_rows(features: sparse.csr_array) -> bool:
+    """Whether most rows were scaled to a sum or a length of 1, so that their values depend on each other."""
+    if feature_kind(features) == BOOLEAN:
+        return False
+    norms = (abs(features).power(order).sum(axis=1) for order in (1, 2))
+    return any(np.mean(np.abs(norm[norm > 0] - 1) <= _SLACK) > 0.5 for norm in norms if norm.any())
+
+
 def feature_kind(features: sparse.csr_array) -> str:
     """Boolean; row-normalised, where most rows that hold anything sum to 1 and none to more; or else real."""
     if np.all((features.data == 1) | (features.data == 0)):
@@ -81,13 +89,6 @@ class Contract:
 
     def _breach(self, graph: Any) -> tuple[str, str] | None:
         """The part that is broken, and what was expected, what came and what to do."""
-        if self.directed and graph.mirrored:
-            return (
-                "directed",
-                "directed edges, but these were read as undirected: load them with directed=True",
-            )
-        if self.directed is False and graph.is_directed:
-            return "directed", "undirected edges, but these are directed: load them with directed=False"
         if self.weighted and graph.adjacency.nnz and not graph.is_weighted:
             return "weighted", (
                 "weighted edges, but these all weigh 1: give the weights in a column 'weight', "
@@ -96,8 +97,16 @@ class Contract:
         if self.weighted is False and graph.is_weighted:
             return "weighted", (
                 "unweighted edges, but these have weights or are repeated: list each edge once and "
-                "without a weight; Graph.from_pyg(data, weight=None) leaves out edge_weight, weight and edge_attr"
+                "without a weight (Graph.from_pyg(data, weight=None) leaves out edge_weight, weight and "
+                "edge_attr)"
             )
+        if self.directed and graph.mirrored:
+            return (
+                "directed",
+                "directed edges, but these were read as undirected: load them with directed=True",
+            )
+        if self.directed is False and graph.is_directed:
+            return "directed", "undirected edges, but these are directed: load them with directed=False"
         if self.features and not self.fits(graph.features):
             given = _WORDS[feature_kind(graph.features)]
             step = "divide each row by its sum" if self.features == ROW_NORMALISED else "prepare them alike"

@@ -19,7 +19,7 @@ from axkit.data.propagation import Propagation
 from axkit.errors import InputError, some
 from axkit.files import PathLike
 from axkit.models.calibration import Calibration, node_groups
-from axkit.text import counted
+from axkit.text import counted, quoted
 
 if TYPE_CHECKING:
     from axkit.models.domains import Domain
@@ -112,7 +112,8 @@ class Model(Frozen, ABC):
     @property
     def caveat(self) -> str:
         """A sentence that every result repeats if the model is of doubtful use; else empty."""
-        return str(self.notes.get("caveat") or "")
+        text = str(self.notes.get("caveat") or "")
+        return text if text.isprintable() else quoted(text)
 
     @abstractmethod
     def arrays(self) -> dict[str, Any]:

@@ -108,6 +108,9 @@ class HeadLowering(Lowering):
         return f"however far the other {self.noun} are turned down in the final sum. {self.exclusions()}"
 
     def exclusions(self) -> str:
+        return self.held()
+
+    def held(self) -> str:
         return (
             f"{self.model.held_fixed} stay fixed: this says nothing about deleting or changing input nodes."
         )

@@ -3,19 +3,24 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from axkit.arrays import Floats, Ints
+from axkit.data.contract import ROW_NORMALISED, has_unit_rows
 from axkit.data.graph import Graph
 from axkit.errors import InputError
 from axkit.models.base import Model
-from axkit.models.domains import Domain, Rows
+from axkit.models.domains import Domain, Present, Rows
 from axsolve.clock import deadline_after
 from axsolve.selections import Selection, Selections
 from axsolve.system import LimitError, System
+
+_LOWERED = "whichever other normalised values are set to 0 while the kept ones stay as they are"
+_NOT_AGAIN = "Deleting a raw feature and normalising its row again is not covered."
 
 
 class Problem(NamedTuple):
@@ -57,7 +62,11 @@ class Lowering(ABC):
         return f"{self.domain.promise}. {self.exclusions()}"
 
     def exclusions(self) -> str:
-        return self.domain.exclusions
+        return f"{self.held()} {self.domain.exclusions}".lstrip()
+
+    def held(self) -> str:
+        """A sentence on what stays fixed though a change to the raw input would move it; or nothing."""
+        return ""
 
     def item_names(self, target: int) -> Any:
         """The name of each node or gate, by its number."""
@@ -111,6 +120,22 @@ class InputLowering(Lowering):
         self.operator = model.propagation.matrix(self.bound)
         self.inputs = domain.inputs(self.bound, self.columns)
         self.arity, self.noun = (1, "nodes") if isinstance(domain, Rows) else (2, "pairs")
+
+    @cached_property
+    def _normalised(self) -> bool:
+        """Whether a change to one raw feature would also change the rest of its row."""
+        return self.model.contract.features == ROW_NORMALISED or has_unit_rows(self.bound.features)
+
+    @property
+    def zeroing(self) -> str:  # type: ignore[override]
+        return "zero" if self._normalised else "remove"
+
+    def guarantee(self) -> str:
+        usual = super().guarantee()
+        return usual.replace(Present.promise, _LOWERED) if self._normalised else usual
+
+    def held(self) -> str:
+        return _NOT_AGAIN * self._normalised
 
     @abstractmethod
     def pair_system(self, target: int) -> tuple[System, Ints]:

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from axkit.arrays import Ints
-from axkit.errors import InputError
 from axkit.files import PathLike
 from axkit.models.base import Model, checked_model
 from axkit.models.domains import Domain
@@ -17,6 +16,7 @@ from axkit.models.lowering import Lowering
 from axkit.reasoning.checkpoints import Arrays
 from axkit.reasoning.explanations import PER_TARGET, Explanations, outline_of
 from axkit.reasoning.minimum import METHOD, smallest
+from axkit.reasoning.preferences import as_seconds
 from axkit.reasoning.running import Chunk, in_chunks, running
 from axkit.reasoning.storage import is_table, load_explanations, write_parts
 from axsolve.selections import Selections
@@ -28,7 +28,7 @@ def explain(
     nodes: Any = None,
     *,
     domain: str | Domain = "present",
-    margin: float = 0.0,
+    margin: float | None = None,
     minimum: bool = False,
     time_limit: float | None = None,
     output: PathLike | None = None,
@@ -46,6 +46,7 @@ def explain(
     Parameters
     ----------
     nodes : indices or a mask; every node by default
+    margin : by default 0 or, for a model frozen from a float32 module, what covers that module's rounding
     minimum : look for a smallest set; it is proved so where ``size == lower_bound``. Linear models only.
     time_limit : seconds of search per node, where there is a search
     output : stream the explanations to this file, in bounded memory. If that is interrupted, the same
@@ -75,7 +76,7 @@ def outline(
     graph: Any,
     *,
     domain: str,
-    margin: float,
+    margin: float | None,
     minimum: bool,
     time_limit: float | None,
     client: Any,
@@ -89,11 +90,10 @@ def outline(
 
 
 def _asked(
-    model: Model, graph: Any, nodes: Any, domain: str | Domain, margin: float, time_limit: float | None
+    model: Model, graph: Any, nodes: Any, domain: str | Domain, margin: float | None, time_limit: float | None
 ) -> tuple[Lowering, Ints]:
     """The margin systems, and the targets without repeats."""
-    if time_limit is not None and not time_limit >= 0:
-        raise InputError(f"time_limit must be a number of seconds from 0, got {time_limit}")
+    as_seconds(time_limit, 0)
     lowering = checked_model(model).lower(graph, domain, margin)
     targets = graph.targets(nodes)
     return lowering, targets[np.sort(np.unique(targets, return_index=True)[1])]

@@ -7,7 +7,7 @@ import numpy as np
 from axkit.models.lowering import Lowering
 from axkit.reasoning.listing import by_name, in_brief
 from axkit.reasoning.summaries import asked
-from axkit.reasoning.wording import question, student_note
+from axkit.reasoning.wording import model_notes, question
 from axkit.text import counted
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ def summarise_audits(audits: "Audits") -> str:
             f"Time ran out at {counted(late, lowering.graph.noun)}, whose figures may not be the best."
         )
     lines.append(f"Sufficient ({question(lowering)}) means: holds {lowering.guarantee()}")
-    return "\n".join(lines + student_note(lowering, np.array([each.verdict.target for each in audits], int)))
+    return "\n".join(lines + model_notes(lowering, np.array([each.verdict.target for each in audits], int)))
 
 
 def audit_figures(audits: "Audits") -> dict[str, Any]:

@@ -20,14 +20,13 @@ from axkit.reasoning.claims import (
     Claim,
     as_claim,
     distinct_keys,
-    is_pyg,
     locate,
-    pyg_targets,
     ranked,
     read_rankings,
 )
-from axkit.reasoning.explanations import Explanations
+from axkit.reasoning.explanations import Explanations, doubts
 from axkit.reasoning.preferences import as_seconds, as_whole, choices_for, for_users
+from axkit.reasoning.pyg_claims import is_pyg, pyg_targets
 from axkit.reasoning.running import in_blocks
 from axkit.reasoning.storage import attached, load_explanations
 from axkit.reasoning.verification import Verdict, judge, question_of
@@ -70,7 +69,8 @@ class Audit:
         add, drop = (None if rows is None else len(rows) for rows in (self.repair, self.trim))
         return (
             f"<Audit of {verdict.target}: sufficient={verdict.sufficient}, prefix={self.prefix}, add {add}, "
-            f"drop {drop}, scope {verdict.scope}, domain {verdict.domain}>"
+            f"drop {drop}, scope {verdict.scope}, domain {verdict.domain}"
+            f"{doubts(self._lowering.model.student_of, verdict.caveat)}>"
         )
 
 
@@ -99,7 +99,8 @@ class Audits:
     def __repr__(self) -> str:
         return (
             f"<Audits of {len(self):,} targets, {sum(bool(each.verdict) for each in self):,} sufficient, "
-            f"scope {self.repaired.scope}, domain {self.repaired.domain}>"
+            f"scope {self.repaired.scope}, domain {self.repaired.domain}"
+            f"{doubts(self.repaired.student_of, self.repaired.caveat)}>"
         )
 
 
@@ -124,7 +125,7 @@ def audit(
     claims : a dict from node to anything that `verify` takes; a PyG Explanation or a list of them; axkit's
         Explanations; or the path of a file that ``axkit verify`` takes
     top : take the best so many as the set: one number, a dict by node, or Explanations whose sizes to match
-    domain, margin : those of axkit's own Explanations, else "present" and 0
+    domain, margin : those of axkit's own Explanations, else the defaults of `explain`
     time_limit : seconds of search per node, for each of verdict, prefix, repair and trim; 1 by default
     """
     model, seconds = checked_model(model), as_seconds(time_limit, TIME_LIMIT)
@@ -163,6 +164,8 @@ def _by_target(lowering: Lowering, claims: Any) -> dict[int, Any]:
                 "a PyG Explanation without an index does not say its node; pass {node: explanation}"
             )
         claims = {target: each for each in listed for target in pyg_targets(each)}
+        if len(claims) < sum(len(set(pyg_targets(each))) for each in listed):
+            raise InputError("several of these explanations are of the same node; audit them one at a time")
     if not isinstance(claims, Mapping):
         raise InputError(f"expected a dict from node to its mask or pairs, got {type(claims).__name__}")
     return dict(zip(lowering.graph.targets(list(claims)).tolist(), claims.values(), strict=True))

@@ -10,12 +10,13 @@ from axkit.archive import is_archive
 from axkit.arrays import Ints
 from axkit.errors import InputError
 from axkit.files import PathLike
-from axkit.models.base import Model, checked_model
+from axkit.models.base import Model
 from axkit.models.domains import Domain
 from axkit.models.lowering import Lowering, within_limits
 from axkit.reasoning.checkpoints import Arrays
 from axkit.reasoning.claims import read_claims
 from axkit.reasoning.explanations import Explanations
+from axkit.reasoning.preferences import as_seconds
 from axkit.reasoning.running import Chunk, in_chunks, running
 from axkit.reasoning.storage import attached, load_explanations
 from axkit.reasoning.verification import Verdict, judge, question_of
@@ -39,7 +40,8 @@ def verify_all(
 
     The options are those of `verify`, and a Dask `client` whose workers do the work.
     """
-    explanations = attached(explanations, checked_model(model), graph)
+    explanations = attached(explanations, model, graph)
+    as_seconds(time_limit, 0)
     lowering = model.lower(graph, *question_of(explanations, domain, margin))
     if len(explanations) and explanations.part(0).listed.shape[1] != lowering.arity:
         raise InputError(f"the {lowering.domain} and {explanations.domain} domains have different variables")

@@ -9,11 +9,13 @@ import numpy as np
 from scipy import sparse
 
 from axkit.arrays import Floats, Ints
+from axkit.data.converters import as_array
 from axkit.data.tables import read_table, write_table
 from axkit.errors import InputError, guess, some, warn
 from axkit.files import PathLike
 from axkit.models.lowering import Lowering
 from axkit.reasoning.explanations import Explanation, Explanations
+from axkit.reasoning.pyg_claims import checked_mask, is_pyg
 from axkit.text import counted
 from axsolve.exact import Mask
 from axsolve.selections import MAX_PAIRS, pair_keys
@@ -47,11 +49,7 @@ def as_claim(lowering: Lowering, target: int, given: Any) -> Claim:
             raise InputError(f"that explanation is of class {given.prediction} at {place}")
         return Claim(_own_rows(lowering, target, given), max(given.size, 0))
     if is_pyg(given):
-        if (own := pyg_targets(given)) and target not in own:
-            raise InputError(f"that explanation is of node {some(own)}, not of {target}")
-        if (mask := getattr(given, "node_mask", None)) is None:
-            raise InputError("that explanation has no node_mask; proofs here concern features, not edges")
-        return _from_mask(lowering, target, _as_array(mask))
+        return _from_mask(lowering, target, _as_array(checked_mask(lowering, target, given)))
     array = _as_array(given)
     if array.ndim == 1 == lowering.arity or not array.size:
         array = array.reshape(-1, lowering.arity)
@@ -79,21 +77,10 @@ def _own_rows(lowering: Lowering, target: int, explanation: Explanation) -> Ints
     return _checked_rows(lowering, target, rows)
 
 
-def is_pyg(given: Any) -> bool:
-    """Whether this is a PyG Explanation, without importing torch."""
-    return hasattr(given, "node_mask") or hasattr(given, "edge_mask")
-
-
-def pyg_targets(explanation: Any) -> list[int]:
-    """The nodes that a PyG Explanation says it is of, if it says."""
-    index = getattr(explanation, "index", None)
-    return [] if index is None else _as_array(index).ravel().tolist()
-
-
 def _as_array(given: Any) -> np.ndarray:
     try:
         if hasattr(given, "detach"):  # a tensor
-            given = given.detach().cpu().to_dense().numpy()
+            given = as_array(given.to_dense())
         elif sparse.issparse(given):
             given = given.toarray()
         return np.asarray(given if hasattr(given, "__array__") or isinstance(given, int) else list(given))

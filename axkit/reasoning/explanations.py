@@ -29,6 +29,11 @@ def outline_of(parts: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     return outline | {"part_ends": np.cumsum([len(part["sizes"]) for part in parts])}
 
 
+def doubts(student_of: str | None, caveat: str) -> str:
+    """How the repr of a result ends if its model is a student, or has a caveat."""
+    return ", of a student" * bool(student_of) + f". {caveat}" * bool(caveat)
+
+
 class Explanation(Displayed):
     """The variables that one prediction rests on. ``print`` it to read it.
 
@@ -36,6 +41,7 @@ class Explanation(Displayed):
     ----------
     target, prediction : indices
     scope, domain, margin : what is proved
+    caveat : the model's
     size : the number of fixed variables, or -1 if the target has no explanation
     minimal : True if proved minimal, None if that is undecided, False if there is no explanation
     lower_bound : no sufficient set is smaller
@@ -46,7 +52,7 @@ class Explanation(Displayed):
         self.scope, self.domain, self.margin = source.scope, source.domain, source.margin
         self.size, self.minimal, self.lower_bound = selection.size, selection.minimal, selection.lower_bound
         self.lowering, self.feature_names = source.lowering, source.feature_names
-        self._selection, self._source = selection, source
+        self.caveat, self._selection, self._source = source.caveat, selection, source
 
     @property
     def members(self) -> Ints:
@@ -93,7 +99,7 @@ class Explanation(Displayed):
         state = {True: "minimal", None: "minimality undecided", False: "none exists"}[self.minimal]
         return (
             f"<Explanation of {self.target}: class {self.prediction}, size {self.size:,}, {state}, "
-            f"scope {self.scope}, domain {self.domain}{', of a student' * bool(self._source.student_of)}>"
+            f"scope {self.scope}, domain {self.domain}{doubts(self._source.student_of, self.caveat)}>"
         )
 
 
@@ -117,6 +123,7 @@ class Explanations(Displayed):
     method: str  # AXps are not unique; the same method finds the same ones
     feature_names: tuple[str, ...]
     student_of: str | None
+    caveat: str = ""
     lowering: Lowering | None = None  # the model and graph, if at hand
     stored_fingerprints: tuple[str, str] = ("", "")  # theirs, if not
 
@@ -139,6 +146,7 @@ class Explanations(Displayed):
             method=method or lowering.method,
             feature_names=lowering.graph.feature_names,
             student_of=lowering.model.student_of,
+            caveat=lowering.model.caveat,
             lowering=lowering,
         )
 
@@ -189,5 +197,5 @@ class Explanations(Displayed):
         without = f", {len(self) - len(sizes):,} without one" * (len(sizes) < len(self))
         return (
             f"<Explanations of {len(self):,} targets{median}{without}, scope {self.scope}, "
-            f"domain {self.domain}{', of a student' * bool(self.student_of)}>"
+            f"domain {self.domain}{doubts(self.student_of, self.caveat)}>"
         )

@@ -9,6 +9,7 @@ import numpy as np
 from axkit.arrays import Floats, Ints
 from axkit.errors import InputError
 from axkit.reasoning import query_wording
+from axkit.reasoning.explanations import doubts
 from axkit.reasoning.preferences import Question, as_seconds, as_whole, for_users
 from axkit.reasoning.verification import spelled_out
 from axsolve.choices import Found
@@ -24,10 +25,11 @@ class _Answer:
         lowering, self._question, self.exists = question.lowering, question, exists
         self.target, self.prediction = question.target, int(lowering.predictions[question.target])
         self.scope, self.domain, self.margin = lowering.model.scope, lowering.domain, lowering.margin
+        self.caveat = lowering.model.caveat
 
     def _repr(self, figures: str) -> str:
-        name, student = type(self).__name__, ", of a student" * bool(self._question.lowering.model.student_of)
-        return f"<{name} for {self.target}: {figures}, scope {self.scope}, domain {self.domain}{student}>"
+        name, ending = type(self).__name__, doubts(self._question.lowering.model.student_of, self.caveat)
+        return f"<{name} for {self.target}: {figures}, scope {self.scope}, domain {self.domain}{ending}>"
 
 
 class Finding(_Answer):

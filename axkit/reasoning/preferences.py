@@ -48,6 +48,13 @@ def as_index(value: Any, names: Any, what: str) -> int:
     return index
 
 
+def one_target(graph: Any, node: Any) -> int:
+    """The checked index of one node or graph."""
+    if isinstance(node, list | tuple | set | range) or np.ndim(node):
+        raise InputError(f"expected the index of one {graph.noun}, got {node!r:.60}")
+    return int(graph.targets([node])[0])
+
+
 def for_users(rows: Ints) -> Ints:
     """Pairs as k x 2, and items as k integers."""
     return rows[:, 0] if rows.shape[1] == 1 else rows

@@ -10,7 +10,7 @@ from axkit.models.base import Model, checked_model
 from axkit.models.domains import Domain, PresentPlus
 from axkit.models.lowering import Lowering
 from axkit.reasoning.findings import TIME_LIMIT, Contrast, Reason, Relevance
-from axkit.reasoning.preferences import Question, as_index, as_seconds
+from axkit.reasoning.preferences import Question, as_index, as_seconds, one_target
 from axsolve.clock import NO_SEARCH, deadline_after
 from axsolve.enumeration import Roles, roles
 from axsolve.linear import rivals_of
@@ -27,7 +27,7 @@ def why(
     avoid: Any = None,
     costs: Any = None,
     domain: str | Domain = "present",
-    margin: float = 0.0,
+    margin: float | None = None,
     time_limit: float | None = None,
 ) -> Reason:
     """The cheapest sufficient explanation of one node that meets some preferences, or a proof that none does.
@@ -64,7 +64,7 @@ def why_not(
     keep: Any = None,
     costs: Any = None,
     domain: str | Domain = "present",
-    margin: float = 0.0,
+    margin: float | None = None,
     time_limit: float | None = None,
 ) -> Contrast:
     """The cheapest change within the domain that ends one node's prediction, or a proof that none does.
@@ -97,7 +97,7 @@ def why_not(
 
     def wins(point: Floats) -> bool:
         logits, winner = lowering.outcome(target, lowering.counterexample(question.problem.variables, point))
-        return winner == goal and logits[goal] - np.delete(logits, goal).max() > margin
+        return winner == goal and logits[goal] - np.delete(logits, goal).max() > lowering.margin
 
     return Contrast(question, *aim_by_slopes(choices, rival, question.costs, deadline, wins), goal)
 
@@ -110,7 +110,7 @@ def relevance(
     of: Any = None,
     by: str | None = None,
     domain: str | Domain = "present",
-    margin: float = 0.0,
+    margin: float | None = None,
     time_limit: float | None = None,
 ) -> Relevance:
     """Which pairs are in every minimal explanation of one node (necessary), in some (relevant), or in none.
@@ -135,6 +135,6 @@ def relevance(
 
 
 def _lowered(
-    model: Model, graph: Any, node: int, domain: str | Domain, margin: float
+    model: Model, graph: Any, node: int, domain: str | Domain, margin: float | None
 ) -> tuple[Lowering, int]:
-    return checked_model(model).lower(graph, domain, margin), int(graph.targets([node])[0])
+    return checked_model(model).lower(graph, domain, margin), one_target(graph, node)

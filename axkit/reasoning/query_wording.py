@@ -8,7 +8,7 @@ from axkit.arrays import Floats, Ints
 from axkit.reasoning.listing import SHOWN, by_name, in_brief
 from axkit.reasoning.preferences import Question
 from axkit.reasoning.verification import moves
-from axkit.reasoning.wording import heading, proved, question, student_note
+from axkit.reasoning.wording import heading, model_notes, proved, question
 from axkit.text import counted, first_few, plain, quoted
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ ROLES = {"necessary": "in every one", "relevant": "in some", "irrelevant": "in n
 
 
 def _framed(asked: Question, lines: list[str]) -> str:
-    notes = student_note(asked.lowering, np.array([asked.target]))
+    notes = model_notes(asked.lowering, np.array([asked.target]))
     return "\n".join([heading(asked.lowering, asked.target), *lines, *notes])
 
 
@@ -126,8 +126,8 @@ def describe_contrast(contrast: "Contrast") -> str:
         cause = f"no {allowed} within the domain {goal}. {asked.lowering.exclusions()}"
         return _framed(asked, [f"Impossible ({question(asked.lowering)}): {cause}"])
     end = f"Then it {_result(contrast)} ({question(asked.lowering)})."
-    if asked.lowering.model.scope == "head":
-        end += f" {asked.lowering.exclusions()}"
+    if note := asked.lowering.held():
+        end += f" {note}"
     return _framed(asked, [f"Change: {_measure(contrast)}", *_changes(contrast), end, *_late(contrast)])
 
 

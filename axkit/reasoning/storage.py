@@ -12,7 +12,7 @@ from axkit.archive import Archive, write_archive
 from axkit.data.dataset import numbered
 from axkit.errors import InputError
 from axkit.files import PathLike, discard_unfinished
-from axkit.models.base import Model
+from axkit.models.base import Model, checked_model
 from axkit.models.domains import as_domain
 from axkit.reasoning.claims import write_claims
 from axkit.reasoning.explanations import PER_TARGET, Explanations, outline_of
@@ -37,7 +37,7 @@ def save_explanations(explanations: Explanations, path: PathLike) -> None:
 
 def write_parts(path: PathLike, heading: Explanations, parts: Iterable[Mapping[str, Any]]) -> None:
     """Write packed parts as they come. The heading gives all that is known beforehand."""
-    header = {name: getattr(heading, name) for name in (*_PLAIN, "feature_names")}
+    header = {name: getattr(heading, name) for name in (*_PLAIN, "feature_names", "caveat")}
     header["model"], header["graph"] = heading.fingerprints
     header["domain"] = str(heading.domain)
 
@@ -92,6 +92,7 @@ def load_explanations(path: PathLike, *, model: Model | None = None, graph: Any 
             domain=as_domain(header["domain"], bounds),
             feature_names=tuple(header["feature_names"]),
             stored_fingerprints=(header["model"], header["graph"]),
+            caveat=str(header.get("caveat", "")),
             **{name: header[name] for name in _PLAIN},
         )
         return explanations if model is None else attached(explanations, model, graph)
@@ -99,6 +100,12 @@ def load_explanations(path: PathLike, *, model: Model | None = None, graph: Any 
 
 def attached(explanations: Explanations, model: Model, graph: Any) -> Explanations:
     """The explanations with their model and graph at hand, in that graph's column order."""
+    if not isinstance(explanations, Explanations):
+        raise InputError(
+            f"expected axkit's Explanations, got {type(explanations).__name__}; axkit.explain makes them, "
+            "axkit.load_explanations reads them, and axkit.audit takes those of other explainers"
+        )
+    checked_model(model)
     if (
         explanations.lowering
         and explanations.lowering.model is model
@@ -121,7 +128,7 @@ def attached(explanations: Explanations, model: Model, graph: Any) -> Explanatio
     lowering = model.lower(graph, explanations.domain, explanations.margin)
     if np.any(lowering.predictions[graph.targets(explanations.targets)] != explanations.predictions):
         raise InputError("these explanations are of other classes than the model predicts")
-    return replace(explanations, lowering=lowering)
+    return replace(explanations, lowering=lowering, caveat=model.caveat)
 
 
 def _renamed(explanations: Explanations, names: tuple[str, ...]) -> Explanations:

@@ -7,7 +7,7 @@ import numpy as np
 from axkit.models.lowering import Lowering
 from axkit.reasoning.explanations import Explanations
 from axkit.reasoning.verification import Verdict
-from axkit.reasoning.wording import proved, question, student_note, worst
+from axkit.reasoning.wording import model_notes, proved, question, worst
 from axkit.text import counted, first_few, plain
 
 _VERDICTS_SHOWN = 3
@@ -16,6 +16,8 @@ _VERDICTS_SHOWN = 3
 def asked(lowering: Lowering, targets: Any) -> dict[str, Any]:
     figures = {"scope": lowering.model.scope, "domain": str(lowering.domain), "margin": lowering.margin}
     figures["guarantee"] = f"A sufficient set holds {lowering.guarantee()}"
+    if lowering.model.caveat:
+        figures["caveat"] = lowering.model.caveat
     if lowering.model.student_of:
         differs = lowering.model.teacher_differs(lowering.graph)
         flagged = (
@@ -63,7 +65,7 @@ def summarise_explanations(explanations: Explanations) -> str:
             f"with all fixed: {first_few(without, 5)}"
         )
     lines.append(proved(lowering) if figures["explained"] else f"Asked in {question(lowering)}.")
-    return "\n".join(lines + student_note(lowering, explanations.targets))
+    return "\n".join(lines + model_notes(lowering, explanations.targets))
 
 
 class Tally:
@@ -127,4 +129,4 @@ class Tally:
                 f"The file has no explanation for {counted(self.without, self.lowering.graph.noun)}."
             )
         lines.append(f"Sufficient ({question(self.lowering)}) means: holds {self.lowering.guarantee()}")
-        return "\n".join(lines + student_note(self.lowering, np.array(self._targets, int)))
+        return "\n".join(lines + model_notes(self.lowering, np.array(self._targets, int)))

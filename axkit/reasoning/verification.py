@@ -14,7 +14,8 @@ from axkit.models.base import Model, checked_model
 from axkit.models.domains import Domain
 from axkit.models.lowering import Lowering, Problem
 from axkit.reasoning.claims import as_members, locate
-from axkit.reasoning.explanations import Explanation, Explanations
+from axkit.reasoning.explanations import Explanation, Explanations, doubts
+from axkit.reasoning.preferences import as_seconds, one_target
 from axsolve.clock import deadline_after
 
 
@@ -25,6 +26,7 @@ class Verdict:
     ----------
     target, prediction : indices
     scope, domain, margin : what was asked
+    caveat : the model's
     size : the number of variables in the set
     sufficient, minimal : True, False, or None if undecided. An insufficient set is not minimal.
     worst_margin : the least lead over any other class that the free variables can force. For a model with a
@@ -47,7 +49,7 @@ class Verdict:
         self.target, self.prediction = int(target), int(lowering.predictions[target])
         self.scope, self.domain, self.margin = lowering.model.scope, lowering.domain, lowering.margin
         self.size, self.sufficient, self.minimal, self.worst_margin = size, sufficient, minimal, worst_margin
-        self._lowering, self._witness = lowering, witness
+        self.caveat, self._lowering, self._witness = lowering.model.caveat, lowering, witness
 
     @cached_property
     def counterexample(self) -> Any:
@@ -70,7 +72,8 @@ class Verdict:
     def __repr__(self) -> str:
         return (
             f"<Verdict on {self.target}: sufficient={self.sufficient}, minimal={self.minimal}, "
-            f"worst_margin={self.worst_margin:.3g}, scope {self.scope}, domain {self.domain}>"
+            f"worst_margin={self.worst_margin:.3g}, scope {self.scope}, domain {self.domain}"
+            f"{doubts(self._lowering.model.student_of, self.caveat)}>"
         )
 
 
@@ -142,20 +145,27 @@ def verify(
     Parameters
     ----------
     pairs : k x 2 indices (node, feature); k indices where the variables are rows or gates; an Explanation;
-        or a (nodes or 1) x (features or 1) mask or a PyG Explanation, whose positive entries are the set
-    domain, margin : an Explanation's own, else "present" and 0
+        or a (nodes or 1) x (features or 1) mask or a PyG Explanation, whose positive entries are the set.
+        One with an edge mask, or of another class, node or graph, is refused.
+    domain, margin : an Explanation's own, else the defaults of `explain`
     time_limit : seconds of search, for models that need a search
     """
     own = pairs if isinstance(pairs, Explanation) else None
-    if own and domain is None and own.domain.arrays() and own.feature_names != graph.feature_names:
+    as_seconds(time_limit, 0)
+    if (
+        own
+        and domain is None
+        and own.domain.arrays()
+        and own.feature_names != getattr(graph, "feature_names", own.feature_names)
+    ):
         raise InputError("that explanation's box is for columns in another order; pass the domain")
     lowering = checked_model(model).lower(graph, *question_of(own, domain, margin))
-    (target,) = graph.targets([node])
+    target = one_target(graph, node)
     return judge(lowering, target, as_members(lowering, target, pairs), time_limit)
 
 
 def question_of(
     own: Explanation | Explanations | None, domain: str | Domain | None, margin: float | None
-) -> tuple[str | Domain, float]:
-    usual = ("present", 0.0) if own is None else (own.domain, own.margin)
+) -> tuple[str | Domain, float | None]:
+    usual = ("present", None) if own is None else (own.domain, own.margin)
     return usual[0] if domain is None else domain, usual[1] if margin is None else margin

@@ -34,6 +34,11 @@ def worst(lowering: Lowering, margin: float) -> str:
     return f"Worst margin {'' if lowering.exact_margins else 'at least '}{margin:+.3g}"
 
 
+def model_notes(lowering: Lowering, targets: Ints) -> list[str]:
+    """The lines that end a result: that the model is a student, and its caveat."""
+    return student_note(lowering, targets) + [lowering.model.caveat] * bool(lowering.model.caveat)
+
+
 def student_note(lowering: Lowering, targets: Ints) -> list[str]:
     """For a distilled model, a line that says so and flags the targets where its teacher differs."""
     if (teacher := lowering.model.student_of) is None:
@@ -90,7 +95,7 @@ def describe(lowering: Lowering, target: int, selection: Selection, detail: bool
         lines.append(
             f"No explanation ({question(lowering)}): the lead can fall to the margin even with all fixed."
         )
-        return "\n".join(lines + student_note(lowering, np.array([target])))
+        return "\n".join(lines + model_notes(lowering, np.array([target])))
     system, variables = lowering.problem(target)
     with within_limits(lowering.graph, target):
         fixed, _ = locate(variables, selection.members())
@@ -124,7 +129,7 @@ def describe(lowering: Lowering, target: int, selection: Selection, detail: bool
         lines.append("  Nothing needs to be fixed: no change within the domain ends the lead.")
     if detail and isinstance(lowering, InputLowering):
         lines += _by_neighbour(lowering, target, kept, effects)
-    return "\n".join([*lines, proved(lowering), *student_note(lowering, np.array([target]))])
+    return "\n".join([*lines, proved(lowering), *model_notes(lowering, np.array([target]))])
 
 
 def _by_neighbour(lowering: InputLowering, target: int, kept: Ints, effects: Floats) -> Iterator[str]:
@@ -165,7 +170,8 @@ def describe_verdict(lowering: Lowering, verdict: "Verdict", witness: tuple[Ints
             f"{subject} is NOT sufficient ({question(lowering)}). {worst(lowering, verdict.worst_margin)}."
         )
         lines += _counterexample(lowering, verdict, *witness)
-    return "\n".join(lines + student_note(lowering, np.array([verdict.target])))
+        lines += filter(None, [lowering.held()])
+    return "\n".join(lines + model_notes(lowering, np.array([verdict.target])))
 
 
 def _counterexample(lowering: Lowering, verdict: "Verdict", variables: Ints, witness: Floats) -> list[str]:

@@ -1,43 +1,44 @@
 """Running a user's module on a copy, so that neither the module nor its data change."""
 
 import copy
-import inspect
-from collections.abc import Sequence
+from collections.abc import Mapping
 from itertools import chain
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch_geometric.data import Data
+from torch_geometric.data import Data, Dataset
 
 from axkit.arrays import Floats
-from axkit.data.converters import as_array
+from axkit.data.collection import GraphCollection
 from axkit.data.graph import Graph
 from axkit.errors import InputError
+from axkit.neural.pyg.arguments import call_of, edges_of, parameters_of
+from axkit.neural.pyg.outputs import WHOLE_GRAPHS, LastSigmoid, checked_scores
 
 # A layer that holds one of these ignores its graph, and SGConv and SSGConv their features too.
 _CACHES = ("_cached_x", "_cached_h", "_cached_edge_index", "_cached_adj_t")
 
 
-def both_forms(data: Any) -> tuple[Data, Graph]:
-    """PyG's form of the data and axkit's, from either."""
+def as_data(data: Any) -> Data:
+    """PyG's form of a Data or of an axkit.Graph."""
     if isinstance(data, Data):
-        return data, Graph.from_pyg(data)
+        if data.x is None or (data.edge_index is None and "adj_t" not in data):
+            raise InputError("expected a PyG Data with x and edge_index; this one lacks one of them")
+        return data
+    if isinstance(data, Dataset | GraphCollection):
+        raise InputError(f"expected one graph, such as dataset[0], got {type(data).__name__}; {WHOLE_GRAPHS}")
     if not isinstance(data, Graph):
         raise InputError(f"expected a PyG Data or an axkit.Graph, got {type(data).__name__}")
     edges = data.adjacency.tocoo()
-    converted = Data(
+    return Data(
         x=torch.tensor(data.features.toarray()),
         edge_index=torch.tensor(np.stack([edges.row, edges.col]), dtype=torch.long),
-        edge_weight=None if np.all(edges.data == 1) else torch.tensor(edges.data),
+        edge_weight=torch.tensor(edges.data) if data.is_weighted else None,
+        y=None if data.labels is None else torch.tensor(data.labels),
+        num_classes=len(data.class_names),
     )
-    return converted, data
-
-
-def edges_of(data: Data) -> Any:
-    """The `edge_index`, or the sparse `adj_t` that takes its place."""
-    return data.adj_t if data.edge_index is None else data.edge_index
 
 
 def clean_copy(module: nn.Module) -> nn.Module:
@@ -61,80 +62,61 @@ def clean_copy(module: nn.Module) -> nn.Module:
 class Caller:
     """A clean copy of a module, and how it takes these data.
 
-    With `keywords`, the call is ``module(x, edge_index, **keywords)`` with those attributes of the data.
-    Otherwise it follows the signature of `forward`.
+    `forward` gets the `arguments` and, unless the call is `complete`, what else its signature asks for.
     """
 
-    def __init__(self, module: nn.Module, data: Data, keywords: Sequence[str] | None = None) -> None:
-        self.module, self.data, self.keywords = clean_copy(module), data, keywords
-        self.required = _parameters(self.module)
+    def __init__(
+        self, module: nn.Module, data: Data, arguments: Mapping[str, Any], complete: bool = False
+    ) -> None:
+        self.module, self.data, self.arguments, self.complete = clean_copy(module), data, arguments, complete
+        self.title = type(self.module).__name__
+        self.signature = parameters_of(self.module)  # tracing will replace forward
         state = chain(self.module.parameters(), self.module.buffers())
         sample = next((tensor for tensor in state if tensor.is_floating_point()), torch.zeros(0))
         self.dtype, self.device = sample.dtype, sample.device
 
-    def inputs(self, features: Any = None) -> Data:
+    def _moved(self, value: Any) -> Any:
+        if not isinstance(value, Tensor):
+            return value
+        return value.detach().to(self.device, self.dtype if value.is_floating_point() else None, copy=True)
+
+    def inputs(self, features: Any = None, *, as_floats: bool = True) -> Data:
         """A copy of the data in the module's precision and on its device, maybe with other features."""
-
-        def moved(value: Any) -> Any:
-            if not isinstance(value, Tensor):
-                return value
-            return value.detach().to(
-                self.device, self.dtype if value.is_floating_point() else None, copy=True
-            )
-
         data = copy.copy(self.data)
         data.x = data.x.to_dense() if features is None else torch.from_numpy(features.toarray())
-        return data.apply(moved)
+        data.x = data.x.to(self.dtype) if as_floats else data.x
+        return data.apply(self._moved)
 
     def __call__(self, data: Data) -> Tensor:
         """The module's output on data from `inputs`."""
-        name = type(self.module).__name__
-        arguments, keywords = self._arguments(data)
+        given = {name: self._moved(value) for name, value in self.arguments.items()}
+        positional, keywords = (
+            ([data.x, edges_of(data)], given)
+            if self.complete
+            else call_of(self.module, self.signature, data, given)
+        )
         try:
             with torch.no_grad():
-                output = self.module(*arguments, **keywords)
+                output = self.module(*positional, **keywords)
         except InputError:
             raise
         except Exception as error:
-            raise InputError(f"{name} fails on these data: {type(error).__name__}: {error}") from error
+            raise InputError(f"{self.title} fails on these data: {type(error).__name__}: {error}") from error
         if not isinstance(output, Tensor):
             raise InputError(
-                f"{name} returns a {type(output).__name__}; wrap it in a module that returns the scores alone"
+                f"{self.title} returns a {type(output).__name__}; "
+                "wrap it in a module that returns the scores alone"
             )
         return output
 
-    def _arguments(self, data: Data) -> tuple[list[Any], dict[str, Any]]:
-        if self.keywords is not None:
-            return [data.x, edges_of(data)], {name: getattr(data, name, None) for name in self.keywords}
-        required, names = self.required, list(self.required)
-        takes_edges = len(names) > 1 and (required[names[1]] or names[1].startswith(("edge_index", "adj")))
-        if not takes_edges:
-            return [data.x if names[:1] in (["x"], ["input"]) else data], {}
-        keywords = {name: data[name] for name in names[2:] if name in data}
-        # The third parameter of a PyG layer is the edge weight, whatever the user calls it.
-        if len(names) > 2 and "edge_weight" not in names and (required[names[2]] or "weight" in names[2]):
-            keywords.setdefault(names[2], data.edge_weight)
-        if required.get("edge_weight"):
-            keywords.setdefault("edge_weight", None)
-        return [data.x, edges_of(data)], keywords
+    def scores(self, *, as_floats: bool) -> Floats:
+        """The output on the data, as nodes x scores. What is no node classifier is refused."""
+        data = self.inputs(as_floats=as_floats)
+        with LastSigmoid() as sigmoid:
+            output = self(data)
+        return checked_scores(self.title, output, sigmoid.gave(output), self.data)
 
 
-def _parameters(module: nn.Module) -> dict[str, bool]:
-    """The named parameters of `forward`, and whether each is required."""
-    if declared := getattr(getattr(module, "signature", None), "param_dict", None):  # PyG's Sequential
-        return dict.fromkeys(declared, True)
-    if isinstance(module, torch.jit.ScriptModule):
-        script: Any = module
-        return {each.name: not each.has_default_value() for each in script.forward.schema.arguments[1:]}
-    named = {
-        name: parameter.default is parameter.empty
-        for name, parameter in inspect.signature(module.forward).parameters.items()
-        if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
-    }
-    return named or {"x": True, "edge_index": True}
-
-
-def module_scores(module: nn.Module, data: Any) -> Floats:
-    """What any module returns for these data, in evaluation mode."""
-    caller = Caller(module, both_forms(data)[0])
-    return as_array(caller(caller.inputs()))
+def module_scores(module: nn.Module, data: Any, **arguments: Any) -> Floats:
+    """What a node classifier returns for these data, in evaluation mode. `arguments` go to `forward`."""
+    return Caller(module, as_data(data), arguments).scores(as_floats=False)  # x may hold indices

@@ -28,7 +28,7 @@ class AXpExplainer(ExplainerAlgorithm):
         self,
         *,
         domain: str | Domain = "present",
-        margin: float = 0.0,
+        margin: float | None = None,
         minimum: bool = False,
         time_limit: float | None = None,
     ) -> None:
@@ -73,7 +73,7 @@ class AXpExplainer(ExplainerAlgorithm):
     ) -> Explanation:
         if not isinstance(x, Tensor):
             raise InputError("AXpExplainer does not explain heterogeneous graphs")
-        frozen, graph = freeze(model, Data(x=x, edge_index=edge_index, **kwargs), list(kwargs))
+        frozen, graph, _ = freeze(model, Data(x=x, edge_index=edge_index, **kwargs), kwargs, complete=True)
         nodes = None if index is None else as_array(index).ravel()
         options = {name: getattr(self, name) for name in ("domain", "margin", "minimum", "time_limit")}
         axps = explain(frozen, graph, nodes, **options)
@@ -85,6 +85,8 @@ class AXpExplainer(ExplainerAlgorithm):
         mask = np.zeros((len(x), 1) if isinstance(self.domain, Rows) else x.shape, bool)
         for axp in axps:
             if axp.size < 0:
-                raise InputError(f"node {axp.target} has no explanation: its lead is not above {self.margin}")
+                raise InputError(
+                    f"node {axp.target} has no explanation: its lead is not above {axps.margin:g}"
+                )
             mask[tuple(axp.members.T)] = True
         return Explanation(node_mask=torch.from_numpy(mask).to(x.device, torch.float32), axps=axps)

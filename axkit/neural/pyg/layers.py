@@ -9,7 +9,7 @@ from torch_geometric.data import Data
 from torch_geometric.nn import APPNP, GCNConv, Linear, SGConv, SSGConv
 
 from axkit.data.propagation import Propagation
-from axkit.neural.pyg.calling import edges_of
+from axkit.neural.pyg.arguments import edge_numbers, edges_of
 from axkit.neural.pyg.formulas import Formula, Unsupported
 from axkit.neural.pyg.operations import linear
 
@@ -68,8 +68,6 @@ def conventions(layer: Any, edges: Any, weights: Tensor | None, data: Data) -> P
         raise Unsupported("forward changes the edges; change them in the data instead")
     normalize = bool(getattr(layer, "normalize", True))
     listed = isinstance(edges, Tensor) and edges.layout == torch.strided
-    if listed:
-        _check_weights(weights, data.edge_weight)
     if not (normalize and layer.add_self_loops):
         if listed and len((looped := edges[0, edges[0] == edges[1]]).unique()) < len(looped):
             raise Unsupported(
@@ -85,10 +83,11 @@ def conventions(layer: Any, edges: Any, weights: Tensor | None, data: Data) -> P
     )
 
 
-def _check_weights(used: Tensor | None, given: Tensor | None) -> None:
-    """The graph that axkit reasons about has the data's `edge_weight`, so the layer must have it too."""
-    if used is None:
-        if given is not None and not torch.all(given == 1):
-            raise Unsupported("it is not given data.edge_weight; pass that on, or delete it from the data")
-    elif given is None or not torch.equal(used.flatten(), given.flatten().to(used)):
-        raise Unsupported("its edge weights are not data.edge_weight; store them there")
+def weights_name(used: Tensor | None, data: Data) -> str | None:
+    """The attribute of the data that holds the edge weights a layer was called with; None for no weights."""
+    if used is None or data.edge_index is None or torch.all(used == 1):
+        return None
+    for name, numbers in edge_numbers(data).items():
+        if torch.equal(used.flatten(), numbers.to(used)):
+            return name
+    raise Unsupported("its edge weights are not data.edge_weight or another attribute; store them there")

@@ -8,7 +8,7 @@ import copy
 import inspect
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -32,8 +32,14 @@ def refusal(what: str, why: object) -> InputError:
     )
 
 
-def trace(caller: Caller) -> tuple[Formula, Propagation]:
-    """The formula of a module's output, and the conventions of its graph layers. This spends the caller."""
+class Trace(NamedTuple):
+    formula: Formula  # of the output
+    propagation: Propagation  # the conventions of the graph layers
+    weights: str | None  # the attribute of the data that they take edge weights from
+
+
+def trace(caller: Caller) -> Trace:
+    """What a module computes. This spends the caller."""
     return _Tracer(caller).run()
 
 
@@ -55,17 +61,16 @@ class _Tracer(TorchFunctionMode):
     def __init__(self, caller: Caller) -> None:
         super().__init__()
         self.caller, self.data = caller, caller.inputs()
-        self.data.x = self.data.x.to(caller.dtype)  # Boolean features, which forward would convert
         self.given = copy.copy(self.data)  # forward may rebind the attributes of its own
         self.n_nodes = len(self.data.x)
         # By id. Holding the tensor keeps its id taken, and its version shows a change through a view.
         self.known: dict[int, tuple[Tensor, int, Formula]] = {}
         self.places: list[str] = []  # the modules that are running, innermost last
-        self.propagations: dict[Propagation, str] = {}
+        self.propagations: dict[tuple[Propagation, str | None], str] = {}
         self.paused = False
 
-    def run(self) -> tuple[Formula, Propagation]:
-        title = type(self.caller.module).__name__
+    def run(self) -> Trace:
+        title = self.caller.title
         # Parents come first, so each graph layer is examined before its parts are touched.
         for name, layer in self.caller.module.named_modules():
             self._watch(layer, f"layer {name!r} ({type(layer).__name__})" if name else title)
@@ -73,7 +78,7 @@ class _Tracer(TorchFunctionMode):
         with self:
             output = self.caller(self.data)
         try:
-            return self._formula(output), next(iter(self.propagations), Propagation())
+            return Trace(self._formula(output), *next(iter(self.propagations), (Propagation(), None)))
         except Unsupported as error:
             raise refusal(f"the output of {title}", error) from None
 
@@ -108,10 +113,13 @@ class _Tracer(TorchFunctionMode):
             output, after = forward(x, edge_index, edge_weight), layers.convolved(layer, before)
             if len(after.hop_weights) > len(before.hop_weights):
                 own = layers.conventions(layer, edge_index, edge_weight, self.given)
-                self.propagations.setdefault(own, self.places[-1])
+                weights = layers.weights_name(edge_weight, self.given)
+                self.propagations.setdefault((own, weights), self.places[-1])
             if len(self.propagations) > 1:
                 first = next(iter(self.propagations.values()))
-                raise Unsupported(f"its self loops, direction or normalisation differ from those of {first}")
+                raise Unsupported(
+                    f"its self loops, direction, weights or normalisation differ from those of {first}"
+                )
             return self._record(output, after)
         finally:
             self.paused = False

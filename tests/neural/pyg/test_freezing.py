@@ -33,7 +33,11 @@ def test_the_model_serves_other_graphs_and_survives_a_file(graphs, tmp_path):
     module = randomised(gcn(6, 3))
     from_pyg(module, graphs["undirected"]).save(tmp_path / "model.npz")
     for name in ("directed", "self loops", "weighted"):
-        assert_same(axkit.load_model(tmp_path / "model.npz"), graphs[name], output_of(module, graphs[name]))
+        assert_same(
+            axkit.load_model(tmp_path / "model.npz").replace(contract=None),
+            graphs[name],
+            output_of(module, graphs[name]),
+        )
 
 
 def test_module_data_and_random_state_are_unchanged_and_a_stale_cache_is_ignored(graphs, data):

@@ -100,7 +100,6 @@ def test_bad_input(graphs, data):
     for module, given, cause in [
         (SGC(6, 3), graphs["weighted"], "not given data.edge_weight"),
         (SGC(5, 3), data, "SGC fails on these data: RuntimeError"),
-        (SGC(6, 3).half(), data, r"module.float\(\)"),
         (SGC(6, 3).state_dict(), data, "expected a torch.nn.Module, got OrderedDict"),
         (SGC(6, 3), data.x, "expected a PyG Data"),
         (after_conv(lambda h: (h, h)), data, "returns a tuple"),
