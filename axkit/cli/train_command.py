@@ -45,6 +45,7 @@ def train(
     """Train a model and write its file. All but plain sgc need the neural extra."""
     from axkit.data.loading import load_graph
     from axkit.models import training
+    from axkit.models.performance import with_caveat
     from axkit.report.calibration import scar_report
 
     given = {name: value for name, value in (("hops", hops), ("epochs", epochs)) if value is not None}
@@ -66,7 +67,8 @@ def train(
     if diagram:
         save_picture(scar_diagram(fitted), diagram)
     written = f"Wrote {output}" + f" and {diagram}" * bool(diagram)
-    show("\n".join([repr(graph)[1:-1], repr(fitted)[1:-1], *text, written]), figures, as_json)
+    title = repr(with_caveat(fitted, ""))  # the caveat has a line of its own
+    show("\n".join([repr(graph)[1:-1], title[1:-1], *text, written]), figures, as_json)
 
 
 def _setting(text: str) -> tuple[str, Any]:

@@ -18,7 +18,7 @@ def test_train_with_scar_reports_draws_and_predicts(cli, tmp_path):
     options = ["--scar", "--epochs", 5, "--set", "hidden=4", "--set", "last-decay=1e-4", "--diagram", picture]
     status, out, _ = cli("train", PAPERS, "--model", "gcn", *options, "-o", model)
     assert status == 0 and "last-layer decay 0.0001" in out and "0 from the pull" in out
-    assert "temperature scaling" in out and "<svg" in picture.read_text()
+    assert "temperature scaling" in out and "Kept " in out and "<svg" in picture.read_text()
     fitted = axkit.load_model(model)
     assert fitted.hidden.weights.shape == (10, 4)
     bins, panel = fitted.notes["scar"]["figures"]["SCAR"]["bins"], scar_diagram(fitted).axes[2]
@@ -37,9 +37,28 @@ def test_adapt_shows_what_changed(cli, tmp_path):
     assert status == 0 and figures["hop_weights_after"] == after.hop_weights.tolist()
     changed = np.flatnonzero(before.predict(graph) != after.predict(graph))
     assert [each["id"] for each in figures["changed"]] == [graph.ids[node] for node in changed]
-    status, out, _ = cli("adapt", source, PAPERS, "-o", output, "--steps", 0)
+    status, out, _ = cli("adapt", source, PAPERS, "-o", output, "--steps", 0, "--base", "erm")
     assert "Changed: 0 of 30 predictions" in out and "30 proved still sufficient" in out
     assert "(scope input, domain present)" in out and "Accuracy after: " in out
+    assert "Matcha over TENT" in cli("adapt", source, PAPERS, "-o", output, "--steps", 1, "--sample", 0)[1]
+    assert axkit.adapt(before, graph, steps=1).fingerprint == axkit.load_model(output).fingerprint
+
+
+def test_each_class_and_the_caveat_are_printed(cli, tmp_path):
+    (data := tmp_path / "data").mkdir()
+    rows = "".join(f"{node},{'ok' if node % 10 else 'fraud'},1\n" for node in range(100))
+    (data / "nodes.csv").write_text("id,label,f\n" + rows)
+    (data / "edges.csv").write_text("source,target\n0,1\n")
+    model = tmp_path / "model.npz"
+    for words in (
+        ["train", data, "--hops", 0, "-o", model],
+        ["predict", model, data, "-o", tmp_path / "p.csv"],
+    ):
+        out = cli(*words)[1]
+        assert "recall  precision" in out and out.count("no better than always naming the majority") == 1
+        figures = json.loads(cli(*words, "--json")[1])
+        assert sorted(row["recall"] for row in figures["test_classes"]) == [0, 1] and figures["caveat"]
+    assert "no better than" in cli("distill", model, data, "-o", tmp_path / "student.npz")[1]
 
 
 @pytest.mark.parametrize(
@@ -71,6 +90,8 @@ class NoTorch:
             raise ModuleNotFoundError("No module named 'torch'")
 sys.meta_path.insert(0, NoTorch())
 from axkit.cli.app import main
+from axkit import *
+assert train(load_graph(json.loads(sys.argv[1])[0][1])).kind == "sgc"
 for arguments in json.loads(sys.argv[1]):
     try:
         main([*arguments, "-o", "output"])

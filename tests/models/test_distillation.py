@@ -62,6 +62,7 @@ def test_the_agreement_is_true_and_held_out_nodes_are_never_fitted_on(graph, log
 
 
 def test_results_name_the_student_and_flag_where_it_differs(graph, logits):
+    graph = graph.replace(labels=None)  # they are random, and would earn the student a caveat
     student = distill(logits, graph, name="my GAT")
     differs = student.teacher_differs(graph)
     explanations = axkit.explain(student, graph)

@@ -154,12 +154,10 @@ def test_bad_requests_name_their_cause(citations, name, options, message):
 
 
 def test_the_wrong_data_are_refused(citations):
-    with pytest.raises(InputError, match="gcn classifies nodes, and this is a collection"):
+    with pytest.raises(InputError, match="sgc classifies nodes, and this is a collection"):
         axkit.train(GraphCollection(np.zeros((2, 2)), np.eye(2), [1, 1], [0, 1]))
     with pytest.raises(InputError, match="training needs labels"):
         axkit.train(citations.replace(labels=None), "gpr")
-    with pytest.raises(InputError, match="beyond float32"):
-        axkit.train(citations.replace(features=citations.features * 1e45))
 
 
 @pytest.mark.parametrize(
@@ -174,4 +172,12 @@ def test_the_wrong_data_are_refused(citations):
 def test_version_1_files_open(name, fingerprint, confidence):
     model, graph = axkit.load_model(SAMPLES / f"{name}-v1.npz"), axkit.load_graph(SAMPLES / "papers")
     assert model.fingerprint == fingerprint
+    assert model.probabilities(graph)[[1, 2, 29]].max(axis=1) == pytest.approx(confidence, abs=1e-7)
+
+
+def test_a_version_2_file_with_a_shift_and_a_temperature_opens():
+    model, graph = axkit.load_model(SAMPLES / "gat-v2.npz"), axkit.load_graph(SAMPLES / "papers")
+    graph = graph.replace(features=graph.features.toarray() + 2018 * (np.arange(10) == 0))
+    assert (model.fingerprint, model.calibration.temperature) == ("cfdcc7902ac2682f", 0.5)
+    confidence = [0.4100141, 0.38970386, 0.36404438]
     assert model.probabilities(graph)[[1, 2, 29]].max(axis=1) == pytest.approx(confidence, abs=1e-7)

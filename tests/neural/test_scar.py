@@ -40,8 +40,30 @@ def test_scar_beats_its_ablations_on_validation_nodes(citations, search):
     assert no_pull.calibration.beta == 0 and one_pull.calibration.alpha == one_pull.calibration.beta
     best = search.best(search.candidates)
     assert nll(best) <= min(map(nll, (no_pull, one_pull, search.best([search.ordinary]))))
-    figures = search.comparison(best)["figures"]
-    assert figures["SCAR"]["ece"] < figures["uncalibrated"]["ece"] and search.temperature() < 1
+    facts = search.choose(search.candidates).notes["scar"]
+    assert (
+        facts["figures"]["SCAR"]["ece"] < facts["figures"]["uncalibrated"]["ece"] and facts["temperature"] < 1
+    )
+
+
+def test_the_better_on_validation_nodes_is_kept(citations, search, monkeypatch, tmp_path):
+    def ece(model):
+        nodes = citations.split.validation
+        return confidence_figures(model.probabilities(citations)[nodes], citations.labels[nodes])["ece"]
+
+    monkeypatch.setattr("axkit.neural.scar._MOST_PULL", 0)  # so that SCAR stays under-confident
+    search.choose([search.ordinary]).save(tmp_path / "model.npz")
+    model = axkit.load_model(tmp_path / "model.npz")
+    assert model.notes["scar"]["kept"] == "temperature scaling" and ece(model) < ece(
+        search.best([search.ordinary])
+    )
+    tempered = softmax(search.ordinary.logits / model.notes["scar"]["temperature"], axis=1)
+    assert np.allclose(model.probabilities(citations), tempered) and model.calibration.keeps_labels
+
+    monkeypatch.undo()
+    monkeypatch.setattr("axkit.neural.scar.fit_temperature", lambda *_: 100.0)
+    model = search.choose(search.candidates)
+    assert model.notes["scar"]["kept"] == "SCAR" and ece(model) == ece(search.best(search.candidates))
 
 
 def test_test_labels_choose_nothing(citations):
