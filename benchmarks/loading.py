@@ -1,6 +1,6 @@
 """Time and memory to load a CSV folder: python benchmarks/loading.py [NODES]
 
-Each node has 5 weighted edges and 20 rows of features.csv, out of 10,000 features.
+Each node has 5 weighted edges and 20 rows of features.csv, out of 10,000 features. No row is repeated.
 """
 
 import sys
@@ -30,9 +30,9 @@ def write_folder(folder, n_nodes):
         features.write("node,feature,value\n")
         for node in range(n_nodes):
             nodes.write(f"user{node},class{node % 7}\n")
-            others = rng.integers(n_nodes, size=EDGES).tolist()
+            others = ((node + 1 + rng.choice(n_nodes // 2 - 1, EDGES, replace=False)) % n_nodes).tolist()
             edges.write("".join(f"user{node},user{o},{1 + (node + o) % 9}.5\n" for o in others))
-            features.write(f"user{node}".join(["", *endings[rng.integers(FEATURES, size=VALUES)]]))
+            features.write(f"user{node}".join(["", *endings[rng.choice(FEATURES, VALUES, replace=False)]]))
 
 
 def main(n_nodes=100_000):

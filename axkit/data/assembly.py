@@ -13,7 +13,7 @@ from scipy import sparse
 
 from axkit.data.cells import Block, Table, as_text
 from axkit.data.entries import Entries
-from axkit.data.labels import class_of_labels
+from axkit.data.labels import class_of_labels, plain_word
 from axkit.data.limits import check_size
 from axkit.data.numerals import Numerals
 from axkit.data.ticks import Ticks
@@ -177,7 +177,7 @@ def read_edges(table: Table, nodes: Nodes, *, directed: bool | None) -> dict[str
         ends = block.nodes("source", nodes.index), block.nodes("target", nodes.index)
         entries.add(*ends, block.weights("weight"), block.lines)
         texts = block.texts("direction")
-        way = {text: words.get(text.strip().lower(), _OTHER) for text in set(texts)}
+        way = {text: words.get(plain_word(text), _OTHER) for text in set(texts)}
         said.extend(map(way.__getitem__, texts))
     if _OTHER in said:
         name = table.header[table.columns["direction"]]
@@ -204,7 +204,7 @@ def _find_direction(table: Table) -> dict[str, int]:
     for column, (header, cell) in enumerate(zip(table.header, table.first_row(), strict=True)):
         if (name := header.strip().lower()) in _DIRECTION_COLUMNS:
             words = _WAYS | (_YES_OR_NO if name == "directed" else {})
-            if as_text(cell).strip().lower() in words:
+            if plain_word(as_text(cell)) in words:
                 table.columns["direction"] = column
                 return words
     return _WAYS

@@ -52,9 +52,14 @@ def _whole(name: str) -> str | None:
     return found[1] if (found := _WHOLE.fullmatch(name)) else None
 
 
+def plain_word(text: str) -> str:
+    """A word without its case, spacing, invisible marks and full stop."""
+    spaced = " ".join(normalize("NFKC", text).casefold().split())
+    return "".join(letter for letter in spaced if category(letter) not in ("Cc", "Cf")).removesuffix(".")
+
+
 def _likeness(name: str) -> str | Decimal:
-    """What stays of a name without its case, spacing, invisible marks, full stop and number format."""
-    visible = "".join(letter for letter in normalize("NFKC", name) if category(letter) != "Cf")
-    plain = " ".join(visible.casefold().replace("\N{MINUS SIGN}", "-").split()).removesuffix(".")
+    """What the spellings of one class have in common."""
+    plain = plain_word(name).replace("\N{MINUS SIGN}", "-")
     plain = _TRUTHS.get(plain, plain)
     return Decimal(plain) if _NUMBER.fullmatch(plain) else re.sub(r"(?<=[^\W\d])[ _-](?=[^\W\d])", " ", plain)

@@ -1,6 +1,6 @@
 """Training, validation and test targets."""
 
-from collections.abc import Mapping, Sized
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,7 +35,7 @@ def as_indices(chosen: Any, count: int, noun: str) -> Ints:
 
 def checked_split(parts: Any, count: int, noun: str) -> Split:
     """A Split from three masks or index arrays."""
-    if not isinstance(parts, Sized) or isinstance(parts, str | Mapping):
+    if not isinstance(parts, Collection) or isinstance(parts, str | Mapping):
         raise InputError(f"expected a split as (train, validation, test), got {type(parts).__name__}")
     if len(parts) != len(Split._fields):
         raise InputError(f"a split has three parts (train, validation, test), got {len(parts)}")

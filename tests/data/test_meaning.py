@@ -105,7 +105,7 @@ def test_captions_are_no_classes(load):
     ("edges", "directed", "expected", "mirrored"),
     [
         ("Source,Target,Type,Id,timeset a,b,Directed,0, b,c,directed,1,", None, "ab bc", False),
-        ("source,target,type a,b,Directed b,c,", None, "ab bc", False),
+        ("source,target,type a,b,Directed. b,c,", None, "ab bc", False),
         ("source,target,directed a,b,TRUE b,c,FALSE", None, "ab bc cb", False),
         ("source,target,type a,b,Directed b,c,Undirected b,c,Directed", True, "ab bc cb", False),
         ("source,target,type a,b,Directed", False, "ab ba", True),
