@@ -14,7 +14,7 @@ from scipy.special import softmax
 from axkit.archive import write_archive
 from axkit.arrays import Floats, Frozen, Ints, fingerprint, frozen_csr
 from axkit.data.contract import Contract
-from axkit.data.dataset import LIST_AS_ZERO, Dataset, checked_names, numbered
+from axkit.data.dataset import LIST_AS_ZERO, checked_names, numbered
 from axkit.data.propagation import Propagation
 from axkit.errors import InputError, some
 from axkit.files import PathLike
@@ -100,9 +100,14 @@ class Model(Frozen, ABC):
         contract = contract if directed is None else replace(contract, directed=bool(directed))
         self.contract = replace(contract, features=None) if binarize else contract
         self.calibration = Calibration(**calibration) if isinstance(calibration, Mapping) else calibration
+        if self.calibration is not None:
+            _expect(self.calibration, Calibration, "calibration")
         if self.calibration and len(self.calibration.prototype_logits) != n_classes:
             raise InputError(f"the calibration is not for {n_classes} classes")
-        self.notes = json.loads(json.dumps(notes or {}))
+        try:
+            self.notes = json.loads(json.dumps(dict(notes or {})))
+        except (TypeError, ValueError) as error:
+            raise InputError(f"notes must be a dict of JSON values: {error}") from error
 
     @property
     def directed(self) -> bool:
@@ -190,7 +195,7 @@ class Model(Frozen, ABC):
 
         Data that break the model's `contract` are refused.
         """
-        if not isinstance(graph, Dataset):
+        if not hasattr(graph, "n_targets"):
             hint = "; axkit.Graph.from_pyg converts a Data" * hasattr(graph, "edge_index")
             raise InputError(f"expected an axkit.Graph or GraphCollection, got {type(graph).__name__}{hint}")
         if graph.noun != self.noun:

@@ -79,7 +79,7 @@ def _own_rows(lowering: Lowering, target: int, explanation: Explanation) -> Ints
 
 def _as_array(given: Any) -> np.ndarray:
     try:
-        if hasattr(given, "detach"):  # a tensor
+        if hasattr(given, "to_dense"):  # a tensor
             given = as_array(given.to_dense())
         elif sparse.issparse(given):
             given = given.toarray()

@@ -50,7 +50,7 @@ def as_index(value: Any, names: Any, what: str) -> int:
 
 def one_target(graph: Any, node: Any) -> int:
     """The checked index of one node or graph."""
-    if isinstance(node, list | tuple | set | range) or np.ndim(node):
+    if not np.isscalar(node) and getattr(node, "ndim", None) != 0:
         raise InputError(f"expected the index of one {graph.noun}, got {node!r:.60}")
     return int(graph.targets([node])[0])
 

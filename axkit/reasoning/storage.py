@@ -11,7 +11,7 @@ import numpy as np
 from axkit.archive import Archive, write_archive
 from axkit.data.dataset import numbered
 from axkit.errors import InputError
-from axkit.files import PathLike, discard_unfinished
+from axkit.files import PathLike, as_path, discard_unfinished
 from axkit.models.base import Model, checked_model
 from axkit.models.domains import as_domain
 from axkit.reasoning.claims import write_claims
@@ -25,7 +25,7 @@ _READ_WHOLE = 2**27  # bytes; a larger file stays open, and its parts are read a
 
 
 def is_table(path: PathLike) -> bool:
-    return Path(path).suffix.lower() == ".csv"
+    return as_path(path).suffix.lower() == ".csv"
 
 
 def save_explanations(explanations: Explanations, path: PathLike) -> None:

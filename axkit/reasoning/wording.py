@@ -35,8 +35,8 @@ def worst(lowering: Lowering, margin: float) -> str:
 
 
 def model_notes(lowering: Lowering, targets: Ints) -> list[str]:
-    """The lines that end a result: that the model is a student, and its caveat."""
-    return student_note(lowering, targets) + [lowering.model.caveat] * bool(lowering.model.caveat)
+    """The lines that end a result: the model's caveat, and that it is a student."""
+    return [lowering.model.caveat] * bool(lowering.model.caveat) + student_note(lowering, targets)
 
 
 def student_note(lowering: Lowering, targets: Ints) -> list[str]:

@@ -58,6 +58,7 @@ class Tensor:
 
     def __init__(self, values):
         self.detach = self.cpu = self.to_dense = lambda: self
+        self.is_floating_point = lambda: False
         self.numpy = lambda: np.array(values)
 
 

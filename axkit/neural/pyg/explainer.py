@@ -86,7 +86,8 @@ class AXpExplainer(ExplainerAlgorithm):
         for axp in axps:
             if axp.size < 0:
                 raise InputError(
-                    f"node {axp.target} has no explanation: its lead is not above {axps.margin:g}"
+                    f"node {axp.target} has no explanation: its lead is not above the margin "
+                    f"{axps.margin:g}; leave it out of index, or give a smaller margin"
                 )
             mask[tuple(axp.members.T)] = True
         return Explanation(node_mask=torch.from_numpy(mask).to(x.device, torch.float32), axps=axps)

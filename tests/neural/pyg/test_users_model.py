@@ -44,6 +44,7 @@ def assert_logits(model, graph, output):
     np.testing.assert_allclose(model.logits(graph), output.detach(), atol=1e-5)
 
 
+@pytest.mark.filterwarnings("ignore:every edge weighs 1")
 @pytest.mark.parametrize("name", ["weight", "edge_attr", "strength"])
 def test_weights_under_another_name_are_asked_about_and_then_used(name, data):
     module, data = gnn.GCNConv(6, 3), weighed(data, name)
