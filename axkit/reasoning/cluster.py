@@ -64,7 +64,8 @@ def _result(client: Client, future: Future) -> Arrays:
     async def fetch() -> Arrays:
         return await future
 
-    fetching = asyncio.run_coroutine_threadsafe(fetch(), client.loop.asyncio_loop)
+    tornado: Any = client.loop
+    fetching = asyncio.run_coroutine_threadsafe(fetch(), tornado.asyncio_loop)
     try:
         while not wait([fetching], _GLANCE).done:
             _await_worker(client)
