@@ -22,6 +22,8 @@ def rows(name, folder):
             "rules",
             folder / "model.npz",
             data_path(name),
+            "--kind",
+            "axsgc",
             "--domain",
             domain,
             "-o",

@@ -21,7 +21,8 @@ Coauthor-CS, whose features are real words; Cora and CiteSeer have only numbers.
 
 The DNF kinds are written as first-match lists, and for the demo data also as one formula per class
 (`*-dnf.dnf`). `axsgc` files run only with the model they were made for. All figures are on the test split,
-which the rules did not see. Size counts conditions, or a scorecard's terms.
+which the rules did not see. Size counts conditions, or a scorecard's terms. Fidelity is agreement with the
+model, and accuracy with the labels.
 
 | Data | File | Rules | Size | Fidelity | Majority class | Accuracy | Model's accuracy |
 |---|---|---|---|---|---|---|---|

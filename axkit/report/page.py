@@ -116,7 +116,7 @@ def _examples(graph: Any, predictions: Ints) -> Ints:
 
 def _score(rules: RuleSet, model: Model, graph: Any) -> Score | None:
     """The score from extraction, which has the refitted curve, if it is of this model and graph."""
-    seen = rules.header.seen and rules.header.seen.mask(graph)
+    seen = rules.header.seen.mask(graph) if rules.header.seen else None
     if seen is not None and seen.all():
         return None  # nothing is held out
     same = (

@@ -2,10 +2,9 @@
 
 from collections.abc import Collection
 from importlib import import_module
-from pathlib import Path
 
 from axkit.errors import InputError
-from axkit.files import PathLike
+from axkit.files import PathLike, as_path
 from axkit.rules.quantities import Count, Near, Own
 from axkit.rules.ruleset import RuleSet
 
@@ -21,7 +20,7 @@ FORMATS = {
 
 def export(rules: RuleSet, path: PathLike) -> None:
     """See `RuleSet.export`."""
-    if (suffix := Path(path).suffix.lower()) not in FORMATS:
+    if (suffix := as_path(path).suffix.lower()) not in FORMATS:
         raise InputError(f"the extension chooses the format; expected one of {', '.join(FORMATS)}", path)
     import_module(f"axkit.rules.exports.{FORMATS[suffix]}").write(rules, path)
 

@@ -135,12 +135,13 @@ def _values(function: str, arguments: Any, features: dict, matrix: dict) -> dict
             counts[node] = sum(bool(features[other].get(name)) for ring in rings[nearest:] for other in ring)
         return counts
     hop_weights = [1] if function == "own" else CONTRACT["hop_weights"]
-    sums, sizes = (_summed(*arguments, hop_weights, features, matrix, way) for way in (float, abs))
+    sums, sizes = (_summed(arguments, hop_weights, features, matrix, way) for way in (float, abs))
     return {node: _settled(sums[node], sizes[node]) for node in features}
 
 
-def _summed(terms: Any, constant: float, hop_weights: Any, features: dict, matrix: dict, way: Any) -> dict:
+def _summed(arguments: Any, hop_weights: Any, features: dict, matrix: dict, way: Any) -> dict:
     """A propagated sum at every node, with each part put through `way`."""
+    terms, constant = arguments
     own = {
         node: sum(way(weight * row.get(name, 0)) for name, weight in terms) + way(constant)
         for node, row in features.items()

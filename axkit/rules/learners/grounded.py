@@ -11,7 +11,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from axkit.arrays import LARGEST
 from axkit.progress import progress
 from axkit.rules.conditions import Condition
 from axkit.rules.dnf import Dnf
@@ -152,10 +151,8 @@ def _tree(node: _Node, view: View, found: Examples, step: float) -> Tree:
         return node.label
     terms = sorted(node.test.terms, key=lambda term: -term[1])
     flip = terms[0][1]  # a sum of negative terms reads better turned round
-    unit = found.units[terms[0][0]]
+    unit = min((found.units[at] for at, _ in terms), key=lambda each: abs(np.log(each)))  # becomes 1
     weights = [(at, float(f"{flip * sign * found.units[at] / unit:.1g}")) for at, sign in terms]
-    if max(abs(weight) for _, weight in weights) > LARGEST:
-        unit, weights = 1.0, [(at, float(flip * sign * found.units[at])) for at, sign in terms]
     threshold = float(f"{flip * (node.test.cut - 0.5) * step / unit:.4g}")
     threshold = float(f"{threshold + sum(weight * found.shifts[at] for at, weight in weights):.15g}")
     condition = Condition.of(found.near(view, weights), ">=" if flip > 0 else "<", threshold)
