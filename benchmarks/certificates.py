@@ -12,15 +12,14 @@ from common import load, print_table
 from minimum import NAMES, cpu_timed
 
 import axkit
-from axcheck.cli import judge, read
+from axcheck.cli import judge_all, read
 
 FALSE = Path(__file__).parents[1] / "tests" / "axcheck" / "false"
 
 
 def accepted(path):
     """For each claim of a file, whether axcheck accepts it."""
-    file = read(path)
-    return [not judge(file, claim)["rejected"] for claim in file["claims"]]
+    return [not result["rejected"] for result in judge_all(read(path))]
 
 
 def z3_agreement(model, graph, path):

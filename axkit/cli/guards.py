@@ -14,7 +14,7 @@ from axkit.files import check_writable, naming, same_file
 _OUTPUTS = ("output", "diagram", "picture", "counterexamples")
 _IN_PLACE = {("adapt", "model"), ("simplify", "rules")}  # the result loses nothing of these inputs
 _DATA_SETS = ("data", "target")
-_DEMO_FILES = ("model.npz", "explanations.npz", "rules.dnf")
+_DEMO_FILES = ("model.npz", "explanations.npz", "axsgc.dnf", "rules.dnf")
 
 
 def guarded(command: Callable[..., None]) -> Callable[..., None]:

@@ -72,13 +72,14 @@ def accuracies(model: "Model", graph: Any, classes: "Ints") -> tuple[list[str], 
     """Accuracy on each labelled part of the split, beside always guessing the commonest test class."""
     import numpy as np
 
+    from axkit.models.performance import as_labels
+
     if graph.labels is None:
         return [], {}
-    if not set(graph.class_names) & set(model.class_names):
+    if (predicted := as_labels(model, graph, classes)) is None:
         names = f"{some(graph.class_names)}, and the model's classes are {some(model.class_names)}"
         return [f"No accuracy: the labels are {names}"], {}
-    truth = np.array([*graph.class_names, ""])[graph.labels]
-    right = np.array(model.class_names)[classes] == truth
+    right = predicted == graph.labels
     parts = {name: part[graph.labels[part] >= 0] for name, part in graph.split._asdict().items()}
     figures = {f"{name}_accuracy": right[part].mean() for name, part in parts.items() if len(part)}
     if not figures:

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from axkit.arrays import Floats, Ints
 from axkit.data.converters import as_array
 from axkit.data.graph import Graph
-from axkit.errors import InputError
+from axkit.errors import InputError, some
 from axkit.models.base import Model, options_for
 from axkit.models.performance import (
     balancing_weights,
@@ -31,7 +31,9 @@ _PENALTIES = 10.0 ** np.arange(2, -4.5, -0.5)  # for rows of unit length, strong
 _STEPS = 200  # of conjugate gradients, for each penalty
 
 
-def distill(teacher: Any, graph: Any, *, hops: int = 2, name: str | None = None, seed: int = 0) -> SGC:
+def distill(
+    teacher: Any, graph: Any, *, hops: int = 2, name: str | None = None, seed: int = 0, **arguments: Any
+) -> SGC:
     """An SGC fitted to a teacher's logits. What is proved of this student is not proved of the teacher.
 
     A fifth of the nodes are held out: nothing is fitted or chosen on the teacher's answers there, nor on any
@@ -47,6 +49,7 @@ def distill(teacher: Any, graph: Any, *, hops: int = 2, name: str | None = None,
     graph : an axkit.Graph or a PyG Data
     name : what results call the teacher
     seed : chooses the held-out nodes
+    arguments : go to a module's ``forward``, as in `from_pyg`
     """
     data, graph = graph, Graph.from_pyg(graph) if hasattr(graph, "edge_index") else graph
     if not isinstance(graph, Graph):
@@ -58,7 +61,7 @@ def distill(teacher: Any, graph: Any, *, hops: int = 2, name: str | None = None,
     if graph.n_nodes < 3:
         raise InputError("distillation needs at least three nodes", graph.name)
     blank = SGC(np.zeros((graph.n_features, 2)), hops=hops)  # checks the hops before any work
-    logits, classes, own = _lesson(teacher, data, graph)
+    logits, classes, own = _lesson(teacher, data, graph, arguments)
     seen = graph.binarized() if own.get("binarize") else graph
     held_out, rest = _fifth(np.random.default_rng(seed).permutation(graph.n_nodes))
     regression = _Regression(blank.propagation.matrix(seen), seen.features, hops, logits)
@@ -117,8 +120,14 @@ def _title(teacher: Any) -> str:
     return type(teacher).__name__ if isinstance(teacher, Model) or callable(teacher) else "(given as scores)"
 
 
-def _lesson(teacher: Any, data: Any, graph: Graph) -> tuple[Floats, Ints, dict[str, Any]]:
+def _lesson(
+    teacher: Any, data: Any, graph: Graph, arguments: dict[str, Any]
+) -> tuple[Floats, Ints, dict[str, Any]]:
     """The teacher's logits, its classes, and the options that the student inherits."""
+    if arguments and not hasattr(teacher, "state_dict"):
+        raise InputError(
+            f"distill has no option {some(arguments)}; only a torch module takes further arguments"
+        )
     if isinstance(teacher, Model):
         logits, classes = teacher.classify(teacher.bind(graph))
         return logits, classes, {"class_names": teacher.class_names, "binarize": teacher.binarize}
@@ -126,7 +135,7 @@ def _lesson(teacher: Any, data: Any, graph: Graph) -> tuple[Floats, Ints, dict[s
     if isinstance(teacher, str | os.PathLike) or hasattr(teacher, "columns"):
         scores, options["class_names"] = table_scores(teacher, graph)
     elif hasattr(teacher, "state_dict"):  # only this kind of teacher needs torch
-        scores = import_module("axkit.neural.pyg.calling").module_scores(teacher, data)
+        scores = import_module("axkit.neural.pyg.calling").module_scores(teacher, data, **arguments)
     else:
         scores = as_array(teacher) if hasattr(teacher, "detach") else teacher
     return *as_logits(scores, graph), options

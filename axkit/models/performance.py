@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from axkit.arrays import Floats, Ints
+from axkit.data.labels import matching_classes
 from axkit.models.base import Model
 
 AnyModel = TypeVar("AnyModel", bound=Model)
@@ -59,8 +60,7 @@ def by_class(truth: Ints, predicted: Ints, names: Sequence[str]) -> list[dict[st
 
 def as_labels(model: Model, data: Any, classes: Ints) -> Ints | None:
     """A model's classes as the data number them, or -1; None if the two have no class name in common."""
-    index = {name: label for label, name in enumerate(data.class_names)}
-    labels = np.array([index.get(name, -1) for name in model.class_names])
+    labels = np.array(matching_classes(model.class_names, data.class_names))
     return labels[classes] if data.labels is not None and labels.max() >= 0 else None
 
 

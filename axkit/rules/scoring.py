@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy.special import betaincinv
 
 from axkit.arrays import Ints
+from axkit.data.labels import matching_classes
 from axkit.errors import InputError, some, warn
 from axkit.rules.dnf import Dnf
 from axkit.rules.ruleset import RuleSet
@@ -98,8 +99,12 @@ class Trial:
             raise InputError(f"there are no {data.noun}s to score")
         self.view = view.at(targets)
         self._labels = np.full(len(targets), -1)
-        if set(data.class_names) & set(rules.class_names) and data.labels is not None:
-            self._labels = self._translated(data.labels[targets], data.class_names)
+        matches = dict(
+            zip(matching_classes(rules.class_names, data.class_names), rules.class_names, strict=True)
+        )
+        label_names = [matches.get(label, name) for label, name in enumerate(data.class_names)]
+        if set(label_names) & set(rules.class_names) and data.labels is not None:
+            self._labels = self._translated(data.labels[targets], label_names)
         elif model is None:
             raise InputError(
                 f"the labels are other classes than the rules': {some(data.class_names)}", data.name
@@ -107,7 +112,7 @@ class Trial:
         self._model = (
             None if model is None else self._translated(model.predict(data)[targets], model.class_names)
         )
-        known = data.class_names if model is None else model.class_names
+        known = label_names if model is None else model.class_names
         if strange := sorted({rule.class_name for rule in rules} - set(known)):
             warn(f"rules for {some(strange)} cannot be right: the classes are {some(known)}", rules.source)
         self._right = self._labels if self._model is None else self._model

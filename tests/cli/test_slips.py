@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import axkit
+from axkit.cli.model_commands import accuracies
 from axkit.data.loading import DEMO_DATA
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -171,3 +172,10 @@ def test_names_survive_an_ascii_terminal(cli, here, monkeypatch):
     monkeypatch.setattr("sys.stdout", terminal := TextIOWrapper(BytesIO(), "ascii", write_through=True))
     assert cli("explain", "named.npz", DATA, "--nodes", "p0")[0] == 0
     assert rb"G\xe8ne" in terminal.buffer.getvalue()
+
+
+def test_classes_numbered_by_pyg_are_scored_against_labels_from_1():
+    graph = axkit.Graph(np.zeros((40, 40)), np.eye(2)[np.arange(40) % 2], ["1", "2"] * 20)
+    model = axkit.SGC(np.eye(2))
+    assert accuracies(model, graph, model.predict(graph))[1]["test_accuracy"] == 1
+    assert axkit.extract_rules(model, graph).score(graph).accuracy == 1

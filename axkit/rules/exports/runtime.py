@@ -200,13 +200,18 @@ def _read_folder(folder: Path) -> tuple:
     for row in rows("nodes.csv", "id", "label", "split"):
         features[row["id"]] = {key: float(row[key]) for key in row if key not in ("", "id", "label", "split")}
     for row in rows("features.csv", "node", "feature", "value") if (folder / "features.csv").exists() else []:
-        features[row["node"]][row["feature"]] = float(row.get("value", 1))
+        own, value = features[row["node"]], float(row.get("value", 1))
+        if row["feature"] in own and (own[row["feature"]] != value or value not in (0, 1)):
+            raise ValueError(f"features.csv repeats feature {row['feature']!r} of node {row['node']!r}")
+        own[row["feature"]] = value
     known = {name for row in features.values() for name in row}
     for function, arguments in QUANTITIES:
         for name, *_ in [arguments] if function == "count" else arguments[0]:
             if name not in known:
                 raise ValueError(f"the data have no feature {name!r}")
-    edges = rows("edges.csv", "source", "target", "weight")
+    edges = rows("edges.csv", "source", "target", "weight", "type")
+    if {"directed", "undirected"} <= {row.get("type", "").lower() for row in edges}:
+        raise ValueError("edges.csv mixes directed and undirected edges; list the undirected ones both ways")
     if unused := edges and sorted(set(edges[0]) - {"", "source", "target", "weight"}):
         print(f"edges.csv: the columns {unused} are not used", file=sys.stderr)
     return dict(features), [(row["source"], row["target"], float(row.get("weight", 1))) for row in edges]
