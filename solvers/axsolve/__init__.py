@@ -1,5 +1,5 @@
-"""Margin systems and their solvers. Arrays in, arrays out.
+"""Problems and their solvers. Arrays in, arrays out. It serves axkit; its names are not a public interface.
 
-`system` states the one question that every form answers. `linear` is the explicit linear form and
-`factorised` the fast one. This package serves axkit; its names are not a public interface.
+Each of these imports only from those before it: `numerics`, `network`, `problem` (the one question that every
+solver answers), `fixed_sets`, `search`, and then the solvers, `linear` and `relu`.
 """

@@ -1,1 +1,1 @@
-"""Margin systems with one ReLU layer."""
+"""The fast path for one ReLU layer. Start at `solver` for a graph, or `problem` for one target."""

@@ -7,8 +7,8 @@ Lagrangian dual of the triangle relaxation (Wong and Kolter, ICML 2018).
 
 import numpy as np
 
-from axsolve.compiled import kernel, reordering
-from axsolve.exact import Floats
+from axsolve.numerics.compiled import kernel, reordering
+from axsolve.numerics.exact import Floats
 from axsolve.relu.circuit import Circuit, Region, add_row, gradient, preactivations
 
 FIRST_SHARE = 0.35  # see `tighten`
@@ -101,10 +101,7 @@ def tighten(circuit: Circuit, region: Region, slopes: Floats, corner: Floats, ga
         steps[i] = (region.high[i] if slopes[i] > 0 else region.low[i]) - corner[i]
         if circuit.binary and slopes[i] * steps[i] > gap:  # a whole step is too far, and there is no other
             region.low[i], region.high[i], steps[i] = corner[i], corner[i], 0.0
-    for side, bounds, shares in (
-        (1.0, region.upper, region.shares[0]),
-        (-1.0, region.lower, region.shares[1]),
-    ):
+    for side, bounds, shares in (1.0, region.upper, region.shares[0]), (-1.0, region.lower, region.shares[1]):
         prices, reach, spent = np.empty(z.shape), np.empty(z.shape), np.zeros(z.shape)
         for site in range(len(z)):
             for k in range(z.shape[1]):

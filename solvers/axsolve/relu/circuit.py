@@ -3,15 +3,15 @@
 A *site* is a node whose hidden units reach the target. A *point* says how far each variable has moved from
 its value. Moving variable i by 1 adds ``weight * table[rows[i]]`` to the pre-activations z of every site that
 its node is linked to. Less the required margin, rival r's margin is
-``offsets[r] + sum(gains[r] * relu(z))``; the system holds where all of these are positive.
+``offsets[r] + sum(gains[r] * relu(z))``; the problem holds where all of these are positive.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from axsolve.compiled import kernel, leaf, reordering
-from axsolve.exact import Floats, Ints, Mask
+from axsolve.numerics.compiled import kernel, leaf, reordering
+from axsolve.numerics.exact import Floats, Ints, Mask
 
 VISIT_WORK = 16  # what reaching a row of the table costs, in multiplications
 _CALL_WORK = 10_000  # and calling a kernel

@@ -1,7 +1,7 @@
 """Factors on rows, where the hidden layer does not propagate: one small problem per node.
 
 A node's message is then a piecewise linear function of its own factor alone, so it is least at 0, at 1 or
-where a unit changes sign. With those extremes known, sufficiency is a sum of losses, as in a linear system.
+where a unit changes sign. With those extremes known, sufficiency is a sum of losses, as in a linear problem.
 """
 
 from collections.abc import Callable
@@ -10,9 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from axsolve.exact import Floats, Mask
-from axsolve.losses import choose, rooms
-from axsolve.system import Answer, Intervals, Reason, System, is_minimal, shrink
+from axsolve.network.inputs import Intervals
+from axsolve.numerics.exact import Floats, Mask
+from axsolve.problem import Answer, Found, Problem
+from axsolve.relu.decider import Holds
+from axsolve.search.deletion import settle
+from axsolve.search.losses import choose, rooms
 
 _BLOCK_CELLS = 1_000_000
 
@@ -43,10 +46,10 @@ def extremes(slopes: Floats, bias: Floats, contrasts: Floats) -> Extremes:
     return found
 
 
-class SeparableSystem(System):
+class SeparableProblem(Problem):
     """``slack[r] + sum(shares * (change of each node's message)) > 0`` for every rival r.
 
-    `error` bounds the rounding of that sum. ``holds(factors)`` decides one point without rounding, if it can.
+    `error` bounds the rounding of that sum.
     """
 
     def __init__(
@@ -56,18 +59,13 @@ class SeparableSystem(System):
         slack: Floats,
         required: float,
         error: float,
-        holds: Callable[[Floats], bool | None],
+        holds: Holds,
         slopes: Callable[[int], Floats],
     ) -> None:
         self.loss = np.abs(shares * np.where(shares < 0, *extremes.changes[::-1]), order="C")
         self.worst_factors = np.where(shares < 0, *extremes.factors[::-1])
-        self.slack, self.required, self.error, self.holds, self._slopes = (
-            slack,
-            required,
-            error,
-            holds,
-            slopes,
-        )
+        self.slack, self.required, self.error = slack, required, error
+        self.holds, self._slopes = holds, slopes
         self.n_variables, self.intervals = len(shares), Intervals.gates(len(shares))
 
     def check(self, fixed: Mask, deadline: float = inf) -> Answer:
@@ -91,10 +89,6 @@ class SeparableSystem(System):
     def slopes(self, rival: int) -> Floats:
         return self._slopes(rival)
 
-    def explain(self, deadline: float = inf) -> Reason | None:
-        proposal = choose(self.loss, self.slack, 2 * self.error)
-        for fixed in (proposal, np.ones_like(proposal)):
-            if self.check(fixed).sufficient:
-                fixed = shrink(self, fixed, np.argsort(self.loss.sum(axis=0), kind="stable")).fixed
-                return Reason(fixed, is_minimal(self, fixed) or None)
-        return None
+    def explain(self, deadline: float = inf) -> Found:
+        found = settle(self, choose(self.loss, self.slack, 2 * self.error), self.loss.sum(axis=0))
+        return found._replace(minimal=self.minimal(found.fixed) or None) if found else found

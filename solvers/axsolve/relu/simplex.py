@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from axsolve.compiled import kernel, leaf
-from axsolve.exact import Floats, Ints
+from axsolve.numerics.compiled import kernel, leaf
+from axsolve.numerics.exact import Floats, Ints
+from axsolve.numerics.quickselect import count_passed
 from axsolve.relu.circuit import Circuit, Region, gradient, move, preactivations
 
 _MAX_BASIS = 96
@@ -110,30 +111,6 @@ def _invert(matrix: Floats, size: int, order: Ints) -> bool:
 
 
 @leaf
-def _passed(candidates: Ints, count: int, times: Floats, drops: Floats, slope: float) -> int:
-    """Put first the earliest candidates whose drops leave some slope, and count them. The next ends it."""
-    start, stop = 0, count
-    while start < stop:
-        middle = (start + stop) // 2
-        chosen, split, total = candidates[middle], start, 0.0
-        candidates[middle] = candidates[stop - 1]
-        for at in range(start, stop - 1):
-            i = candidates[at]
-            if times[i] < times[chosen] or (times[i] == times[chosen] and i < chosen):
-                candidates[at], candidates[split] = candidates[split], i
-                split, total = split + 1, total + drops[i]
-        candidates[stop - 1] = candidates[split]
-        candidates[split] = chosen
-        if total >= slope:
-            stop = split
-        elif total + drops[chosen] >= slope:
-            return split
-        else:
-            start, slope = split + 1, slope - total - drops[chosen]
-    return start
-
-
-@leaf
 def _settle(circuit: Circuit, region: Region, basis: _Basis, size: int, point: Floats, z: Floats) -> int:
     """Bring the basic units to 0. Returns the basic variable furthest out of its interval, or -1."""
     width, leaving, furthest = z.shape[1], -1, _TINY
@@ -202,7 +179,7 @@ def _long_step(
         times[i] = -slopes[i] / rates[i]
         if drops[i] > _TINY * slope and times[i] < length:
             candidates[count], count = i, count + 1
-    passed = _passed(candidates, count, times, drops, slope)
+    passed = count_passed(candidates, count, times, drops, slope, False)
     for at in range(passed):
         i = candidates[at]
         end = region.low[i] if rates[i] > 0 else region.high[i]

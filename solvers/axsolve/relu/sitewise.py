@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from axsolve.compiled import kernel_array
-from axsolve.exact import EPSILON, Floats
+from axsolve.numerics.compiled import kernel_array
+from axsolve.numerics.exact import EPSILON, Floats
 from axsolve.relu.bounds import dual_bound
+from axsolve.relu.branching import Effort, Rival, branch_and_bound
 from axsolve.relu.circuit import Circuit, Region, descend, output, preactivations, work_of_a_pass
-from axsolve.relu.search import Effort, Rival, branch_and_bound
 
 _PRECISION = 1e-8  # the share of a site's first gap that may stay open
 
@@ -49,9 +49,8 @@ def _alone(circuit: Circuit, gains: Floats, root: Region, node: int) -> tuple[Ci
         pass_work=work_of_a_pass(count, 1, count, gains.size),
     )
     lower, upper, multipliers = (array[sites] for array in (root.lower, root.upper, root.multipliers))
-    return part, Region(
-        root.low[own], root.high[own], lower, upper, multipliers, root.shares[:, sites]
-    ).copy()
+    region = Region(root.low[own], root.high[own], lower, upper, multipliers, root.shares[:, sites])
+    return part, region.copy()
 
 
 def _minimise(circuit: Circuit, gains: Floats, region: Region, effort: Effort) -> _Least:

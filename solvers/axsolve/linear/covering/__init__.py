@@ -1,0 +1,1 @@
+"""The cheapest sufficient set, as a covering problem. Start at `cheapest`."""

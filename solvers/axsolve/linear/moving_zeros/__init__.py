@@ -1,0 +1,1 @@
+"""The boolean and box domains, without listing the zeros. Start at `bands`."""

@@ -1,0 +1,1 @@
+"""What a frozen model computes, and from which inputs."""

@@ -1,0 +1,1 @@
+"""Exact sums, compilation and the clock."""

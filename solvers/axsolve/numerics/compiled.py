@@ -1,0 +1,70 @@
+"""How kernels are compiled, and how blocks of work reach the threads."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+Block = TypeVar("Block")
+Result = TypeVar("Result")
+
+# Numba checks a cached kernel against its own file only, not against those of the kernels it calls. So the
+# cache is named after all the sources, and no edit or upgrade can leave old code running.
+_PACKAGE = Path(__file__).parents[1]
+_SOURCES = sha256(b"".join(map(Path.read_bytes, sorted(_PACKAGE.rglob("*.py"))))).hexdigest()[:8]
+
+
+def _compiler(**options: Any) -> Any:
+    def compiled(function: Any) -> Any:
+        function.__qualname__ += f"_{_SOURCES}"
+        return numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+
+    return compiled
+
+
+# Strict IEEE arithmetic in program order, as the error bounds assume.
+kernel = _compiler()
+# For kernels that allocate nothing. Counting references to their arrays would cost more than their work.
+leaf = _compiler(_nrt=False, forceinline=True)
+# For a sum whose error bound holds in any order, so that it may use vector instructions.
+reordering = _compiler(_nrt=False, fastmath={"reassoc"})
+
+
+def kernel_array(values: Any, dtype: DTypeLike = np.float64) -> NDArray[Any]:
+    """A contiguous read-only view. Numba compiles anew for each layout, so kernels get just this one."""
+    view = np.ascontiguousarray(values, dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+def thread_count() -> int:
+    """NUMBA_NUM_THREADS, or what `numba.set_num_threads` chose; by default, every core."""
+    try:
+        numba.threading_layer()
+    except ValueError:  # Numba's pool is not running, and starting it would reset torch's thread count
+        return numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+    return numba.get_num_threads()
+
+
+def in_threads(
+    work: Callable[[Block], Result], blocks: Iterable[Block], threads: int | None = None
+) -> Generator[Result, None, None]:
+    """`work` on each block, in order, only a few ahead. Kernels release the GIL, so they run side by side."""
+    threads = threads or thread_count()
+    pool = ThreadPoolExecutor(threads)
+    pending: deque[Future[Result]] = deque()
+    try:
+        for block in blocks:
+            pending.append(pool.submit(work, block))
+            if len(pending) > 4 * threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

@@ -1,0 +1,1 @@
+"""Searches that serve any form of problem."""
