@@ -1,5 +1,6 @@
 # The public names. __init__.py reads this file, and imports each on first use.
 
+from .certificates.certificates import certify as certify
 from .data.collection import GraphCollection as GraphCollection
 from .data.generators.communities import graph_cycle as graph_cycle
 from .data.generators.communities import graph_five as graph_five
@@ -10,24 +11,23 @@ from .data.generators.motifs import spurious_motif as spurious_motif
 from .data.graph import Graph as Graph
 from .data.loading import load_graph as load_graph
 from .errors import InputError as InputError
+from .explanations.abduction import explain as explain
+from .explanations.auditing import audit as audit
+from .explanations.bulk import verify_all as verify_all
+from .explanations.queries import relevance as relevance
+from .explanations.queries import why as why
+from .explanations.queries import why_not as why_not
+from .explanations.storage import load_explanations as load_explanations
+from .explanations.verification import verify as verify
 from .models.distillation import distill as distill
-from .models.domains import Box as Box
 from .models.linear import LinearModel as LinearModel
 from .models.loading import load_model as load_model
 from .models.sgc import SGC as SGC
 from .models.training import train as train
 from .neural.matcha import adapt as adapt
-from .neural.pyg.explainer import AXpExplainer as AXpExplainer
-from .neural.pyg.freezing import from_pyg as from_pyg
-from .reasoning.abduction import explain as explain
-from .reasoning.auditing import audit as audit
-from .reasoning.bulk import verify_all as verify_all
-from .reasoning.certificates import certify as certify
-from .reasoning.queries import relevance as relevance
-from .reasoning.queries import why as why
-from .reasoning.queries import why_not as why_not
-from .reasoning.storage import load_explanations as load_explanations
-from .reasoning.verification import verify as verify
+from .problems.domains import Box as Box
+from .pyg.explainer import AXpExplainer as AXpExplainer
+from .pyg.freezing import from_pyg as from_pyg
 from .report.page import make_report as make_report
 from .rules.extraction import extract_rules as extract_rules
 from .rules.loading import load_rules as load_rules

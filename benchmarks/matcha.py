@@ -15,8 +15,8 @@ from matcha_cases import csbm_cases, syn_cora_case, twitch_cases
 from providers_common import spread, verified
 
 import axkit
+from axkit.explanations.changes import compare_models
 from axkit.neural.matcha import Adapter
-from axkit.reasoning.changes import compare_models
 from axkit.report.adaptation import adaptation_report
 
 METHODS = ("ERM", "T3A", "Tent", "hop 0", "ERM + Matcha", "T3A + Matcha", "Tent + Matcha")

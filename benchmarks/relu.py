@@ -5,10 +5,10 @@ import time
 import numpy as np
 from common import load, print_table, timed
 from pyg_models import GCN, trained
-from relu_milp import Milp
 
 import axkit
-from axkit.reasoning.claims import locate
+from axkit.explanations.claims import locate
+from tests.relu_milp import Milp
 
 SAMPLE, SECONDS = 100, 2.0
 MILP_NODES, MILP_CANDIDATES, TOLERANCE = 10, 60, 1e-6

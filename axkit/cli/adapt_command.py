@@ -31,8 +31,8 @@ def adapt(
     as_json: AsJson = False,
 ) -> None:
     """Adapt a gpr model's hop weights to another graph with Matcha, and show what that changed."""
+    from axkit.explanations.changes import compare_models
     from axkit.neural import matcha
-    from axkit.reasoning.changes import compare_models
     from axkit.report.adaptation import adaptation_report
 
     before, graph = load_both(model, target)

@@ -49,7 +49,7 @@ def certify(
 
     An output name that ends in .json is for `axcheck FILE`, one that ends in .smt2 for any SMT solver.
     """
-    from axkit.reasoning import certificates
+    from axkit.explanations import certificates
 
     suffix = certificates.checked_suffix(output)
     fitted, graph = load_both(model, data)
@@ -82,8 +82,8 @@ def certify(
 
 def _read(path: Path, model: "Model", graph: Any, domain: str | None) -> Any:
     from axkit.archive import is_archive
-    from axkit.reasoning.claims import locate, read_claims
-    from axkit.reasoning.storage import load_explanations
+    from axkit.explanations.claims import locate, read_claims
+    from axkit.explanations.storage import load_explanations
 
     if is_archive(path):
         return load_explanations(path, model=model, graph=graph)

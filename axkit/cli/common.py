@@ -74,7 +74,7 @@ def resumable(scheduler: str | None, *identity: object) -> Iterator[None]:
     from platformdirs import user_cache_path
 
     from axkit.arrays import fingerprint
-    from axkit.reasoning.running import running
+    from axkit.problems.running import running
 
     try:
         cache = user_cache_path("axkit").expanduser()  # a RuntimeError if the user has no home
@@ -98,7 +98,7 @@ def connected(scheduler: str | None) -> AbstractContextManager[Any]:
     """A Dask client, or None."""
     if scheduler is None:
         return nullcontext()
-    from axkit.reasoning.cluster import connect
+    from axkit.problems.cluster import connect
 
     return connect(scheduler)
 

@@ -19,8 +19,8 @@ def demo(
     from axkit import SGC, explain, extract_rules, load_graph, verify, verify_all
     from axkit.cli.model_commands import accuracies
     from axkit.data.loading import DEMO_DATA
+    from axkit.explanations.summaries import Tally, summarise_explanations
     from axkit.files import naming, read_text, write_text
-    from axkit.reasoning.summaries import Tally, summarise_explanations
 
     with naming(output):
         (output / "data").mkdir(parents=True, exist_ok=True)

@@ -24,7 +24,7 @@ from axkit.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from axkit.reasoning.explanations import Explanations
+    from axkit.explanations.explanations import Explanations
 
 
 def explain(
@@ -49,8 +49,8 @@ def explain(
     With --nodes, print each one. An output name that ends in .csv gets the table target,node,feature.
     A run with an output resumes where it was interrupted.
     """
-    from axkit.reasoning import abduction
-    from axkit.reasoning.summaries import explanation_figures, summarise_explanations
+    from axkit.explanations import abduction
+    from axkit.explanations.summaries import explanation_figures, summarise_explanations
 
     fitted, graph = load_both(model, data)
     targets = chosen_targets(graph, nodes)
@@ -91,7 +91,7 @@ def _note_format(output: Path, domain: str, margin: float | None) -> None:
 
 
 def _record(found: "Explanations", position: int, with_members: bool) -> dict[str, Any]:
-    from axkit.reasoning.listing import by_name
+    from axkit.explanations.listing import by_name
 
     lowering, target, size = found.lowering, found.targets[position], int(found.sizes[position])
     assert lowering is not None

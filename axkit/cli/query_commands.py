@@ -69,7 +69,7 @@ def _costs(texts: list[str] | None) -> dict[str, dict[Any, float]] | None:
 
 
 def _list_sets(findings: list[Any], count: int, time_limit: float | None, as_json: bool) -> None:
-    from axkit.reasoning.query_wording import describe_others, finding_record
+    from axkit.explanations.query_wording import describe_others, finding_record
 
     texts, records, decided = [], [], all(each.decided for each in findings)
     for finding in findings:
@@ -85,7 +85,7 @@ def _list_sets(findings: list[Any], count: int, time_limit: float | None, as_jso
 
 
 def _report(answers: list[Any], texts: list[str], records: list[Any], decided: bool, as_json: bool) -> None:
-    from axkit.reasoning.summaries import asked
+    from axkit.explanations.summaries import asked
 
     question = asked(answers[0]._question.lowering, [each.target for each in answers])
     show("\n\n".join(texts), question | {"answers": records}, as_json)
@@ -118,7 +118,7 @@ def why(
 
     The exit status is 1 if there is proved to be none.
     """
-    from axkit.reasoning import queries
+    from axkit.explanations import queries
 
     wishes = {"by": by, "keep": _selection(keep), "avoid": _selection(avoid), "costs": _costs(cost)}
     found = _ask(
@@ -147,7 +147,7 @@ def why_not(
 
     The exit status is 1 if there is proved to be none.
     """
-    from axkit.reasoning import queries
+    from axkit.explanations import queries
 
     wishes = {"towards": towards, "by": by, "keep": _selection(keep), "costs": _costs(cost)}
     found = _ask(
@@ -168,8 +168,8 @@ def relevance(
     as_json: AsJson = False,
 ) -> None:
     """Tell what is in every minimal explanation, in some, or in none."""
-    from axkit.reasoning import queries
-    from axkit.reasoning.query_wording import relevance_record
+    from axkit.explanations import queries
+    from axkit.explanations.query_wording import relevance_record
 
     options = {"of": _selection(of), "by": by, "domain": domain, "margin": margin, "time_limit": time_limit}
     found = _ask(queries.relevance, model, data, nodes, **options)

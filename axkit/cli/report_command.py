@@ -54,7 +54,7 @@ def draw(
     margin: Margin = None,
 ) -> None:
     """Draw one explanation as .png, .svg or .pdf."""
-    from axkit.reasoning.abduction import explain
+    from axkit.explanations.abduction import explain
     from axkit.report import drawings
     from axkit.report.pictures import picture_format, save_picture
 

@@ -56,11 +56,11 @@ def verify(
     A CSV file ranks each target's rows by its score column, or else as they are listed.
     Rows that score 0 or less are not in the set.
     """
-    from axkit.reasoning.audit_wording import audit_figures
-    from axkit.reasoning.auditing import audit
-    from axkit.reasoning.bulk import verify_file
-    from axkit.reasoning.summaries import Tally
-    from axkit.reasoning.verification import write_changes
+    from axkit.explanations.audit_wording import audit_figures
+    from axkit.explanations.auditing import audit
+    from axkit.explanations.bulk import verify_file
+    from axkit.explanations.summaries import Tally
+    from axkit.explanations.verification import write_changes
 
     if not repair and (top is not None or output):
         raise InputError("--top and --output go with --repair")

@@ -66,14 +66,6 @@ class Propagation:
         return incoming + _diagonal(added)
 
 
-def rings(operator: sparse.csr_array, target: int, hops: int) -> list[Ints]:
-    """The nodes exactly 0, 1, ... `hops` hops from a target, counted along the flow of messages."""
-    found: list[Ints] = [np.array([target])]
-    for _ in range(hops):
-        found.append(np.setdiff1d(operator[found[-1]].indices, np.concatenate(found)))
-    return found
-
-
 def propagated(
     operator: sparse.csr_array, features: sparse.csr_array, hops: int, nodes: Ints
 ) -> sparse.csr_array:

@@ -22,9 +22,9 @@ from axkit.models.calibration import Calibration, node_groups
 from axkit.text import counted, quoted
 
 if TYPE_CHECKING:
-    from axkit.models.domains import Domain
-    from axkit.models.lowering import Lowering
-    from axsolve.layer import Layer
+    from axkit.problems.domains import Domain
+    from axkit.problems.lowering import Lowering
+    from axsolve.network.layer import Layer
 
 FORMAT_VERSION = 2
 _NEEDS = {
@@ -215,8 +215,8 @@ class Model(Frozen, ABC):
 
     def default_margin(self, graph: Any, domain: "str | Domain" = "present") -> float:
         """The margin of a question that names none: 0, or what covers the rounding of a frozen module."""
-        from axkit.models.domains import as_domain
-        from axkit.models.rounding import covering_margin
+        from axkit.problems.domains import as_domain
+        from axkit.problems.rounding import covering_margin
 
         if not self.roundoff:
             return 0.0
@@ -224,7 +224,7 @@ class Model(Frozen, ABC):
 
     def logit_errors(self, graph: Any, domain: "Domain") -> Floats:
         """Per target, how many times the `roundoff` a module's logits may be off within a domain."""
-        from axkit.models.rounding import logit_errors
+        from axkit.problems.rounding import logit_errors
 
         if not self.layers:
             raise InputError("only a linear or ReLU model can have a roundoff")
@@ -236,7 +236,7 @@ class Model(Frozen, ABC):
         self, graph: Any, domain: "str | Domain" = "present", margin: float | None = None
     ) -> "Lowering":
         """The margin systems of this model on a graph. The last are kept, so a loop over nodes is cheap."""
-        from axkit.models.domains import as_domain
+        from axkit.problems.domains import as_domain
 
         domain = as_domain(domain)
         margin = None if margin is None else _from_zero(margin, "margin")

@@ -135,7 +135,7 @@ def _lesson(
     if isinstance(teacher, str | os.PathLike) or hasattr(teacher, "columns"):
         scores, options["class_names"] = table_scores(teacher, graph)
     elif hasattr(teacher, "state_dict"):  # only this kind of teacher needs torch
-        scores = import_module("axkit.neural.pyg.calling").module_scores(teacher, data, **arguments)
+        scores = import_module("axkit.pyg.calling").module_scores(teacher, data, **arguments)
     else:
         scores = as_array(teacher) if hasattr(teacher, "detach") else teacher
     return *as_logits(scores, graph), options

@@ -10,7 +10,7 @@ from axkit.errors import InputError
 from axkit.models.base import Model
 from axkit.models.linear import LinearModel, checked_layer
 from axkit.models.relu import ReluModel
-from axsolve.layer import Layer
+from axsolve.network.layer import Layer
 
 NORM_EPSILON = 1e-5
 _PREFIX = "source."

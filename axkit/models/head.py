@@ -9,11 +9,11 @@ from scipy import sparse
 from axkit.arrays import Floats, Ints, frozen_floats
 from axkit.errors import InputError
 from axkit.models.base import Model
-from axkit.models.domains import Domain
-from axkit.models.lowering import Lowering, Problem
-from axsolve.layer import Layer
-from axsolve.linear import LinearSystem
-from axsolve.system import Intervals
+from axkit.problems.domains import Domain
+from axkit.problems.lowering import Lowering, Posed
+from axsolve.linear.problem import LinearProblem
+from axsolve.network.layer import Layer
+from axsolve.problem import Intervals
 
 
 class Gates(NamedTuple):
@@ -88,11 +88,11 @@ class HeadLowering(Lowering):
         run = slice(self.gates.ends[target], self.gates.ends[target + 1])
         return self.gates.items[run], self.gates.terms[run]
 
-    def problem(self, target: int) -> Problem:
+    def problem(self, target: int) -> Posed:
         items, terms = self._own(target)
         gates = Intervals.gates(len(items))
-        system = LinearSystem.of_logits(terms, self.gates.bias, gates, self.predictions[target], self.margin)
-        return Problem(system, items[:, None])
+        system = LinearProblem.of_logits(terms, self.gates.bias, gates, self.predictions[target], self.margin)
+        return Posed(system, items[:, None])
 
     def counterexample(self, variables: Ints, witness: Floats) -> Floats:
         """A value for each of the target's gates, in the encoder's order."""

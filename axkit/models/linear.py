@@ -9,11 +9,11 @@ from axkit.arrays import Floats, Ints, frozen_floats
 from axkit.data.graph import Graph
 from axkit.errors import InputError
 from axkit.models.base import Model
-from axsolve.layer import Layer
+from axsolve.network.layer import Layer
 
 if TYPE_CHECKING:
-    from axkit.models.domains import Domain
-    from axkit.models.lowering import Lowering
+    from axkit.problems.domains import Domain
+    from axkit.problems.lowering import Lowering
 
 MAX_HOPS = 100
 
@@ -69,6 +69,8 @@ class LinearModel(Model):
         return logits, classes
 
     def _lower(self, graph: Graph, domain: "Domain", margin: float) -> "Lowering":
-        from axkit.models.linear_lowering import LinearLowering  # loads Numba, which predicting does not need
+        from axkit.problems.linear_lowering import (
+            LinearLowering,  # loads Numba, which predicting does not need
+        )
 
         return LinearLowering(self, graph, domain, margin)

@@ -9,12 +9,12 @@ from axkit.data.graph import Graph
 from axkit.errors import InputError
 from axkit.models.base import Model
 from axkit.models.linear import checked_layer
-from axsolve.layer import Layer
-from axsolve.relu.network import Network
+from axsolve.network.layer import Layer
+from axsolve.network.relu_layers import ReluLayers
 
 if TYPE_CHECKING:
-    from axkit.models.domains import Domain
-    from axkit.models.lowering import Lowering
+    from axkit.problems.domains import Domain
+    from axkit.problems.lowering import Lowering
 
 _LAYERS = ("hidden", "output")
 
@@ -39,7 +39,7 @@ class ReluModel(Model):
         if made != taken or not made:
             raise InputError(f"the hidden layer has {made} units, and the output layer takes {taken}")
         self.layers = self.hidden, self.output
-        self.network = Network(*self.layers)
+        self.network = ReluLayers(*self.layers)
         self.hops = self.hidden.hops + self.output.hops
         super().__init__(n_features, n_classes, **options)
 
@@ -59,6 +59,6 @@ class ReluModel(Model):
         return self.network.classify(self.propagation.matrix(bound), bound.features)
 
     def _lower(self, graph: Graph, domain: "Domain", margin: float) -> "Lowering":
-        from axkit.models.relu_lowering import ReluLowering  # loads Numba, which predicting does not need
+        from axkit.problems.relu_lowering import ReluLowering  # loads Numba, which predicting does not need
 
         return ReluLowering(self, graph, domain, margin)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from axkit.arrays import Floats, column_sizes, column_units
-from axsolve.layer import Layer
+from axsolve.network.layer import Layer
 
 _OFFSET = 2  # standard deviations from 0 to the mean; a column beyond that is at least 80% full
 _USUAL_SIZES = 3e-3, 6.0  # of a typical value; networks start well within these

@@ -4,8 +4,8 @@ from collections import Counter
 from typing import Any
 
 from axkit.data.graph import Graph
+from axkit.explanations.changes import Changes
 from axkit.models.base import Model
-from axkit.reasoning.changes import Changes
 from axkit.text import counted, first_few, plain
 
 _FATES = {

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from axkit.arrays import Floats, Ints
-from axkit.data.propagation import rings
+from axkit.explanations.explanations import Explanation
 from axkit.models.head import HeadModel
-from axkit.models.lowering import Lowering
-from axkit.reasoning.explanations import Explanation
+from axkit.problems.lowering import Lowering
 from axkit.report.pictures import BLUE, GREY, INK, ORANGE, Axes, Figure, draw_edges, layout
 from axkit.text import counted, plain
+from axsolve.network.fields import nodes_by_distance
 
 _MOST_NEIGHBOURS = 45
 _MOST_NODES = 600  # of a whole graph; the layout is cubic in them
@@ -61,7 +61,8 @@ def _shown_neighbours(operator: Any, around: list[Ints], kept: Ints) -> Ints:
 
 def _neighbourhood(axes: Axes, lowering: Lowering, explanation: Explanation) -> None:
     graph, operator = lowering.graph, lowering.model.propagation.matrix(lowering.bound)
-    around = rings(operator, explanation.target, lowering.model.hops)
+    rings = nodes_by_distance(operator, np.array([explanation.target]), lowering.model.hops)
+    around = [ring.indices for ring in rings]
     kept = np.bincount(explanation.members[:, 0], minlength=graph.n_nodes)
     nodes = _shown_neighbours(operator, around, kept)
     edges, kept = operator[nodes][:, nodes], kept[nodes]

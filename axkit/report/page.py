@@ -10,14 +10,14 @@ import numpy as np
 from axkit import __version__
 from axkit.arrays import Ints
 from axkit.errors import InputError
+from axkit.explanations.abduction import explain
+from axkit.explanations.explanations import Explanation, Explanations
+from axkit.explanations.summaries import summarise_explanations
+from axkit.explanations.verification import verify
+from axkit.explanations.wording import student_note
 from axkit.files import PathLike, write_text
 from axkit.models.base import Model, checked_model
-from axkit.models.domains import Domain
-from axkit.reasoning.abduction import explain
-from axkit.reasoning.explanations import Explanation, Explanations
-from axkit.reasoning.summaries import summarise_explanations
-from axkit.reasoning.verification import verify
-from axkit.reasoning.wording import student_note
+from axkit.problems.domains import Domain
 from axkit.report.charts import fidelity_curve, hop_weight_bars
 from axkit.report.drawings import draw
 from axkit.report.pictures import data_uri

@@ -7,7 +7,7 @@ import numpy as np
 from axkit.arrays import Floats, Ints
 from axkit.data.collection import GraphCollection
 from axkit.errors import InputError
-from axkit.reasoning.abduction import explain
+from axkit.explanations.abduction import explain
 from axkit.report.pictures import GREY, INK, Axes, Figure, LineCollection, draw_edges, layout
 from axkit.text import counted, plain
 

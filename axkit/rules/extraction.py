@@ -14,10 +14,10 @@ from axkit.data.dataset import numbered
 from axkit.data.propagation import Propagation
 from axkit.errors import InputError
 from axkit.models.base import Model, checked_model
-from axkit.models.domains import Domain, as_domain
 from axkit.models.linear import LinearModel
 from axkit.models.relu import ReluModel
-from axkit.reasoning.running import running
+from axkit.problems.domains import Domain, as_domain
+from axkit.problems.running import running
 from axkit.rules.header import FEATURES, KINDS, Header, Seen
 from axkit.rules.rare import sparing_sample
 from axkit.rules.ruleset import RuleSet

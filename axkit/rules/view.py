@@ -84,8 +84,8 @@ class View:
     @cached_property
     def kept(self) -> sparse.csc_array:
         """Row t, column ``hop * F + j``: whether the AXp of target t holds feature j at that distance."""
+        from axkit.explanations.abduction import explain
         from axkit.progress import progress
-        from axkit.reasoning.abduction import explain
 
         model, header = self.own_model(), self.header
         parts = []

@@ -12,8 +12,8 @@ from axsolve.linear.problem import LinearProblem
 from axsolve.network.inputs import Intervals
 from axsolve.network.layer import Layer
 from axsolve.search.groups import GroupedProblem, over_groups
-from tests.oracle import fractions, random_graph, random_model
-from tests.relu_cases import random_relu
+from tests.support.oracle import fractions, random_graph, random_model
+from tests.support.relu_cases import random_relu
 
 
 def gate_problem(terms):

@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 
 from axkit import Graph, InputError
-from axkit.data.propagation import Propagation, propagated, rings
+from axkit.data.propagation import Propagation, propagated
 
 ARROW = [[5, 3], [0, 0]]  # a loop at node 0, and an edge from 0 to 1
 
@@ -54,11 +54,6 @@ def test_nodes_of_degree_zero_neither_send_nor_receive():
 def test_bad_input(adjacency, conventions, told):
     with pytest.raises(InputError, match=told):
         matrix(adjacency, **conventions)
-
-
-def test_rings_follow_the_messages():
-    operator = matrix(np.eye(4, k=1))
-    assert [ring.tolist() for ring in rings(operator, 2, 3)] == [[2], [1], [0], []]
 
 
 def test_propagated_rows_match_dense_powers(monkeypatch):

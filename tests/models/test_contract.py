@@ -7,8 +7,8 @@ import pytest
 import axkit
 from axkit import SGC, Graph, InputError
 from axkit.data.contract import Contract
+from axkit.explanations.summaries import asked
 from axkit.models.base import options_for
-from axkit.reasoning.summaries import asked
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 PATH = np.eye(4, k=1) + np.eye(4, k=-1)

@@ -9,7 +9,7 @@ from axkit import InputError
 from axkit.models.performance import by_class, has_rare_class, judged, shortfall
 from axkit.models.scaling import Scaling
 from axkit.models.sgc import labelled_parts
-from tests.learning_cases import OFFSETS, linked, offset_graph, rare_graph, recalls
+from tests.support.learning_cases import OFFSETS, linked, offset_graph, rare_graph, recalls
 
 NO_BETTER = "no better than always naming the majority class"
 

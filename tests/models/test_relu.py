@@ -6,12 +6,12 @@ import pytest
 
 import axkit
 from axkit.errors import InputError
-from axkit.models.domains import Present
 from axkit.models.linear import checked_layer
 from axkit.models.relu import ReluModel
-from benchmarks.relu_milp import Milp
-from tests.oracle import random_graph
-from tests.relu_cases import lone_node, mlp, random_relu
+from axkit.problems.domains import Present
+from tests.relu_milp import Milp
+from tests.support.oracle import random_graph
+from tests.support.relu_cases import lone_node, mlp, random_relu
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 

@@ -3,7 +3,7 @@ import pytest
 
 import axkit
 from axkit import InputError
-from tests.oracle import Oracle, random_graph, random_model
+from tests.support.oracle import Oracle, random_graph, random_model
 
 
 def communities(n_classes, size=30):

@@ -5,10 +5,10 @@ import torch
 import axkit
 from axkit import InputError
 from axkit.data.generators.csbm import csbm_graph
+from axkit.explanations.changes import compare_models
 from axkit.neural.gpr import GPRNetwork
 from axkit.neural.matcha import Adapter, entropy, pic_loss, templates
 from axkit.neural.training import descend, seeded
-from axkit.reasoning.changes import compare_models
 
 CPU = torch.device("cpu")
 

@@ -6,7 +6,7 @@ from scipy import sparse
 
 import axkit
 from axkit.models.scaling import Scaling
-from tests.learning_cases import offset_graph, rare_graph, recalls
+from tests.support.learning_cases import offset_graph, rare_graph, recalls
 
 OPTIONS = {
     "sgc": {"scar": True, "last_decay": 1e-4, "epochs": 30},

@@ -3,13 +3,13 @@
 import numpy as np
 from scipy import sparse
 
+from axkit.explanations.abduction import explain
 from axkit.models.head import HeadModel
-from axkit.reasoning.abduction import explain
 from axkit.rules.dnf import Dnf
 from axkit.rules.substructures import MAX_DEPTH, Nodes, colourings, counts
 from axkit.rules.trees import fitted_trees, tree_rules
 from axkit.rules.view import View
-from axsolve.exact import Mask
+from axsolve.numerics.exact import Mask
 
 MOST_FITTED = 20_000
 _SUPPORT = 0.01  # a substructure must be verified in this share of the graphs

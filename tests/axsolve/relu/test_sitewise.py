@@ -1,7 +1,7 @@
 import numpy as np
 
 import axkit
-from tests.relu_cases import random_relu
+from tests.support.relu_cases import random_relu
 
 
 def test_a_hidden_layer_without_hops_is_solved_node_by_node():

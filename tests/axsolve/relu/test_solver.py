@@ -3,7 +3,7 @@ import pytest
 
 import axkit
 from axkit.errors import InputError
-from tests.relu_cases import random_relu
+from tests.support.relu_cases import random_relu
 
 
 def test_a_field_past_the_limit_is_refused():

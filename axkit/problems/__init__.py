@@ -1,0 +1,1 @@
+"""Posing a question of a model: domains, the choice of solver, and running in chunks."""

@@ -1,0 +1,263 @@
+"""Domains: what a variable that an explanation leaves free may do."""
+
+import re
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import sparse
+
+from axkit.arrays import Floats, Frozen, Ints, entry_rows, fingerprint, frozen_floats
+from axkit.data.graph import Graph
+from axkit.errors import InputError
+from axsolve.network.inputs import Inputs
+from axsolve.problem import Intervals
+
+MAX_ADDITIONS = 1000
+_MAX_DENSE = 50_000_000  # pairs of a sparse graph that a box may spell out
+
+
+class Domain(Frozen, ABC):
+    """A domain equals its text: ``e.domain == "present"``."""
+
+    #: What a proof in this domain says, after "holds".
+    promise: str
+    #: What it leaves out.
+    exclusions: ClassVar[str] = "Changed edges are not covered."
+
+    @abstractmethod
+    def inputs(self, graph: Graph, columns: Ints | None) -> Inputs:
+        """The features with their intervals. `columns` gives each one's position in the user's graph."""
+
+    @abstractmethod
+    def __str__(self) -> str: ...
+
+    def largest_terms(self, graph: Graph, columns: Ints | None, weights: Floats) -> Floats:
+        """Nodes x outputs: a bound on ``|X| @ |weights|`` within the domain."""
+        matrix = (inputs := self.inputs(graph, columns)).matrix
+        stored, absent = (
+            np.maximum(np.abs(each.one_end), np.abs(each.other_end)) for each in (inputs.stored, inputs.zeros)
+        )
+        extremes = sparse.csr_array((stored, matrix.indices, matrix.indptr), shape=matrix.shape)
+        return extremes @ np.abs(weights) + absent @ np.abs(weights)
+
+    def arrays(self) -> dict[str, Floats]:
+        """What a file must store beside the text."""
+        return {}
+
+    def __repr__(self) -> str:
+        return repr(str(self))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Domain | str) and str(self) == str(other)
+
+    def __hash__(self) -> int:
+        return hash(str(self))
+
+
+def _down_to_zero(graph: Graph, zeros_rise_to: float) -> Inputs:
+    values, zeros = graph.features.data, np.zeros(graph.n_features)
+    stored = Intervals(values, values, np.zeros(len(values)))
+    return Inputs(graph.features, stored, Intervals(zeros, zeros, zeros + zeros_rise_to))
+
+
+class Present(Domain):
+    """A free value may shrink anywhere between itself and 0. Zeros stay zero."""
+
+    promise = "whichever other features are removed"
+    exclusions = "Added features or edges are not covered."
+
+    def inputs(self, graph: Graph, columns: Ints | None) -> Inputs:
+        return _down_to_zero(graph, 0.0)
+
+    def __str__(self) -> str:
+        return "present"
+
+
+class Rows(Present):
+    """A free node's whole feature row may be scaled by any factor between 0 and 1."""
+
+    promise = "however far the other nodes' features are scaled down"
+
+    def __str__(self) -> str:
+        return "rows"
+
+
+class PresentPlus(Domain):
+    """As `Present`, and besides, any `additions` absent pairs may rise from 0 to at most 1.
+
+    The variables are those of `Present`, so an absent pair cannot be fixed. Only a lowering that knows this
+    class may accept it: `inputs` does not show the additions.
+    """
+
+    exclusions = "More additions, added values outside 0 to 1 and changed edges are not covered."
+
+    def __init__(self, additions: int) -> None:
+        if not 1 <= additions <= MAX_ADDITIONS:
+            raise InputError(f"present+K needs K from 1 to {MAX_ADDITIONS:,}, got {additions}")
+        self.additions = additions
+        added = "any one absent feature is" if additions == 1 else f"any {additions:,} absent features are"
+        self.promise = f"{Present.promise}, even if {added} added"
+
+    def inputs(self, graph: Graph, columns: Ints | None) -> Inputs:
+        return _down_to_zero(graph, 0.0)
+
+    def largest_terms(self, graph: Graph, columns: Ints | None, weights: Floats) -> Floats:
+        added = np.sort(np.abs(weights), axis=0)[-self.additions :].sum(axis=0)
+        return super().largest_terms(graph, columns, weights) + added
+
+    def __str__(self) -> str:
+        return f"present+{self.additions}"
+
+
+class Boolean(Domain):
+    """A free value may be 0 or 1."""
+
+    promise = "whichever other features are added or removed"
+
+    def inputs(self, graph: Graph, columns: Ints | None) -> Inputs:
+        if not graph.is_boolean:
+            entry = int(np.argmax(graph.features.data != 1))
+            raise InputError(
+                "the boolean domain needs features of 0 or 1, but "
+                f"{_describe(graph, graph.features, entry)}; "
+                "use the present domain, or train with --binarize",
+                graph.name,
+            )
+        return _down_to_zero(graph, 1.0)
+
+    def __str__(self) -> str:
+        return "boolean"
+
+
+def _describe(graph: Graph, matrix: sparse.csr_array, entry: int) -> str:
+    node, feature = graph.ids[entry_rows(matrix)[entry]], graph.feature_names[matrix.indices[entry]]
+    return f"feature {feature!r} of node {node!r} is {matrix.data[entry]:g}"
+
+
+class Box(Domain):
+    """A free value may be anywhere between two bounds, which must hold the input itself.
+
+    Each bound is a number, one number per feature, or a nodes x features matrix.
+    """
+
+    promise = "for any values of the other features within the box"
+    exclusions = "Values outside it and changed edges are not covered."
+    _name = "box"
+
+    def __init__(self, lower: Any, upper: Any) -> None:
+        self.lower, self.upper = (
+            frozen_floats(bound.toarray() if sparse.issparse(bound) else bound, "the bounds of a box")
+            for bound in (lower, upper)
+        )
+        try:
+            crossed = np.any(self.lower > self.upper)
+        except ValueError:
+            raise InputError(
+                f"a box's bounds differ in shape: {self.lower.shape} and {self.upper.shape}"
+            ) from None
+        if crossed:
+            raise InputError("a box needs lower <= upper everywhere")
+
+    @staticmethod
+    def around(radius: Any) -> "Box":
+        """Each value x may be anywhere from ``x - radius`` to ``x + radius``, both rounded to float64."""
+        return _Around(radius)
+
+    def _ends(self, values: Floats, lower: Floats, upper: Floats) -> Intervals:
+        return Intervals(values, lower, upper)
+
+    def inputs(self, graph: Graph, columns: Ints | None) -> Inputs:
+        matrix, shape = graph.features, graph.features.shape
+        try:
+            bounds = [np.broadcast_to(bound, shape) for bound in (self.lower, self.upper)]
+        except ValueError:
+            raise InputError(
+                f"a box needs a number, {shape[1]:,} numbers or a {shape[0]:,} x {shape[1]:,} matrix "
+                f"for each bound, got shapes {self.lower.shape} and {self.upper.shape}"
+            ) from None
+        columns = np.arange(shape[1]) if columns is None else columns
+        zeros = np.zeros(shape[1])
+        shared = self._ends(zeros, *(bound[:1, columns].sum(axis=0) for bound in bounds))
+        if max(self.lower.ndim, self.upper.ndim) == 2 or np.any(
+            (shared.one_end > 0) | (shared.other_end < 0)
+        ):
+            # The zeros of a feature do not share an interval that holds 0, so each is stored with its own.
+            if shape[0] * shape[1] > max(_MAX_DENSE, 2 * matrix.nnz):
+                raise InputError(
+                    f"this box needs an interval for each of {shape[0] * shape[1]:,} pairs; "
+                    "give one per feature, each holding 0",
+                    graph.name,
+                )
+            pattern = sparse.csr_array(np.ones(shape, bool))
+            matrix = sparse.csr_array(
+                (matrix.toarray().ravel(), pattern.indices, pattern.indptr), shape=shape
+            )
+            shared = Intervals(zeros, zeros, zeros)
+        rows = entry_rows(matrix)
+        stored = self._ends(matrix.data, *(bound[rows, columns[matrix.indices]] for bound in bounds))
+        if len(
+            outside := np.flatnonzero((stored.value < stored.one_end) | (stored.value > stored.other_end))
+        ):
+            entry = outside[0]
+            interval = f"[{stored.one_end[entry]:g}, {stored.other_end[entry]:g}]"
+            raise InputError(f"{_describe(graph, matrix, entry)}, outside its box {interval}", graph.name)
+        return Inputs(matrix, stored, shared)
+
+    def _arguments(self) -> dict[str, Floats]:
+        return {"lower": self.lower, "upper": self.upper}
+
+    def arrays(self) -> dict[str, Floats]:
+        return self._arguments() if self.lower.ndim or self.upper.ndim else {}
+
+    def __str__(self) -> str:
+        arguments = self._arguments().values()
+        if self.arrays():
+            return f"{self._name}:custom-{fingerprint(*arguments)}"
+        return ":".join([self._name, *(repr(float(number)).removesuffix(".0") for number in arguments)])
+
+
+class _Around(Box):
+    """A box whose bounds are offsets from each value."""
+
+    promise = "for any values of the other features within the radius"
+    _name = "around"
+
+    def __init__(self, radius: Any) -> None:
+        radius = frozen_floats(radius, "a radius")
+        if np.any(radius < 0):
+            raise InputError(f"a radius cannot be negative, got {radius.min():g}")
+        super().__init__(-radius, radius)
+
+    def _ends(self, values: Floats, lower: Floats, upper: Floats) -> Intervals:
+        return Intervals(values, values + lower, values + upper)
+
+    def _arguments(self) -> dict[str, Floats]:
+        return {"radius": self.upper}
+
+
+_BY_NAME: dict[str, Any] = {
+    "present": Present,
+    "boolean": Boolean,
+    "rows": Rows,
+    "box": Box,
+    "around": _Around,
+}
+
+
+def as_domain(domain: str | Domain, arrays: dict[str, Floats] | None = None) -> Domain:
+    """A domain from its text and, for a box with many bounds, its `arrays`."""
+    if isinstance(domain, Domain):
+        return domain
+    name, *numbers = str(domain).strip().lower().split(":")
+    if not numbers and (plus := re.fullmatch(r"present *\+ *([0-9]{1,18})", name)):
+        return PresentPlus(int(plus[1])) if int(plus[1]) else Present()
+    try:
+        return _BY_NAME[name](**arrays) if arrays else _BY_NAME[name](*map(float, numbers))
+    except InputError:
+        raise
+    except (KeyError, TypeError, ValueError):
+        raise InputError(
+            f"unknown domain {domain!r}; expected present, present+K (such as present+1), boolean, rows, "
+            "box:LOW:HIGH or around:RADIUS"
+        ) from None

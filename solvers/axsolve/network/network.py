@@ -1,0 +1,76 @@
+"""A frozen network: a graph of operations from the features to the logits."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, fields
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from axsolve.network.operations import Activation, Add, Affine, Filter, Input, Operation, dense
+from axsolve.network.propagation import Propagation
+from axsolve.numerics.exact import Floats
+
+_BY_NAME = {kind.__name__: kind for kind in (Input, Affine, Add, Activation, Filter)}
+
+
+class Network:
+    """All that an output is made from. In `operations`, each comes after its sources."""
+
+    def __init__(self, output: Operation) -> None:
+        self.output, hops, pending = output, {}, [output]
+        while pending:
+            operation = pending[-1]
+            if missing := [source for source in operation.sources if source not in hops]:
+                pending += reversed(missing)
+            elif not operation.fits():
+                raise ValueError(f"the shapes in its {type(operation).__name__} operation do not agree")
+            else:
+                hops[pending.pop()] = operation.hops + max(
+                    map(hops.__getitem__, operation.sources), default=0
+                )
+        self.operations: tuple[Operation, ...] = tuple(hops)
+        self.hops: int = hops[output]  # the radius of a receptive field
+        (self.input,) = (operation for operation in self.operations if isinstance(operation, Input))
+
+    def forward(self, adjacency: sparse.csr_array, features: sparse.csr_array) -> Floats:
+        """The logits of every node, rounded. A value is dropped after its last use."""
+        last_use = {source: operation for operation in self.operations for source in operation.sources}
+        values = {self.input: self.input.forward(adjacency, features)}
+        for operation in self.operations[1:]:
+            values[operation] = operation.forward(adjacency, *(values[each] for each in operation.sources))
+            values = {each: value for each, value in values.items() if last_use.get(each) is not operation}
+        return dense(values[self.output])
+
+    def stored(self) -> tuple[list[dict[str, Any]], dict[str, Floats]]:
+        """The operations as JSON, and their arrays by ``NUMBER.FIELD``."""
+        number = {operation: position for position, operation in enumerate(self.operations)}
+        records, arrays = [], {}
+        for operation, position in number.items():
+            record = {
+                "operation": type(operation).__name__,
+                "sources": [number[s] for s in operation.sources],
+            }
+            for field in fields(operation)[1:]:
+                if isinstance(value := getattr(operation, field.name), np.ndarray):
+                    arrays[f"{position}.{field.name}"] = value
+                else:
+                    record[field.name] = asdict(value) if isinstance(value, Propagation) else value
+            records.append(record)
+        return records, arrays
+
+    @classmethod
+    def restored(cls, records: Sequence[Mapping[str, Any]], arrays: Mapping[str, Floats]) -> "Network":
+        """The inverse of `stored`."""
+        made: list[Operation] = []
+        for record in records:
+            kind, values = _BY_NAME[record["operation"]], dict(record)
+            values["sources"] = tuple(made[source] for source in record["sources"])
+            if "propagation" in record:
+                values["propagation"] = Propagation(**record["propagation"])
+            names = (field.name for field in fields(kind))
+            made.append(kind(*(values[n] if n in values else arrays[f"{len(made)}.{n}"] for n in names)))
+        return cls(made[-1])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.restored, self.stored()  # pickle would recurse once for each operation
