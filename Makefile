@@ -17,11 +17,14 @@ test: .venv/installed
 test-lowest test-newest: test-%: .venv-%/installed
 	.venv-$*/bin/pytest $(TESTS)
 
+# The last line finds a circle through a package's own __init__.py, which import-linter does not look for.
 lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python -c 'import graphlib, grimp; g = grimp.build_graph("axkit", "axsolve", "axcheck"); \
+		graphlib.TopologicalSorter({m: g.find_modules_directly_imported_by(m) for m in g.modules}).prepare()'
 
 .venv-demo/installed: pyproject.toml
 	$(PYTHON) -m venv .venv-demo
