@@ -15,8 +15,8 @@ _MOST_ROWS = 20  # of a table of classes
 
 def predict(model: ModelPath, data: DataPath, output: Output, as_json: AsJson = False) -> None:
     """Write each prediction to a CSV file of id,class,confidence."""
-    from axkit.data.tables import write_table
-    from axkit.report.calibration import guard_report
+    from axkit.data.tables.csv_files import write_table
+    from axkit.neural.scar.wording import guard_report
 
     fitted, graph = load_both(model, data)
     classes = fitted.predict(graph)

@@ -11,7 +11,7 @@ def rationales(
 
     The CSV file has the columns target,node,feature,score, with a graph's highest score first.
     """
-    from axkit.data.tables import write_table
+    from axkit.data.tables.csv_files import write_table
     from axkit.text import counted
 
     fitted, collection = load_both(model, data)

@@ -54,9 +54,9 @@ def draw(
     margin: Margin = None,
 ) -> None:
     """Draw one explanation as .png, .svg or .pdf."""
+    from axkit.drawing.pictures import picture_format, save_picture
     from axkit.explanations.abduction import explain
     from axkit.report import drawings
-    from axkit.report.pictures import picture_format, save_picture
 
     picture_format(output)
     fitted, graph = load_both(model, data)

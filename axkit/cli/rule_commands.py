@@ -38,7 +38,7 @@ Ordered = Annotated[bool, typer.Option("--ordered", help="Write a first-match li
 def _load_inputs(rule_set: "RuleSet", data: Path, model: Path | None) -> "tuple[Any, Model | None]":
     """The data, read as the rules' contract says, and the model if one is named."""
     from axkit.data.loading import load_graph
-    from axkit.models.loading import load_model
+    from axkit.loading import load_model
 
     return load_graph(data, directed=rule_set.header.directed), None if model is None else load_model(model)
 
@@ -119,7 +119,7 @@ def apply(
     as_json: AsJson = False,
 ) -> None:
     """Run rules on data; write id,class,rule."""
-    from axkit.data.tables import write_table
+    from axkit.data.tables.csv_files import write_table
     from axkit.rules.loading import load_rules
 
     rule_set = load_rules(rules)

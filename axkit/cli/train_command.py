@@ -43,18 +43,17 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train a model and write its file. All but plain sgc need the neural extra."""
+    from axkit import training
     from axkit.data.loading import load_graph
-    from axkit.models import training
     from axkit.models.performance import with_caveat
-    from axkit.report.calibration import scar_report
+    from axkit.neural.scar.wording import scar_report
 
     given = {name: value for name, value in (("hops", hops), ("epochs", epochs)) if value is not None}
     options: dict[str, Any] = dict(map(_setting, settings or ())) | given
     if diagram:
         if not scar:
             raise InputError("--diagram needs --scar")
-        from axkit.report.pictures import picture_format, save_picture
-        from axkit.report.reliability import scar_diagram
+        from axkit.drawing.pictures import picture_format, save_picture
 
         picture_format(diagram)
     graph = load_graph(data, directed=directed or None)
@@ -65,7 +64,7 @@ def train(
         lines, facts = scar_report(fitted, graph)
         text, figures = text + lines, figures | facts
     if diagram:
-        save_picture(scar_diagram(fitted), diagram)
+        save_picture(fitted.figures()["Reliability"], diagram)
     written = f"Wrote {output}" + f" and {diagram}" * bool(diagram)
     title = repr(with_caveat(fitted, ""))  # the caveat has a line of its own
     show("\n".join([repr(graph)[1:-1], title[1:-1], *text, written]), figures, as_json)

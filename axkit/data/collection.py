@@ -8,23 +8,13 @@ import numpy as np
 from scipy import sparse
 
 from axkit.arrays import Ints, entry_rows, fingerprint, read_only
+from axkit.data.collection_parts import member_rows, offsets_of
+from axkit.data.converters.from_pyg_dataset import arguments_of
 from axkit.data.dataset import Dataset, as_list, numbered, with_changes
-from axkit.data.folds import stratified_folds
 from axkit.data.graph import Graph
+from axkit.data.splits import stratified_folds
 from axkit.errors import InputError, some
 from axkit.text import counted
-
-
-def offsets_of(sizes: Any) -> Ints:
-    """Where each run of these sizes starts, and where the last one ends."""
-    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
-
-
-def runs(offsets: Ints, chosen: Ints) -> Ints:
-    """The positions ``offsets[i]`` to ``offsets[i + 1]``, for each chosen i in turn."""
-    sizes = offsets[chosen + 1] - offsets[chosen]
-    starts = offsets_of(sizes)
-    return np.arange(starts[-1]) + np.repeat(offsets[chosen] - starts[:-1], sizes)
 
 
 class GraphCollection(Dataset):
@@ -134,8 +124,6 @@ class GraphCollection(Dataset):
         and training and scoring skip it. The atom codes of MoleculeNet and OGB become named features.
         `weight` is as for `Graph.from_pyg`.
         """
-        from axkit.data.pyg_collections import arguments_of
-
         return cls(**arguments_of(dataset, task, weight) | options)
 
     def replace(self, **changes: Any) -> "GraphCollection":
@@ -156,7 +144,7 @@ class GraphCollection(Dataset):
     def subset(self, graphs: Any) -> "GraphCollection":
         """Some of the graphs, in the order given. Each keeps its id and its part of the split."""
         chosen = self.targets(graphs)
-        rows = runs(self.offsets, chosen)
+        rows = member_rows(self.offsets, chosen)
         return self.replace(
             adjacency=self.adjacency[rows][:, rows],
             features=self.features[rows],

@@ -1,4 +1,4 @@
-"""What the readers and generators of graph collections share."""
+"""What graph collections are put together from, by readers, converters and generators alike."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -9,6 +9,18 @@ from scipy import sparse
 from axkit.arrays import Floats, Ints
 from axkit.data.limits import check_size
 from axkit.errors import InputError, some
+
+
+def offsets_of(sizes: Any) -> Ints:
+    """Where each run of these sizes starts, and where the last one ends."""
+    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+
+
+def member_rows(offsets: Ints, chosen: Ints) -> Ints:
+    """The positions ``offsets[i]`` to ``offsets[i + 1]``, for each chosen i in turn."""
+    sizes = offsets[chosen + 1] - offsets[chosen]
+    starts = offsets_of(sizes)
+    return np.arange(starts[-1]) + np.repeat(offsets[chosen] - starts[:-1], sizes)
 
 
 def plain_edges(sources: Ints, targets: Ints, n_nodes: int, *, directed: bool = False) -> sparse.csr_array:

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 from axkit.arrays import LARGEST, entry_rows, fingerprint, frozen_csr, out_of_range
-from axkit.data import converters
+from axkit.data.converters.from_networkx import networkx_arguments
+from axkit.data.converters.from_pandas import pandas_arguments
+from axkit.data.converters.from_pyg import pyg_arguments
 from axkit.data.dataset import Dataset, with_changes
 from axkit.data.limits import check_size
 from axkit.errors import InputError
@@ -91,7 +93,7 @@ class Graph(Dataset):
         feature. `edges` has ``source``, ``target`` and optionally ``weight``. `features`, for sparse data,
         has ``node``, ``feature`` and optionally ``value``. `directed` is as for `load_graph`.
         """
-        return cls(**converters.pandas_arguments(nodes, edges, features, directed))
+        return cls(**pandas_arguments(nodes, edges, features, directed))
 
     @classmethod
     def from_networkx(
@@ -107,7 +109,7 @@ class Graph(Dataset):
         `features` names the node attributes to use, by default all but `label` and ``split``. Each holds a
         number or a vector, and is zero at nodes that lack it. An edge without `weight` has weight 1.
         """
-        return cls(**converters.networkx_arguments(graph, features, label, weight))
+        return cls(**networkx_arguments(graph, features, label, weight))
 
     @classmethod
     def from_pyg(cls, data: Any, *, weight: str | None = "auto") -> "Graph":
@@ -120,7 +122,7 @@ class Graph(Dataset):
         ``edge_weight``, or else ``weight`` or ``edge_attr`` if just one of them has one number per edge.
         A sparse ``adj_t`` holds its own weights.
         """
-        return cls(**converters.pyg_arguments(data, weight))
+        return cls(**pyg_arguments(data, weight))
 
     def replace(self, **changes: Any) -> "Graph":
         """A copy with some constructor arguments changed, such as ``features=verdict.counterexample``."""

@@ -5,11 +5,11 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from axkit.data.assembly import check_direction
 from axkit.data.collection import GraphCollection
 from axkit.data.graph import Graph
 from axkit.data.readers import folder, graph_lists, linqs, musae, npz, ogb, planetoid, tu
 from axkit.data.readers.zips import unzipped
+from axkit.data.tables.assembly import check_direction
 from axkit.errors import InputError, some
 from axkit.files import PathLike, as_path, naming, same_file
 

@@ -9,8 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from axkit.arrays import Floats, Ints
-from axkit.data.converters import as_array
-from axkit.data.tables import read_table, write_table
+from axkit.data.converters.from_pyg import as_array
+from axkit.data.tables.csv_files import read_table, write_table
 from axkit.errors import InputError, guess, some, warn
 from axkit.explanations.explanations import Explanation, Explanations
 from axkit.explanations.pyg_claims import checked_mask, is_pyg

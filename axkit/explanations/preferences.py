@@ -13,7 +13,7 @@ from axkit.errors import InputError, some
 from axkit.explanations.listing import in_brief
 from axkit.problems.lowering import InputLowering, Lowering
 from axsolve.fixed_sets import pair_keys
-from axsolve.network.fields import nodes_by_distance
+from axsolve.network.distances import nodes_by_distance
 from axsolve.numerics.exact import Mask
 from axsolve.problem import Problem, rivals_of
 from axsolve.search.groups import FIXED, FREE, GroupedProblem, over_groups

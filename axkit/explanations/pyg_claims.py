@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from axkit.data.converters import as_array
+from axkit.data.converters.from_pyg import as_array
 from axkit.errors import InputError, some
 from axkit.problems.lowering import Lowering
 

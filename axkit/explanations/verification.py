@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from axkit.arrays import Floats, Ints
-from axkit.data.tables import write_table
+from axkit.data.tables.csv_files import write_table
 from axkit.errors import InputError
 from axkit.explanations.claims import as_members, locate
 from axkit.explanations.explanations import Explanation, Explanations, doubts

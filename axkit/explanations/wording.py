@@ -10,7 +10,7 @@ from axkit.explanations.claims import locate
 from axkit.problems.lowering import InputLowering, Lowering, within_limits
 from axkit.text import brief, counted, first_few, plain, quoted
 from axsolve.fixed_sets import FixedSet
-from axsolve.network.fields import nodes_by_distance
+from axsolve.network.distances import nodes_by_distance
 from axsolve.problem import rivals_of
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ import numpy as np
 
 from axkit.arrays import Floats, Ints, frozen_floats
 from axkit.data.dataset import numbered
-from axkit.data.frames import frame_table
 from axkit.data.graph import Graph
-from axkit.data.tables import read_table
+from axkit.data.tables.csv_files import read_table
+from axkit.data.tables.frames import frame_table
 from axkit.errors import InputError, some
 
 _NOT_SCORES = ("label", "split", "class", "confidence", "prediction")

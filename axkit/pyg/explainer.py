@@ -8,7 +8,7 @@ from torch import Tensor
 from torch_geometric.data import Data
 from torch_geometric.explain import ExplainerAlgorithm, Explanation
 
-from axkit.data.converters import as_array
+from axkit.data.converters.from_pyg import as_array
 from axkit.errors import InputError
 from axkit.explanations.abduction import explain
 from axkit.problems.domains import Domain, Rows, as_domain

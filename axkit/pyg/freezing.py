@@ -8,9 +8,10 @@ import numpy as np
 import torch
 from scipy import sparse, special
 
+from axkit.data.propagation import propagation_matrix
 from axkit.arrays import Floats
 from axkit.data.contract import Contract
-from axkit.data.converters import as_array, weight_name
+from axkit.data.converters.from_pyg import as_array, weight_name
 from axkit.data.graph import Graph
 from axkit.errors import InputError
 from axkit.models.base import options_for
@@ -135,7 +136,7 @@ def _check(model: LinearModel | ReluModel, formula: Formula, caller: Caller, gra
     has steps that cancel, which freezing folds away.
     """
     model, roundoff = model.replace(contract=None), 0.0
-    operator = abs(model.propagation.matrix(graph))
+    operator = abs(propagation_matrix(graph, model.propagation))
     slack = torch.finfo(caller.dtype).eps * (_ROUNDINGS + np.diff(operator.indptr).max(initial=0))
     for which, features in _trials(graph.features):
         changed = graph.replace(features=features)

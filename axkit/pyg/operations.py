@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from axkit.arrays import Floats
-from axkit.data.converters import as_array
+from axkit.data.converters.from_pyg import as_array
 from axkit.pyg.formulas import Formula, Unsupported
 
 #: These read no value of their tensor.

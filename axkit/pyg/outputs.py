@@ -10,7 +10,7 @@ from torch.overrides import TorchFunctionMode
 from torch_geometric.data import Data
 
 from axkit.arrays import Floats, Ints
-from axkit.data.converters import as_array
+from axkit.data.converters.from_pyg import as_array
 from axkit.errors import InputError
 from axkit.text import counted
 

@@ -1,8 +1,6 @@
 """Charts of a rule set and of a model."""
 
-import numpy as np
-
-from axkit.report.pictures import BLUE, GREY, INK, Figure
+from axkit.drawing.pictures import BLUE, INK, Figure
 from axkit.rules.scores import Score
 
 
@@ -24,25 +22,5 @@ def fidelity_curve(score: Score) -> Figure:
     axes.locator_params("x", integer=True)
     axes.set_title(f"Size and {measure} (%)", fontsize=10)
     axes.legend(loc="lower right", frameon=False, fontsize=8)
-    axes.spines[["top", "right"]].set_visible(False)
-    return figure
-
-
-def hop_weight_bars(weights: dict[str, list[float]]) -> Figure:
-    """The weight of each power of S; the last set stands out."""
-    figure = Figure(figsize=(5.2, 2.5), layout="constrained")
-    axes, width = figure.subplots(), 0.8 / len(weights)
-    for i, (name, values) in enumerate(weights.items()):
-        hops = np.arange(len(values))
-        axes.bar(
-            hops - 0.4 + (i + 0.5) * width,
-            values,
-            width,
-            color=BLUE if i == len(weights) - 1 else GREY,
-            label=name,
-        )
-    axes.axhline(0, color=INK, linewidth=0.8)
-    axes.set(xlabel="hop", ylabel="weight", xticks=hops)
-    axes.legend(frameon=False, fontsize=8)
     axes.spines[["top", "right"]].set_visible(False)
     return figure

@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 
 from axkit.arrays import Floats, Ints
+from axkit.data.propagation import propagation_matrix
+from axkit.drawing.pictures import BLUE, GREY, INK, ORANGE, Axes, Figure, draw_edges, layout
 from axkit.explanations.explanations import Explanation
 from axkit.models.head import HeadModel
 from axkit.problems.lowering import Lowering
-from axkit.report.pictures import BLUE, GREY, INK, ORANGE, Axes, Figure, draw_edges, layout
 from axkit.text import counted, plain
-from axsolve.network.fields import nodes_by_distance
+from axsolve.network.distances import nodes_by_distance
 
 _MOST_NEIGHBOURS = 45
 _MOST_NODES = 600  # of a whole graph; the layout is cubic in them
@@ -60,7 +61,7 @@ def _shown_neighbours(operator: Any, around: list[Ints], kept: Ints) -> Ints:
 
 
 def _neighbourhood(axes: Axes, lowering: Lowering, explanation: Explanation) -> None:
-    graph, operator = lowering.graph, lowering.model.propagation.matrix(lowering.bound)
+    graph, operator = lowering.graph, propagation_matrix(lowering.bound, lowering.model.propagation)
     rings = nodes_by_distance(operator, np.array([explanation.target]), lowering.model.hops)
     around = [ring.indices for ring in rings]
     kept = np.bincount(explanation.members[:, 0], minlength=graph.n_nodes)

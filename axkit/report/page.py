@@ -9,6 +9,7 @@ import numpy as np
 
 from axkit import __version__
 from axkit.arrays import Ints
+from axkit.drawing.pictures import data_uri
 from axkit.errors import InputError
 from axkit.explanations.abduction import explain
 from axkit.explanations.explanations import Explanation, Explanations
@@ -20,7 +21,6 @@ from axkit.models.base import Model, checked_model
 from axkit.problems.domains import Domain
 from axkit.report.charts import fidelity_curve, hop_weight_bars
 from axkit.report.drawings import draw
-from axkit.report.pictures import data_uri
 from axkit.rules.extraction import extract_rules
 from axkit.rules.ruleset import RuleSet, checked_rules
 from axkit.rules.scores import MEANINGS, Score, percent
@@ -175,7 +175,7 @@ def _case(explanation: Explanation, time_limit: float | None = None) -> dict[str
 
 def _model_figures(model: Model) -> Iterator[tuple[str, str]]:
     if "scar" in model.notes:
-        from axkit.report.reliability import scar_diagram
+        from axkit.neural.scar.pictures import scar_diagram
 
         yield "Reliability", data_uri(scar_diagram(model))
     layer = getattr(model, "layer", None) or getattr(model, "output", None)

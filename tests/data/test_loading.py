@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from axkit.data.propagation import propagation_matrix
 from axkit import Graph, InputError, load_graph
 from axkit.data.loading import DEMO_DATA
-from axkit.data.propagation import Propagation
+from axsolve.network.propagation import Propagation
 from axkit.data.readers.pickles import as_csr, describe
-from axkit.data.tables import read_table, write_table
+from axkit.data.tables.csv_files import read_table, write_table
 
 NODES = "id,label,a,b\n007,x,0.5,1\nNA,y,2,0\n"
 EDGES = "source,target\n007,NA\nNA,007\n"
@@ -108,7 +109,7 @@ def test_pyg_duplicates_and_loops():
 @pytest.mark.parametrize("n", [0, 1, 5])
 def test_graphs_without_edges(n):
     graph = Graph(np.zeros((n, n)), np.ones((n, 2)))
-    assert np.array_equal(Propagation().matrix(graph).toarray(), np.eye(n))
+    assert np.array_equal(propagation_matrix(graph).toarray(), np.eye(n))
     assert sorted(np.concatenate(graph.split)) == list(range(n))
 
 

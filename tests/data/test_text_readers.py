@@ -5,7 +5,7 @@ import random
 import pytest
 
 from axkit import InputError, load_graph
-from axkit.data.tables import read_table
+from axkit.data.tables.csv_files import read_table
 
 FOLDER = {"nodes.csv": "id,label\na,red\nZo\u00eb,blue\n", "edges.csv": "source,target\na,Zo\u00eb\n"}
 LINQS = {"c.content": "7\t1\t0\tred\n8\t0\t1\tblue\n", "c.cites": "8\t7\n"}

@@ -13,8 +13,8 @@ import numpy as np
 from scipy import sparse
 
 from axkit.arrays import Floats, Ints
-from axkit.data.collection import GraphCollection, offsets_of
-from axkit.data.collection_parts import constant_feature, plain_edges
+from axkit.data.collection import GraphCollection
+from axkit.data.collection_parts import constant_feature, offsets_of, plain_edges
 from axkit.data.limits import check_size
 from axkit.errors import InputError
 

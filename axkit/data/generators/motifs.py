@@ -11,8 +11,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from axkit.arrays import Ints
-from axkit.data.collection import GraphCollection, offsets_of
-from axkit.data.collection_parts import plain_edges
+from axkit.data.collection import GraphCollection
+from axkit.data.collection_parts import offsets_of, plain_edges
 from axkit.errors import InputError
 
 MOTIF_SIZE = 5

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from axkit.data.assembly import Nodes, named_columns
-from axkit.data.cells import find_node
 from axkit.data.dataset import numbered
 from axkit.data.entries import Entries
 from axkit.data.limits import check_size, checked_file
+from axkit.data.tables.assembly import Nodes, named_columns
+from axkit.data.tables.cells import find_node
 from axkit.errors import InputError
 from axkit.files import read_text
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from axkit.data.assembly import (
+from axkit.data.readers.feature_lists import read_feature_lists
+from axkit.data.tables.assembly import (
     EDGE_COLUMNS,
     FEATURE_COLUMNS,
     NODE_COLUMNS,
@@ -12,10 +13,9 @@ from axkit.data.assembly import (
     read_features,
     read_nodes,
 )
-from axkit.data.cells import Table
-from axkit.data.frames import read_parquet
-from axkit.data.readers.feature_lists import read_feature_lists
-from axkit.data.tables import read_table
+from axkit.data.tables.cells import Table
+from axkit.data.tables.csv_files import read_table
+from axkit.data.tables.frames import read_parquet
 from axkit.errors import InputError, some
 
 _TABLES = (".csv", ".tsv", ".parquet")

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from axkit.arrays import Ints
-from axkit.data.assembly import read_edges, read_nodes
-from axkit.data.cells import Cells, Table, block_rows
 from axkit.data.dataset import numbered
 from axkit.data.limits import check_size, checked_file
-from axkit.data.tables import text_lines
+from axkit.data.tables.assembly import read_edges, read_nodes
+from axkit.data.tables.cells import Cells, Table, block_rows
+from axkit.data.tables.csv_files import text_lines
 from axkit.errors import InputError
 from axkit.files import read_text
 

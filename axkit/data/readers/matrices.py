@@ -11,7 +11,7 @@ import numpy as np
 
 from axkit.arrays import LARGEST, out_of_range
 from axkit.data.limits import LIMITS, check_size, checked_file
-from axkit.data.tables import text_lines
+from axkit.data.tables.csv_files import text_lines
 from axkit.errors import InputError
 from axkit.files import naming, read_text
 

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from axkit.data.assembly import read_edges, read_nodes
 from axkit.data.readers.feature_lists import read_feature_lists
-from axkit.data.tables import read_table
+from axkit.data.tables.assembly import read_edges, read_nodes
+from axkit.data.tables.csv_files import read_table
 
 _LABELS = ("label", "target", "mature")
 

@@ -8,12 +8,11 @@ import numpy as np
 
 from axkit.arrays import Floats
 from axkit.data.atoms import ATOM_CODES, atom_features
-from axkit.data.collection import offsets_of
-from axkit.data.collection_parts import plain_edges, task_labels
+from axkit.data.collection_parts import offsets_of, plain_edges, task_labels
 from axkit.data.dataset import numbered
 from axkit.data.limits import LIMITS, check_size
 from axkit.data.readers.matrices import Matrix, unpacked_text
-from axkit.data.tables import text_lines
+from axkit.data.tables.csv_files import text_lines
 from axkit.errors import InputError
 
 

@@ -12,7 +12,7 @@ from axkit.arrays import Ints
 from axkit.data.entries import Entries
 from axkit.data.limits import check_size, checked_file
 from axkit.data.readers.pickles import as_array, as_csr, describe
-from axkit.data.tables import text_lines
+from axkit.data.tables.csv_files import text_lines
 from axkit.errors import InputError
 from axkit.files import read_text
 

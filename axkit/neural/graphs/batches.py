@@ -8,11 +8,13 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
+from axkit.data.propagation import propagation_matrix
 from axkit.arrays import Floats, Ints, entry_rows
-from axkit.data.collection import GraphCollection, runs
-from axkit.data.propagation import Propagation
+from axkit.data.collection import GraphCollection
+from axkit.data.collection_parts import member_rows
+from axsolve.network.propagation import Propagation
 from axkit.models.performance import target_weights
-from axkit.neural.matrices import SparseMatrix
+from axkit.neural.training.matrices import SparseMatrix
 
 _CELLS = 2**18  # nodes x columns in a batch for inference, which then stays in a CPU's cache
 _USUAL_WIDTH = 128
@@ -23,7 +25,7 @@ class Batches:
 
     def __init__(self, collection: GraphCollection, propagation: Propagation, like: Tensor) -> None:
         self.collection, self.like = collection, like.detach().new_empty(0)
-        self.operator = propagation.matrix(collection.union)
+        self.operator = propagation_matrix(collection.union, propagation)
 
     @cached_property
     def weighs(self) -> Floats:
@@ -58,7 +60,7 @@ class Batch:
     def __init__(self, source: Batches, graphs: Ints) -> None:
         self._source = source
         self.collection = collection = source.collection
-        self.graphs, self.rows = graphs, runs(collection.offsets, graphs)
+        self.graphs, self.rows = graphs, member_rows(collection.offsets, graphs)
         self.x = source.like.new_tensor(collection.features[self.rows].toarray())
         self.sizes = self._indices(collection.sizes[graphs])
         self.graph_of = self._indices(np.repeat(np.arange(len(graphs)), collection.sizes[graphs]))

@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from axkit.data.collection import offsets_of
+from axkit.data.collection_parts import offsets_of
 from axkit.neural.graphs.batches import Batch
-from axkit.neural.matrices import SparseMatrix
+from axkit.neural.training.matrices import SparseMatrix
 
 _TILE = 32  # rows
 

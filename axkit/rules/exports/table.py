@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from axkit.data.tables import write_table
+from axkit.data.tables.csv_files import write_table
 from axkit.files import PathLike
 from axkit.rules.ruleset import RuleSet
 from axkit.rules.scorecard import Scorecard

@@ -12,7 +12,7 @@ import pytest
 import sympy
 
 import axkit
-from axkit.data.tables import read_table
+from axkit.data.tables.csv_files import read_table
 from axkit.text import quoted
 from tests.rules.cases import AWKWARD, EVERY_CASE, OWN, SAMPLES, random_dnf, random_graph, rules_from
 from tests.rules.exports.engines import ENGINES, in_axkit

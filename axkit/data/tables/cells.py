@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from axkit.arrays import LARGEST, Floats, Ints, out_of_range
 from axkit.data.limits import check_size
-from axkit.data.numerals import Numerals
+from axkit.data.tables.numerals import Numerals
 from axkit.errors import InputError, some
 from axkit.files import PathLike
 

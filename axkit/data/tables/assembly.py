@@ -11,12 +11,12 @@ from unicodedata import normalize
 import numpy as np
 from scipy import sparse
 
-from axkit.data.cells import Block, Table, as_text
 from axkit.data.entries import Entries
 from axkit.data.labels import class_of_labels, plain_word
 from axkit.data.limits import check_size
-from axkit.data.numerals import Numerals
-from axkit.data.ticks import Ticks
+from axkit.data.tables.cells import Block, Table, as_text
+from axkit.data.tables.empty_cells import EmptyCells
+from axkit.data.tables.numerals import Numerals
 from axkit.errors import InputError, some, warn
 from axkit.text import counted
 
@@ -83,7 +83,7 @@ def read_nodes(table: Table, feature_columns: Sequence[int] | None = None) -> No
         feature_columns = _settle_columns(table)
     columns = np.array(feature_columns, int)
     nodes, stored = Nodes(), 0
-    rows, ticks = [sparse.csr_array((0, len(columns)))], Ticks(table, columns)
+    rows, empty_cells = [sparse.csr_array((0, len(columns)))], EmptyCells(table, columns)
     for block in table.blocks():
         for row, id_ in enumerate(block.texts("id", filled=True)):
             if id_ in nodes.index:
@@ -91,13 +91,13 @@ def read_nodes(table: Table, feature_columns: Sequence[int] | None = None) -> No
             nodes.index[id_] = len(nodes.index)
         nodes.labels += block.texts("label")
         nodes.parts += _parts(block)
-        rows.append(sparse.csr_array(ticks.numbers(block)))
+        rows.append(sparse.csr_array(empty_cells.numbers(block)))
         stored += rows[-1].nnz
         check_size(len(nodes.index), "nodes", table.source)
         check_size(stored, "feature values", table.source)
     if not nodes.index:
         raise table.error("the table lists no nodes")
-    ticks.check()
+    empty_cells.check()
     nodes.labels = _classes(table, nodes.labels)
     nodes.add_features(sparse.vstack(rows, format="csr"), [table.header[column] for column in columns])
     _refuse_totals(table, next(reversed(nodes.index)), nodes.features[0])

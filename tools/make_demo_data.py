@@ -1,4 +1,4 @@
-"""Write the demo data beside this script, from the standard library of the Python that runs it."""
+"""Write the demo data anew, from the standard library of the Python that runs it."""
 
 import ast
 import sysconfig
@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from importlib.util import resolve_name
 from pathlib import Path
 
-from axkit.data.tables import write_table
+from axkit.data.loading import DEMO_DATA
+from axkit.data.tables.csv_files import write_table
 
 PACKAGES = (
     "asyncio",
@@ -72,11 +73,10 @@ def main() -> None:
     edges = {
         (name, other) for name, package, tree in modules for other in imports(tree, package, known) - {name}
     }
-    folder = Path(__file__).parent
-    write_table(folder / "nodes.csv", ["id", "label"], ((name, name.split(".")[0]) for name in used))
-    write_table(folder / "edges.csv", ["source", "target"], sorted(edges))
+    write_table(DEMO_DATA / "nodes.csv", ["id", "label"], ((name, name.split(".")[0]) for name in used))
+    write_table(DEMO_DATA / "edges.csv", ["source", "target"], sorted(edges))
     pairs = ((name, word) for name, words in used.items() for word in sorted(words & vocabulary))
-    write_table(folder / "features.csv", ["node", "feature"], pairs)
+    write_table(DEMO_DATA / "features.csv", ["node", "feature"], pairs)
 
 
 if __name__ == "__main__":

@@ -78,3 +78,23 @@ def draw_edges(axes: Axes, adjacency: Any, points: Floats) -> None:
     axes.set_aspect("equal", adjustable="datalim")
     axes.margins(0.1)
     axes.axis("off")
+
+
+def hop_weight_bars(weights: dict[str, list[float]]) -> Figure:
+    """The weight of each power of S; the last set stands out."""
+    figure = Figure(figsize=(5.2, 2.5), layout="constrained")
+    axes, width = figure.subplots(), 0.8 / len(weights)
+    for i, (name, values) in enumerate(weights.items()):
+        hops = np.arange(len(values))
+        axes.bar(
+            hops - 0.4 + (i + 0.5) * width,
+            values,
+            width,
+            color=BLUE if i == len(weights) - 1 else GREY,
+            label=name,
+        )
+    axes.axhline(0, color=INK, linewidth=0.8)
+    axes.set(xlabel="hop", ylabel="weight", xticks=hops)
+    axes.legend(frameon=False, fontsize=8)
+    axes.spines[["top", "right"]].set_visible(False)
+    return figure

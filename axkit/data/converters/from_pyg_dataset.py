@@ -7,9 +7,8 @@ from scipy import sparse
 
 from axkit.arrays import Ints
 from axkit.data.atoms import ATOM_CODES, atom_features, from_pyg_codes
-from axkit.data.collection import offsets_of
-from axkit.data.collection_parts import constant_feature, task_labels
-from axkit.data.converters import as_array, chosen_weight, pyg_weights
+from axkit.data.collection_parts import constant_feature, offsets_of, task_labels
+from axkit.data.converters.from_pyg import as_array, chosen_weight, pyg_weights
 from axkit.data.dataset import numbered
 from axkit.errors import InputError
 

@@ -1,12 +1,12 @@
-"""Columns in which people tick what a node has, and leave the other cells empty."""
+"""Empty feature cells: harmless where people tick what a node has, and else missing values."""
 
 import numpy as np
 
 from axkit.arrays import Floats, Ints
-from axkit.data.cells import Block, Table
+from axkit.data.tables.cells import Block, Table
 
 
-class Ticks:
+class EmptyCells:
     """Reads the feature columns of a text file. An empty cell is 0 if its column holds only 1 or TRUE.
 
     Beside any other number, 0 included, it may be a missing value, and is refused.

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from axkit.arrays import Ints
-from axkit.data.cells import Cells, Table, block_rows
 from axkit.data.limits import check_size, checked_file
+from axkit.data.tables.cells import Cells, Table, block_rows
 from axkit.errors import InputError
 from axkit.files import PathLike
 

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from axkit.arrays import Ints
-from axkit.data.cells import Cells, Table, block_rows
 from axkit.data.limits import LIMITS, check_size, checked_file
+from axkit.data.tables.cells import Cells, Table, block_rows
 from axkit.errors import InputError, some
 from axkit.files import PathLike, read_text, replacing
 

@@ -1,17 +1,17 @@
 """The reliability diagram: accuracy against confidence."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
-from axkit.errors import InputError
-from axkit.models.base import Model, checked_model
-from axkit.models.confidence import Reliability
-from axkit.report.pictures import BLUE, GREY, INK, Figure
+from axkit.drawing.pictures import BLUE, GREY, INK, Figure
+from axkit.neural.scar.confidence import Reliability
 
 
-def reliability_diagram(curves: Mapping[str, Reliability]) -> Figure:
-    """A panel for each named set of bins, above its counts. Bars over the diagonal mean under-confidence."""
+def scar_diagram(facts: Mapping[str, Any]) -> Figure:
+    """A model beside its baselines, from ``notes["scar"]``. Bars over the diagonal mean under-confidence."""
+    curves = {name: Reliability(**row["bins"]) for name, row in facts["figures"].items()}
     figure = Figure(figsize=(0.6 + 3 * len(curves), 4.2), layout="constrained")
     grid = figure.subplots(2, len(curves), sharex=True, sharey="row", height_ratios=[3, 1], squeeze=False)
     for (name, bins), top, bottom in zip(curves.items(), *grid, strict=True):
@@ -29,11 +29,3 @@ def reliability_diagram(curves: Mapping[str, Reliability]) -> Figure:
     for axis in (grid[0, 0].xaxis, grid[0, 0].yaxis):
         axis.set_major_formatter("{x:.0%}")
     return figure
-
-
-def scar_diagram(model: Model) -> Figure:
-    """A calibrated model beside its baselines, as they were measured when it was trained."""
-    if "scar" not in checked_model(model).notes:
-        raise InputError("this model was not trained with SCAR")
-    figures = model.notes["scar"]["figures"]
-    return reliability_diagram({name: Reliability(**row["bins"]) for name, row in figures.items()})

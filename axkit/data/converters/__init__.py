@@ -1,0 +1,1 @@
+"""The arguments of Graph and GraphCollection, from the objects of other libraries. None is imported."""

@@ -1,0 +1,1 @@
+"""What every picture and page is made with. It knows nothing of what they show."""
