@@ -15,16 +15,16 @@ from axkit.archive import write_archive
 from axkit.arrays import Floats, Frozen, Ints, fingerprint, frozen_csr
 from axkit.data.contract import Contract
 from axkit.data.dataset import LIST_AS_ZERO, checked_names, numbered
-from axkit.data.propagation import Propagation
 from axkit.errors import InputError, some
 from axkit.files import PathLike
-from axkit.models.calibration import Calibration, node_groups
+from axkit.models.calibration import Adjusted, Calibration
+from axkit.models.scaling import Scaling
 from axkit.text import counted, quoted
+from axsolve.network.propagation import Propagation
 
 if TYPE_CHECKING:
-    from axkit.problems.domains import Domain
-    from axkit.problems.lowering import Lowering
     from axsolve.network.layer import Layer
+    from axsolve.network.network import Network
 
 FORMAT_VERSION = 2
 _NEEDS = {
@@ -55,7 +55,7 @@ class Model(Frozen, ABC):
     binarize : the model sees every non-zero feature as 1
     contract : the kind of data it was made for; others are refused. By default nothing is known or checked.
     directed : sets that one part of the contract
-    roundoff : the relative error of one operation in the module that it was frozen from; see `default_margin`
+    roundoff : the relative error of one operation in the module that it was frozen from; margins cover it
     student_of : for a distilled model, what to call its teacher
     calibration : changes probabilities only, never logits, labels or the fingerprint
     notes : JSON facts about how the model was made; no answer depends on them
@@ -66,6 +66,7 @@ class Model(Frozen, ABC):
     scope: ClassVar[str]  # what the variables are: "input" or "head"
     noun: ClassVar[str] = "node"  # what it classifies: "node" or "graph"
     hops: int  # the radius of the receptive field
+    network: "Network | None" = None  # what it computes from the features; None at head scope
     layers: tuple["Layer", ...] = ()  # at input scope, with a ReLU between each two
 
     def __init__(
@@ -81,7 +82,7 @@ class Model(Frozen, ABC):
         directed: bool | None = None,
         roundoff: float = 0.0,
         student_of: str | None = None,
-        calibration: Calibration | Mapping[str, Any] | None = None,
+        calibration: Calibration | None = None,
         notes: Mapping[str, Any] | None = None,
     ) -> None:
         if n_features < 1 or n_classes < 2:
@@ -99,11 +100,11 @@ class Model(Frozen, ABC):
         _expect(contract, Contract, "contract")
         contract = contract if directed is None else replace(contract, directed=bool(directed))
         self.contract = replace(contract, features=None) if binarize else contract
-        self.calibration = Calibration(**calibration) if isinstance(calibration, Mapping) else calibration
-        if self.calibration is not None:
-            _expect(self.calibration, Calibration, "calibration")
-        if self.calibration and len(self.calibration.prototype_logits) != n_classes:
-            raise InputError(f"the calibration is not for {n_classes} classes")
+        self.calibration = calibration
+        if calibration is not None:
+            _expect(calibration, Calibration, "calibration")
+            if calibration.n_classes != n_classes:
+                raise InputError(f"the calibration is not for {n_classes} classes")
         try:
             self.notes = json.loads(json.dumps(dict(notes or {})))
         except (TypeError, ValueError) as error:
@@ -133,10 +134,6 @@ class Model(Frozen, ABC):
     def classify(self, bound: Any) -> tuple[Floats, Ints]:
         """The logits of data that `bind` returned, and their exact argmax."""
 
-    @abstractmethod
-    def _lower(self, graph: Any, domain: "Domain", margin: float) -> "Lowering":
-        """The margin systems of this model on these data."""
-
     def options(self) -> dict[str, Any]:
         """The constructor's options. A subclass may add JSON values, which join the fingerprint."""
         return {name: getattr(self, name) for name in _OPTIONS}
@@ -157,16 +154,28 @@ class Model(Frozen, ABC):
         return self.classify(self.bind(graph))[1]
 
     def probabilities(self, graph: Any) -> Floats:
-        """Targets x classes; each row sums to 1. A calibrated model takes its node groups from the split."""
-        return softmax(self._calibrated(graph)[0] if self.calibration else self.logits(graph), axis=1)
+        """Targets x classes; each row sums to 1. A `calibration` adjusts them."""
+        return softmax(self._adjusted(graph).logits, axis=1)
 
     def guarded(self, graph: Any) -> Ints:
-        """The nodes left uncalibrated, because calibration would have changed their label."""
-        return self._calibrated(graph)[1] if self.calibration else np.zeros(0, int)
+        """The targets left uncalibrated, because calibration would have changed their label."""
+        return self._adjusted(graph).guarded
 
-    def _calibrated(self, graph: Any) -> tuple[Floats, Ints]:
-        assert self.calibration
-        return self.calibration.apply(*self.classify(self.bind(graph)), node_groups(graph))
+    def _adjusted(self, graph: Any) -> Adjusted:
+        logits, classes = self.classify(self.bind(graph))
+        return (
+            self.calibration.adjust(logits, classes, graph)
+            if self.calibration
+            else Adjusted(logits, classes[:0])
+        )
+
+    def figures(self, graph: Any = None, target: int | None = None) -> dict[str, Any]:
+        """Its own Matplotlib figures for a report, by title: about one target, or else about the model."""
+        return self.calibration.figures(self.notes) if self.calibration and target is None else {}
+
+    def absorbing(self, scaling: Scaling) -> Self:
+        """For training: the model that does on raw features what this one does on scaled ones."""
+        raise NotImplementedError
 
     def columns(self, graph: Any) -> Ints | None:
         """Where the graph keeps each of the model's features; None if in the model's own order."""
@@ -213,47 +222,10 @@ class Model(Frozen, ABC):
             digest = fingerprint(frozen_csr(counterexample, "a counterexample"))
             self.__dict__.setdefault("_counterexamples", set()).add(digest)
 
-    def default_margin(self, graph: Any, domain: "str | Domain" = "present") -> float:
-        """The margin of a question that names none: 0, or what covers the rounding of a frozen module."""
-        from axkit.problems.domains import as_domain
-        from axkit.problems.rounding import covering_margin
-
-        if not self.roundoff:
-            return 0.0
-        return covering_margin(self.roundoff * self.logit_errors(graph, as_domain(domain)))
-
-    def logit_errors(self, graph: Any, domain: "Domain") -> Floats:
-        """Per target, how many times the `roundoff` a module's logits may be off within a domain."""
-        from axkit.problems.rounding import logit_errors
-
-        if not self.layers:
-            raise InputError("only a linear or ReLU model can have a roundoff")
-        bound = self.bind(graph)
-        terms = domain.largest_terms(bound, self.columns(graph), self.layers[0].weights)
-        return logit_errors(self.layers, self.propagation.matrix(bound), terms)
-
-    def lower(
-        self, graph: Any, domain: "str | Domain" = "present", margin: float | None = None
-    ) -> "Lowering":
-        """The margin systems of this model on a graph. The last are kept, so a loop over nodes is cheap."""
-        from axkit.problems.domains import as_domain
-
-        domain = as_domain(domain)
-        margin = None if margin is None else _from_zero(margin, "margin")
-        last, asked = self.__dict__.get("_lowered", (None, None))
-        if (
-            last is None
-            or last.graph is not graph
-            or last.domain != domain
-            or margin not in (asked, last.margin)
-        ):
-            last = self._lower(
-                graph, domain, self.default_margin(graph, domain) if margin is None else margin
-            )
-            if not np.isfinite(last.logits).all():
-                raise InputError("the logits overflow; rescale the weights, or use fewer hops", graph.name)
-            self.__dict__["_lowered"] = last, margin
-        return last
+    @cached_property
+    def cache(self) -> dict[str, Any]:
+        """What other code has worked out from this model, and wants to find again. It is not pickled."""
+        return {}
 
     def teacher_differs(self, graph: Any) -> Ints | None:
         """The targets that a student's teacher labels otherwise; None unless distilled on this graph."""
@@ -280,7 +252,7 @@ class Model(Frozen, ABC):
         write_archive(path, "model", FORMAT_VERSION, {"kind": self.kind, "options": options}, self.arrays())
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in self.__dict__.items() if name != "_lowered"}
+        return {name: value for name, value in self.__dict__.items() if name != "cache"}
 
     def _architecture(self) -> str:
         return counted(self.hops, "hop")

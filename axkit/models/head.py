@@ -7,13 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from axkit.arrays import Floats, Ints, frozen_floats
-from axkit.errors import InputError
 from axkit.models.base import Model
-from axkit.problems.domains import Domain
-from axkit.problems.lowering import Lowering, Posed
-from axsolve.linear.problem import LinearProblem
 from axsolve.network.layer import Layer
-from axsolve.problem import Intervals
 
 
 class Gates(NamedTuple):
@@ -63,60 +58,3 @@ class HeadModel(Model):
 
     def classify(self, bound: Any) -> tuple[Floats, Ints]:
         return self.gates(bound).classify()
-
-    def _lower(self, graph: Any, domain: Domain, margin: float) -> Lowering:
-        if domain != "present":
-            raise InputError(
-                f"at head scope the variables are gates, whose only domain is present; got {domain}"
-            )
-        return HeadLowering(self, graph, domain, margin)
-
-
-class HeadLowering(Lowering):
-    model: HeadModel
-    method = "greedy-1"
-    arity = 1
-    zeroing = "turn off"
-
-    def __init__(self, model: HeadModel, graph: Any, domain: Domain, margin: float) -> None:
-        super().__init__(model, graph, domain, margin)
-        self.noun = model.gate_noun
-        self.gates = model.gates(self.bound)
-        self.logits, self.predictions = self.gates.classify()
-
-    def _own(self, target: int) -> tuple[Ints, Floats]:
-        run = slice(self.gates.ends[target], self.gates.ends[target + 1])
-        return self.gates.items[run], self.gates.terms[run]
-
-    def problem(self, target: int) -> Posed:
-        items, terms = self._own(target)
-        gates = Intervals.gates(len(items))
-        system = LinearProblem.of_logits(terms, self.gates.bias, gates, self.predictions[target], self.margin)
-        return Posed(system, items[:, None])
-
-    def counterexample(self, variables: Ints, witness: Floats) -> Floats:
-        """A value for each of the target's gates, in the encoder's order."""
-        return witness
-
-    def outcome(self, target: int, changed: Floats) -> tuple[Floats, int]:
-        items, terms = self._own(target)
-        gated = Gates(np.array([0, len(items)]), items, terms * changed[:, None], self.gates.bias)
-        logits, classes = gated.classify()
-        return logits[0], int(classes[0])
-
-    def guarantee(self) -> str:
-        return f"however far the other {self.noun} are turned down in the final sum. {self.exclusions()}"
-
-    def exclusions(self) -> str:
-        return self.held()
-
-    def held(self) -> str:
-        return (
-            f"{self.model.held_fixed} stay fixed: this says nothing about deleting or changing input nodes."
-        )
-
-    def item_names(self, target: int) -> Any:
-        return self.model.item_names(self.graph, target)
-
-    def item_captions(self, target: int) -> Any:
-        return self.model.item_captions(self.graph, target)

@@ -1,1 +1,1 @@
-"""Posing a question of a model: domains, the choice of solver, and running in chunks."""
+"""From a model and its data to one `axsolve.problem.Problem` a target. Start at `posing.pose`."""

@@ -6,11 +6,12 @@ from concurrent.futures import CancelledError, wait
 from contextlib import contextmanager, suppress
 from secrets import token_hex
 from threading import Lock
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from axkit.errors import InputError
-from axkit.problems.checkpoints import Arrays
-from axkit.problems.lowering import Lowering
+from axkit.problems.chunks import Arrays, Chunk, Task
+from axkit.problems.posing import pose
+from axkit.problems.setting import Setting
 
 try:
     from distributed import Client, Future, KilledWorker, WorkerPlugin, get_worker
@@ -18,28 +19,25 @@ try:
 except ImportError as error:
     raise InputError("a cluster needs Dask; install axkit with its cluster extra") from error
 
-if TYPE_CHECKING:
-    from axkit.problems.running import Chunk, Task
-
 _PATIENCE = 30  # seconds to wait for the scheduler, and for a worker whenever there is none
 _GLANCE = 1  # seconds between looks at the cluster while a chunk is out
-_lowering_lock = Lock()
+_posing = Lock()
 
 
 class _Job(WorkerPlugin):
     """The model and graph. As a plugin they reach each worker once, also one that joins or restarts later."""
 
-    def __init__(self, lowering: Lowering, task: "Task") -> None:
-        self.model, self.task = lowering.model, task
-        self.question = lowering.graph, lowering.domain, lowering.margin
+    def __init__(self, setting: Setting, task: Task) -> None:
+        self.task = task
+        self.question = setting.model, setting.graph, setting.domain, setting.margin
 
-    def run(self, chunk: "Chunk") -> Arrays:
-        with _lowering_lock:  # the first thread lowers the model, which keeps the result for the rest
-            lowering = self.model.lower(*self.question)
-        return self.task(lowering, chunk)
+    def run(self, chunk: Chunk) -> Arrays:
+        with _posing:  # the first thread poses the question, which the model keeps for the rest
+            setting = pose(*self.question)
+        return self.task(setting, chunk)
 
 
-def _run(job: str, chunk: "Chunk") -> Arrays:
+def _run(job: str, chunk: Chunk) -> Arrays:
     plugin: Any = get_worker().plugins[job]
     return plugin.run(chunk)
 
@@ -88,14 +86,14 @@ def _explaining_losses(client: Client) -> Iterator[None]:
 
 @contextmanager
 def on_workers(
-    client: Client, lowering: Lowering, task: "Task"
-) -> Iterator[tuple[Callable[["Chunk"], Arrays], int]]:
+    client: Client, setting: Setting, task: Task
+) -> Iterator[tuple[Callable[[Chunk], Arrays], int]]:
     """A function that has a worker run a chunk, and how many calls at a time keep the cluster busy."""
     if not isinstance(client, Client):
         raise InputError(f"client must be a distributed.Client, got {type(client).__name__}")
     name, waiting = f"axkit-{token_hex(8)}", set()
 
-    def work(chunk: "Chunk") -> Arrays:
+    def work(chunk: Chunk) -> Arrays:
         with _explaining_losses(client):
             waiting.add(future := client.submit(_run, name, chunk, pure=False))
             try:
@@ -105,7 +103,7 @@ def on_workers(
 
     with _explaining_losses(client):
         _await_worker(client)
-        client.register_plugin(_Job(lowering, task), name=name)
+        client.register_plugin(_Job(setting, task), name=name)
         threads = sum(client.nthreads().values())
     try:
         yield work, 2 * threads

@@ -1,7 +1,8 @@
-"""Domains: what a variable that an explanation leaves free may do."""
+"""Domains: which variables there are, what each may do if it is left free, and what binds them together."""
 
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,6 +11,8 @@ from scipy import sparse
 from axkit.arrays import Floats, Frozen, Ints, entry_rows, fingerprint, frozen_floats
 from axkit.data.graph import Graph
 from axkit.errors import InputError
+from axkit.problems.kinds import REMOVED, Gate, Pair, Row
+from axkit.problems.variables import Kind
 from axsolve.network.inputs import Inputs
 from axsolve.problem import Intervals
 
@@ -20,6 +23,11 @@ _MAX_DENSE = 50_000_000  # pairs of a sparse graph that a box may spell out
 class Domain(Frozen, ABC):
     """A domain equals its text: ``e.domain == "present"``."""
 
+    name: ClassVar[str]  # its text without the numbers
+    #: The kind of its variables at each scope that it serves.
+    kinds: ClassVar[Mapping[str, type[Kind]]] = {"input": Pair}
+    #: All that `inputs` does not show. Only a solver that honours each of these is given the domain.
+    constraints: Mapping[str, Any] = {}
     #: What a proof in this domain says, after "holds".
     promise: str
     #: What it leaves out.
@@ -29,8 +37,12 @@ class Domain(Frozen, ABC):
     def inputs(self, graph: Graph, columns: Ints | None) -> Inputs:
         """The features with their intervals. `columns` gives each one's position in the user's graph."""
 
-    @abstractmethod
-    def __str__(self) -> str: ...
+    def kind(self, scope: str) -> type[Kind]:
+        if scope not in self.kinds:
+            raise InputError(
+                f"at {scope} scope the variables are gates, whose only domain is present; got {self}"
+            )
+        return self.kinds[scope]
 
     def largest_terms(self, graph: Graph, columns: Ints | None, weights: Floats) -> Floats:
         """Nodes x outputs: a bound on ``|X| @ |weights|`` within the domain."""
@@ -44,6 +56,9 @@ class Domain(Frozen, ABC):
     def arrays(self) -> dict[str, Floats]:
         """What a file must store beside the text."""
         return {}
+
+    def __str__(self) -> str:
+        return self.name
 
     def __repr__(self) -> str:
         return repr(str(self))
@@ -64,40 +79,37 @@ def _down_to_zero(graph: Graph, zeros_rise_to: float) -> Inputs:
 class Present(Domain):
     """A free value may shrink anywhere between itself and 0. Zeros stay zero."""
 
-    promise = "whichever other features are removed"
+    name, promise = "present", REMOVED
+    kinds: ClassVar = {"input": Pair, "head": Gate}
     exclusions = "Added features or edges are not covered."
 
     def inputs(self, graph: Graph, columns: Ints | None) -> Inputs:
         return _down_to_zero(graph, 0.0)
 
-    def __str__(self) -> str:
-        return "present"
-
 
 class Rows(Present):
     """A free node's whole feature row may be scaled by any factor between 0 and 1."""
 
+    name = "rows"
+    kinds: ClassVar = {"input": Row}
     promise = "however far the other nodes' features are scaled down"
-
-    def __str__(self) -> str:
-        return "rows"
 
 
 class PresentPlus(Domain):
     """As `Present`, and besides, any `additions` absent pairs may rise from 0 to at most 1.
 
-    The variables are those of `Present`, so an absent pair cannot be fixed. Only a lowering that knows this
-    class may accept it: `inputs` does not show the additions.
+    The variables are those of `Present`, so an absent pair cannot be fixed.
     """
 
+    name = "present+k"
     exclusions = "More additions, added values outside 0 to 1 and changed edges are not covered."
 
     def __init__(self, additions: int) -> None:
         if not 1 <= additions <= MAX_ADDITIONS:
             raise InputError(f"present+K needs K from 1 to {MAX_ADDITIONS:,}, got {additions}")
-        self.additions = additions
+        self.additions, self.constraints = additions, {"additions": additions}
         added = "any one absent feature is" if additions == 1 else f"any {additions:,} absent features are"
-        self.promise = f"{Present.promise}, even if {added} added"
+        self.promise = f"{REMOVED}, even if {added} added"
 
     def inputs(self, graph: Graph, columns: Ints | None) -> Inputs:
         return _down_to_zero(graph, 0.0)
@@ -113,6 +125,7 @@ class PresentPlus(Domain):
 class Boolean(Domain):
     """A free value may be 0 or 1."""
 
+    name, constraints = "boolean", {"binary": True}
     promise = "whichever other features are added or removed"
 
     def inputs(self, graph: Graph, columns: Ints | None) -> Inputs:
@@ -125,9 +138,6 @@ class Boolean(Domain):
                 graph.name,
             )
         return _down_to_zero(graph, 1.0)
-
-    def __str__(self) -> str:
-        return "boolean"
 
 
 def _describe(graph: Graph, matrix: sparse.csr_array, entry: int) -> str:
@@ -143,7 +153,7 @@ class Box(Domain):
 
     promise = "for any values of the other features within the box"
     exclusions = "Values outside it and changed edges are not covered."
-    _name = "box"
+    name = "box"
 
     def __init__(self, lower: Any, upper: Any) -> None:
         self.lower, self.upper = (
@@ -204,24 +214,25 @@ class Box(Domain):
             raise InputError(f"{_describe(graph, matrix, entry)}, outside its box {interval}", graph.name)
         return Inputs(matrix, stored, shared)
 
-    def _arguments(self) -> dict[str, Floats]:
+    def arguments(self) -> dict[str, Floats]:
+        """The numbers that define the box, by name."""
         return {"lower": self.lower, "upper": self.upper}
 
     def arrays(self) -> dict[str, Floats]:
-        return self._arguments() if self.lower.ndim or self.upper.ndim else {}
+        return self.arguments() if self.lower.ndim or self.upper.ndim else {}
 
     def __str__(self) -> str:
-        arguments = self._arguments().values()
+        arguments = self.arguments().values()
         if self.arrays():
-            return f"{self._name}:custom-{fingerprint(*arguments)}"
-        return ":".join([self._name, *(repr(float(number)).removesuffix(".0") for number in arguments)])
+            return f"{self.name}:custom-{fingerprint(*arguments)}"
+        return ":".join([self.name, *(repr(float(number)).removesuffix(".0") for number in arguments)])
 
 
 class _Around(Box):
     """A box whose bounds are offsets from each value."""
 
     promise = "for any values of the other features within the radius"
-    _name = "around"
+    name = "around"
 
     def __init__(self, radius: Any) -> None:
         radius = frozen_floats(radius, "a radius")
@@ -232,17 +243,11 @@ class _Around(Box):
     def _ends(self, values: Floats, lower: Floats, upper: Floats) -> Intervals:
         return Intervals(values, values + lower, values + upper)
 
-    def _arguments(self) -> dict[str, Floats]:
+    def arguments(self) -> dict[str, Floats]:
         return {"radius": self.upper}
 
 
-_BY_NAME: dict[str, Any] = {
-    "present": Present,
-    "boolean": Boolean,
-    "rows": Rows,
-    "box": Box,
-    "around": _Around,
-}
+_BY_NAME: dict[str, Any] = {each.name: each for each in (Present, Boolean, Rows, Box, _Around)}
 
 
 def as_domain(domain: str | Domain, arrays: dict[str, Floats] | None = None) -> Domain:

@@ -1,23 +1,37 @@
 """How far a module that computes in low precision may stray from its frozen model."""
 
-from collections.abc import Iterable
 from decimal import ROUND_CEILING, Context
 
 import numpy as np
 from scipy import sparse
 
 from axkit.arrays import Floats
+from axkit.data.graph import Graph
+from axkit.data.propagation import propagation_matrix
+from axkit.errors import InputError
+from axkit.models.base import Model
+from axkit.problems.domains import Domain
 from axsolve.network.layer import Layer
+from axsolve.network.shapes import layers_of
 
 _STEP = 6  # roundings beside a sum's own: of the inputs, two roots, the products and the bias
 
 
-def logit_errors(layers: Iterable[Layer], operator: sparse.csr_array, terms: Floats) -> Floats:
-    """Per node, the error of a logit in units of roundoff, given the first layer's ``|X| @ |weights|``.
+def layers_on(model: Model, bound: Graph) -> tuple[tuple[Layer, ...], sparse.csr_array]:
+    """The layers of a linear or one-ReLU network, and their propagation matrix on a graph."""
+    if not (found := model.network and layers_of(model.network)):
+        raise InputError("only a linear or ReLU model can have a roundoff")
+    return found[0], propagation_matrix(bound, found[1])
+
+
+def logit_errors(model: Model, graph: Graph, domain: Domain) -> Floats:
+    """Per node, how many times the `roundoff` a module's logits may be off within a domain.
 
     A sum over n neighbours counts as n roundings, as its terms may be equal and all round one way. A sum over
     n weighted columns counts as sqrt(n), as in Higham and Mary (SIAM J. Sci. Comput., 2019).
     """
+    layers, operator = layers_on(model, bound := model.bind(graph))
+    terms = domain.largest_terms(bound, model.columns(graph), layers[0].weights)
     operator, roundings = abs(operator), np.diff(operator.indptr)[:, None] + _STEP
     sizes, errors = terms, np.zeros_like(terms)
     for number, layer in enumerate(layers):
@@ -32,6 +46,9 @@ def logit_errors(layers: Iterable[Layer], operator: sparse.csr_array, terms: Flo
     return errors.max(axis=1) + _STEP  # a softmax or sigmoid rounds numbers near 1
 
 
-def covering_margin(errors: Floats) -> float:
-    """A lead that survives these errors on both of its logits. One digit, so it is the same everywhere."""
+def default_margin(model: Model, graph: Graph, domain: Domain) -> float:
+    """0, or a lead that survives a module's rounding of both logits. One digit, so it is the same everywhere."""
+    if not model.roundoff:
+        return 0.0
+    errors = model.roundoff * logit_errors(model, graph, domain)
     return float(Context(prec=1, rounding=ROUND_CEILING).create_decimal(2 * errors.max(initial=0)))

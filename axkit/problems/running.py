@@ -5,80 +5,98 @@ from contextlib import ExitStack, closing, contextmanager
 from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from axkit.arrays import Ints
-from axkit.problems.checkpoints import Arrays, Checkpoints
-from axkit.problems.lowering import Lowering
+from axkit.problems.checkpoints import Checkpoints
+from axkit.problems.chunks import Arrays, Chunk, Task
+from axkit.problems.setting import Setting
 from axkit.progress import progress
 from axsolve.numerics.compiled import in_threads
 
-Result = TypeVar("Result")
+Values = dict[str, Any]  # arrays and scalars by name. A None is left out on the way.
 
 
-class Chunk(NamedTuple):
-    """A unit of work. It depends on neither the number of threads nor that of workers."""
-
-    targets: Ints
-    given: Arrays  # whatever else the task needs for these targets
-
-
-# ``task(lowering, chunk)``: a module-level function, with JSON values as its bound keywords.
-Task = partial[Arrays]
-
-
-class _Setting(NamedTuple):
+class _Place(NamedTuple):
     client: Any = None
     checkpoints: Path | None = None
 
 
-_setting = ContextVar("setting", default=_Setting())  # noqa: B039 - a tuple cannot change
+_place = ContextVar("place", default=_Place())  # noqa: B039 - a tuple cannot change
 
 
 @contextmanager
 def running(*, client: Any = None, checkpoints: Path | None = None) -> Iterator[None]:
     """Run the block's chunks on a Dask client; keep finished ones in a folder until the block ends well."""
-    outer = _setting.get()
-    token = _setting.set(_Setting(client or outer.client, checkpoints or outer.checkpoints))
+    outer = _place.get()
+    token = _place.set(_Place(client or outer.client, checkpoints or outer.checkpoints))
     try:
         yield
     finally:
-        _setting.reset(token)
+        _place.reset(token)
     if checkpoints:
         Checkpoints.clear(checkpoints)
 
 
 def in_chunks(
-    lowering: Lowering, task: Task, chunks: Iterable[Chunk], total: int, description: str
+    setting: Setting, task: Task, chunks: Iterable[Chunk | Callable[[], Chunk]], total: int, description: str
 ) -> Iterator[tuple[Chunk, Arrays]]:
-    """Each chunk with its result, in order. Only a few are in memory at a time."""
-    client, folder = _setting.get()  # now, not when the first result is asked for
+    """Each chunk with its result, in order. Only a few are in memory at a time.
+
+    A chunk that takes work to make is given as a function, which its thread calls.
+    """
+    client, folder = _place.get()  # now, not when the first result is asked for
 
     def results() -> Iterator[tuple[Chunk, Arrays]]:
         with ExitStack() as stack:
-            work: Callable[[Chunk], Arrays] = partial(task, lowering)
+            work: Callable[[Chunk], Arrays] = partial(task, setting)
             threads = None
             if client is not None:
                 from axkit.problems.cluster import on_workers
 
-                work, threads = stack.enter_context(on_workers(client, lowering, task))
+                work, threads = stack.enter_context(on_workers(client, setting, task))
             if folder is not None:
-                work = partial(Checkpoints(folder, lowering, task).once, work)
+                work = partial(Checkpoints(folder, setting, task).once, work)
             advance = stack.enter_context(progress(description, total))
-            done = in_threads(lambda chunk: (chunk, work(chunk)), chunks, threads)
-            for chunk, result in stack.enter_context(closing(done)):
+
+            def run(given: Chunk | Callable[[], Chunk]) -> tuple[Chunk, Arrays]:
+                chunk = given() if callable(given) else given
+                return chunk, work(chunk)
+
+            for chunk, result in stack.enter_context(closing(in_threads(run, chunks, threads))):
                 advance(len(chunk.targets))
                 yield chunk, result
 
     return results()
 
 
-def in_blocks(
-    lowering: Lowering, targets: Ints, work: Callable[[int, int], Result], description: str
-) -> Iterator[Result]:
-    """``work(start, stop)`` for runs of the targets, in order, on this machine."""
-    blocks = list(lowering.blocks(targets))
-    with progress(description, len(targets)) as advance:
-        for (start, stop), result in zip(blocks, in_threads(lambda block: work(*block), blocks), strict=True):
-            advance(stop - start)
-            yield result
+def one_by_one(
+    setting: Setting,
+    work: Callable[..., Values],
+    targets: Ints,
+    given: Callable[[int], Values],
+    description: str,
+    **options: Any,
+) -> Iterator[tuple[int, Values]]:
+    """Each target with ``work(setting, target, **given(target), **options)``. Each is a chunk of its own."""
+
+    def chunk(target: int) -> Chunk:
+        return Chunk(np.array([target]), _as_arrays(given(target)))
+
+    chunks = (partial(chunk, target) for target in targets.tolist())
+    results = in_chunks(setting, partial(_one, work, **options), chunks, len(targets), description)
+    return ((each.targets.item(), _as_values(result)) for each, result in results)
+
+
+def _one(work: Callable[..., Values], setting: Setting, chunk: Chunk, **options: Any) -> Arrays:
+    return _as_arrays(work(setting, chunk.targets.item(), **_as_values(chunk.given), **options))
+
+
+def _as_arrays(values: Values) -> Arrays:
+    return {name: np.asarray(value) for name, value in values.items() if value is not None}
+
+
+def _as_values(arrays: Arrays) -> Values:
+    return {name: array if array.ndim else array.item() for name, array in arrays.items()}

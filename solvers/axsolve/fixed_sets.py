@@ -13,7 +13,7 @@ MAX_PAIRS = 100_000_000  # in one expanded set
 
 
 def pair_keys(pairs: Ints) -> Ints:
-    """One integer per row, in the rows' sort order; a row is a pair or a single item."""
+    """One integer per row, in the rows' sort order; a row has one or two columns."""
     return (pairs[:, 0].astype(np.int64) << 32) | pairs[:, -1]
 
 
@@ -44,7 +44,7 @@ class Band(NamedTuple):
 class FixedSet(NamedTuple):
     """One target's fixed variables: those in the bands or in the list, but not in both."""
 
-    listed: Ints  # k x 2 pairs, or k x 1 items
+    listed: Ints  # k x width; with bands, (node, feature) pairs
     size: int  # -1: the target has no explanation
     minimal: bool | None
     lower_bound: int  # on the size of any sufficient set
@@ -57,8 +57,8 @@ class FixedSet(NamedTuple):
         return cls(cls(members, size, None, 0, bands).members(), size, minimal, bound, bands)
 
     @classmethod
-    def none(cls, arity: int) -> "FixedSet":
-        return cls(np.empty((0, arity), np.int32), -1, False, 0)
+    def none(cls, width: int) -> "FixedSet":
+        return cls(np.empty((0, width), np.int32), -1, False, 0)
 
     def members(self) -> Ints:
         """Every fixed variable, sorted."""
@@ -102,14 +102,14 @@ class FixedSets:
     nodes: Ints
 
     @classmethod
-    def pack(cls, sets: Sequence[FixedSet], arity: int = 2) -> "FixedSets":
+    def pack(cls, sets: Sequence[FixedSet], width: int = 2) -> "FixedSets":
         bands = [band for each in sets for band in each.bands]
         return cls(
             np.array([each.size for each in sets], np.int64),
             np.array([each.minimal is True for each in sets], bool),
             np.array([each.lower_bound for each in sets], np.int64),
             _offsets([len(each.listed) for each in sets]),
-            np.concatenate([each.listed for each in sets] or [np.empty((0, arity), int)], dtype=np.int32),
+            np.concatenate([each.listed for each in sets] or [np.empty((0, width), int)], dtype=np.int32),
             _offsets([len(each.bands) for each in sets]),
             np.array([band.cuts for band in bands]) if bands else np.empty((0, 0), np.uint8),
             _offsets([len(band.nodes) for band in bands]),
@@ -148,8 +148,8 @@ class FixedSets:
         listed[:, 0], listed[:, 1:] = np.repeat(nodes, lengths), features
         return cls(listed=listed, **rest)
 
-    def validate(self, n_features: int) -> None:
-        """Raise ValueError unless the arrays fit together. Kernels do not check their indices."""
+    def validate(self, ends: Sequence[float]) -> None:
+        """Raise ValueError unless the arrays fit together and each column of the list is below its end."""
         arrays = vars(self).values()
         spans = (
             (self.listed_ends, len(self), self.listed),
@@ -160,17 +160,17 @@ class FixedSets:
             all(array.dtype.kind in "biu" for array in arrays)
             and self.sizes.shape == self.minimal.shape == self.lower_bounds.shape == (len(self),)
             and all(
-                ends.shape == (count + 1,)
-                and ends[0] == 0
-                and ends[-1] == len(rows)
-                and np.all(ends[:-1] <= ends[1:])
-                for ends, count, rows in spans
+                own.shape == (count + 1,)
+                and own[0] == 0
+                and own[-1] == len(rows)
+                and np.all(own[:-1] <= own[1:])
+                for own, count, rows in spans
             )
             and (self.listed.ndim, self.cuts.ndim, self.nodes.ndim) == (2, 2, 1)
-            and self.listed.shape[1] in (1, 2)
+            and self.listed.shape[1] == len(ends)
             and min(array.min(initial=0) for array in (self.listed, self.cuts, self.nodes)) >= 0
-            and self.listed[:, 1:].max(initial=0) < n_features
-            and (not len(self.cuts) or self.cuts.shape[1] == n_features)
+            and all(column.max(initial=0) < end for column, end in zip(self.listed.T, ends, strict=True))
+            and (not len(self.cuts) or self.cuts.shape[1] == ends[-1])
             and np.all(self.cuts.max(axis=1, initial=0) <= np.diff(self.node_ends))
         ):
             raise ValueError("its arrays do not fit together")
@@ -188,10 +188,8 @@ class FixedSets:
         minimal = size >= 0 and (bool(self.minimal[i]) or None)
         return FixedSet(listed, size, minimal, int(self.lower_bounds[i]), bands)
 
-    def renumbered(self, features: Ints | None) -> "FixedSets":
-        """The same sets with feature j called ``features[j]``; None renames nothing."""
-        if features is None or self.listed.shape[1] == 1:
-            return self
+    def renumbered(self, features: Ints) -> "FixedSets":
+        """The same sets of pairs with feature j called ``features[j]``."""
         listed = np.column_stack([self.listed[:, 0], features[self.listed[:, 1]]]).astype(np.int32)
         cuts = self.cuts[:, np.argsort(features)] if len(self.cuts) else self.cuts
         return replace(self, listed=listed, cuts=cuts)

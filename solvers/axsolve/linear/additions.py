@@ -79,7 +79,6 @@ class AdditionsProblem(LinearProblem):
         exact_additions: Callable[[int], tuple[Dyadic, Ints]],
     ) -> None:
         self._pairs, self._exact_additions = pairs, cache(exact_additions)
-        self.columns: Ints | None = None  # what `added` calls each feature
 
         def exact(rival: int) -> tuple[Dyadic, Dyadic]:
             coefficients, _, slack = plain.exact(rival)
@@ -97,7 +96,7 @@ class AdditionsProblem(LinearProblem):
             exact = [self.exact(rival) for rival in range(len(left))]
             rooms = [(slack + (row * Dyadic.of(moves)).sum()).fraction() for row, _, slack in exact]
             pairs = self._exact_additions(rooms.index(min(rooms)))[1]
-        return pairs if self.columns is None else np.column_stack([pairs[:, 0], self.columns[pairs[:, 1]]])
+        return pairs
 
 
 class AdditionsSolver(LinearSolver):

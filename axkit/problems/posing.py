@@ -1,0 +1,67 @@
+"""Posing a question: its defaults, and the choice of a solver that honours all of it."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from axkit.errors import InputError
+from axkit.models.base import Model, checked_model
+from axkit.problems.domains import Boolean, Box, Domain, Present, Rows, as_domain
+from axkit.problems.rounding import default_margin
+from axkit.problems.setting import Setting, Shape
+from axkit.problems.solvers.head import HeadSetting
+from axkit.problems.solvers.linear import LinearSetting
+from axkit.problems.solvers.relu import ReluSetting
+
+SOLVERS: list[type[Setting]] = [LinearSetting, ReluSetting, HeadSetting]  # the first that serves is taken
+_SUGGESTED = {"present": Present(), "boolean": Boolean(), "rows": Rows(), "a box": Box(0, 1)}
+
+
+def pose(
+    model: Model,
+    data: Any,
+    domain: str | Domain | None = None,
+    margin: float | None = None,
+    *,
+    like: Any = None,
+) -> Setting:
+    """A question about a model on its data. The last is kept, so a loop over nodes is cheap.
+
+    The domain and margin are by default those of the result `like`, or else present and `default_margin`.
+    """
+    checked_model(model)
+    domain = as_domain(getattr(like, "domain", "present") if domain is None else domain)
+    margin = getattr(like, "margin", None) if margin is None else margin
+    if margin is not None and not (isinstance(margin, Real) and 0 <= float(margin) < np.inf):
+        raise InputError(f"margin must be a finite number from 0, got {margin!r:.60}")
+    last, asked = model.cache.get("setting", (None, None))
+    same = last and last.graph is data and last.domain == domain
+    if same and last.domain.constraints == domain.constraints and margin in (asked, last.margin):
+        return last
+    solver = solver_for(model, domain)
+    required = default_margin(model, data, domain) if margin is None else float(margin)
+    setting = solver(model, data, domain, required, **domain.constraints)
+    if not np.isfinite(setting.logits).all():
+        raise InputError("the logits overflow; rescale the weights, or use fewer hops", data.name)
+    model.cache["setting"] = setting, margin
+    return setting
+
+
+def solver_for(model: Model, domain: Domain) -> type[Setting]:
+    """The first solver that honours the network's shape, the kind of variable and every constraint."""
+
+    def honouring(domain: Domain) -> list[type[Setting]]:
+        kind, constraints = domain.kinds.get(model.scope), set(domain.constraints)
+        return [each for each in SOLVERS if kind in each.honours and constraints <= each.honours[kind]]
+
+    shape = Shape.of(model)
+    if able := [each for each in honouring(domain) if shape in each.shapes]:
+        return able[0]
+    domain.kind(model.scope)  # says so if the scope is the cause
+    served = [other.value for other in Shape if any(other in each.shapes for each in honouring(domain))]
+    usable = [name for name, other in _SUGGESTED.items() if any(shape in s.shapes for s in honouring(other))]
+    cause = f"is for {' or '.join(served)}" if served else "has no solver"
+    listed = " or ".join(", ".join(usable).rsplit(", ", 1))
+    way_out = f"use {listed}" if usable else "nothing can be proved"
+    raise InputError(f"the {domain} domain {cause}; with {shape.value}, {way_out}")

@@ -1,0 +1,140 @@
+"""A setting: a model, its data, a domain and a margin, in the hands of one solver."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Set
+from contextlib import contextmanager
+from enum import Enum
+from typing import Any, ClassVar
+
+import numpy as np
+
+from axkit.arrays import Floats, Ints
+from axkit.errors import InputError
+from axkit.models.base import Model
+from axkit.problems.domains import Domain
+from axkit.problems.variables import Kind, Variables
+from axkit.problems.witness import Witness
+from axsolve.fixed_sets import FixedSet, FixedSets
+from axsolve.linear.covering.cheapest import cheapest
+from axsolve.linear.problem import LinearProblem
+from axsolve.network.shapes import layers_of
+from axsolve.numerics.clock import deadline_after
+from axsolve.problem import LimitError, Problem, rivals_of
+from axsolve.search.groups import GroupedProblem, over_groups
+
+
+class Shape(Enum):
+    """The shape of a model's network, which decides who can solve it. Each value is what messages call it."""
+
+    HEAD = "a linear head"
+    LINEAR = "linear models"
+    ONE_RELU = "a ReLU layer"
+    OTHER = "this network"
+
+    @classmethod
+    def of(cls, model: Model) -> "Shape":
+        if model.network is None:
+            return cls.HEAD
+        found = layers_of(model.network)
+        return cls.OTHER if found is None else (cls.LINEAR, cls.ONE_RELU)[len(found[0]) - 1]
+
+
+class Setting(ABC):
+    """A solver subclasses this, declares what it honours, and supplies `_problem`. The rest are fast paths.
+
+    Its constructor gets each of the domain's constraints as a keyword, and sets `logits` and `predictions`.
+    """
+
+    shapes: ClassVar[Set[Shape]] = frozenset()
+    honours: ClassVar[Mapping[type[Kind], Set[str]]] = {}  # each kind, with the constraints it may come with
+    method: ClassVar[str]  # names the deletion method. A released name keeps its results.
+    linear: ClassVar[bool] = False  # whether each problem is a LinearProblem; else worst margins are bounds
+    logits: Floats
+    predictions: Ints
+
+    def __init__(self, model: Model, graph: Any, domain: Domain, margin: float) -> None:
+        self.model, self.graph, self.domain, self.margin = model, graph, domain, margin
+        self.kind = domain.kind(model.scope)(model, graph)
+        self.bound, self.columns = self.kind.bound, model.columns(graph)
+
+    @abstractmethod
+    def _problem(self, target: int) -> tuple[Problem, Ints]:
+        """A target's problem, and a row for each variable, numbered as in the user's data."""
+
+    def problem(self, target: int) -> tuple[Problem, Variables]:
+        """One target's problem, with every variable listed."""
+        with self.within_limits(target):
+            problem, rows = self._problem(int(target))
+        return problem, self.variables(target, rows)
+
+    def linear_problem(self, target: int, purpose: str) -> tuple[LinearProblem, Variables]:
+        """The same, for a purpose that only a linear one serves."""
+        if not self.linear:
+            raise InputError(
+                f"{purpose} need a linear model or a linear head, but this is a {self.model.kind} model; "
+                "distil it into a linear one first"
+            )
+        return self.problem(target)  # type: ignore[return-value]
+
+    def grouped(self, target: int, problem: Problem, groups: Ints) -> GroupedProblem:
+        """A target's problem over groups of its variables."""
+        logits, prediction = self.logits[target], self.predictions[target]
+        leads = logits[prediction] - logits[rivals_of(prediction, len(logits))]
+        return over_groups(problem, groups, leads - self.margin)
+
+    def witness(self, problem: Problem, variables: Variables, values: Floats) -> Witness:
+        """A solver's values for the variables, followed by any absent pairs that they need added."""
+        rows, old = variables.rows, problem.intervals.value
+        if (added := problem.added(values)) is not None:
+            rows = np.vstack([rows, self.kind.renumbered(added, self.columns)])
+            old, values = np.append(old, np.zeros(len(added))), np.append(values, np.ones(len(added)))
+        return Witness(self.kind, self.variables(variables.target, rows), old, values)
+
+    def variables(self, target: int, rows: Ints) -> Variables:
+        return Variables(self.kind, int(target), rows.reshape(-1, len(self.kind.columns)))
+
+    def pack(self, sets: list[FixedSet]) -> FixedSets:
+        return FixedSets.pack(sets, len(self.kind.columns))
+
+    def nodes_by_distance(self, target: int) -> list[Ints]:
+        """The nodes 0, 1, 2... hops from a target. Empty where variables lie at no distance."""
+        return []
+
+    def guarantee(self) -> str:
+        """What a proof says, after "holds", and what it leaves out."""
+        return f"{self.kind.promise(self.domain.promise)}. {self.kind.exclusions(self.domain.exclusions)}"
+
+    def blocks(self, targets: Ints) -> Iterator[tuple[int, int]]:
+        """Runs of the targets, as (start, stop), each a good unit of work for a thread."""
+        return ((start, min(start + 8, len(targets))) for start in range(0, len(targets), 8))
+
+    def explain(self, targets: Ints, time_limit: float | None) -> FixedSets:
+        """A minimal sufficient set for each target of a block."""
+        sets, none = [], FixedSet.none(len(self.kind.columns))
+        for problem, variables in map(self.problem, targets):
+            found = problem.explain(deadline_after(time_limit))
+            sets.append(FixedSet.of(variables.rows[found.fixed], found.minimal) if found else none)
+        return self.pack(sets)
+
+    def smallest(self, target: int, seconds: float) -> FixedSet:
+        """A smallest sufficient set or, where a gap is left, a small one and a lower bound."""
+        problem, variables = self.linear_problem(target, "smallest explanations")
+        if not (found := cheapest(problem, deadline=deadline_after(seconds))):
+            return FixedSet.none(len(self.kind.columns))
+        return FixedSet(variables.rows[found.fixed], int(found.fixed.sum()), True, int(found.lower_bound))
+
+    def confirm(self, targets: Ints, sets: FixedSets) -> Floats:
+        """Per target of a block, the worst margin if its set is quickly proved minimal, else NaN."""
+        return np.full(len(targets), np.nan)
+
+    @contextmanager
+    def within_limits(self, target: int) -> Iterator[None]:
+        """Say which target is too large, and what to do about it."""
+        try:
+            yield
+        except LimitError as error:
+            graph, way_out = (
+                self.graph,
+                "use a smaller domain (rows is the smallest, then present), or fewer hops",
+            )
+            raise InputError(f"{graph.noun} {graph.ids[target]!r}: {error}; {way_out}", graph.name) from error

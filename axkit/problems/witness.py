@@ -1,0 +1,39 @@
+"""A witness: values of the variables at which a prediction loses its lead."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from axkit.arrays import Floats
+from axkit.problems.variables import Kind, Variables
+from axsolve.numerics.exact import Mask
+
+
+@dataclass(frozen=True, eq=False)
+class Witness:
+    kind: Kind
+    variables: Variables
+    old: Floats
+    new: Floats
+
+    @cached_property
+    def counterexample(self) -> Any:
+        """The whole changed input."""
+        return self.kind.counterexample(self.variables.rows, self.new)
+
+    def replay(self) -> tuple[Floats, int]:
+        """The target's logits and class there."""
+        return self.kind.replay(self.variables.target, self.counterexample)
+
+    def moves(self) -> tuple[Variables, list[float], list[float]]:
+        """The variables that change, with their old and new values."""
+        moved = self.new != self.old
+        return self.variables[moved], self.old[moved].tolist(), self.new[moved].tolist()
+
+    def actions(self) -> Iterator[tuple[str, Mask]]:
+        """The variables that change, under the verb for what happens to them."""
+        old, new = self.old != 0, self.new != 0
+        for verb, chosen in {self.kind.zeroing: ~new, "add": ~old, "move": old & new}.items():
+            if (moved := chosen & (self.new != self.old)).any():
+                yield verb, moved
