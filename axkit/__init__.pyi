@@ -10,6 +10,7 @@ from .data.generators.motifs import cycle_tree as cycle_tree
 from .data.generators.motifs import spurious_motif as spurious_motif
 from .data.graph import Graph as Graph
 from .data.loading import load_graph as load_graph
+from .distillation import distill as distill
 from .errors import InputError as InputError
 from .explanations.abduction import explain as explain
 from .explanations.auditing import audit as audit
@@ -19,17 +20,16 @@ from .explanations.queries import why as why
 from .explanations.queries import why_not as why_not
 from .explanations.storage import load_explanations as load_explanations
 from .explanations.verification import verify as verify
-from .models.distillation import distill as distill
+from .loading import load_model as load_model
 from .models.linear import LinearModel as LinearModel
-from .models.loading import load_model as load_model
 from .models.sgc import SGC as SGC
-from .models.training import train as train
-from .neural.matcha import adapt as adapt
+from .neural.matcha.adaptation import adapt as adapt
 from .problems.domains import Box as Box
 from .pyg.explainer import AXpExplainer as AXpExplainer
 from .pyg.freezing import from_pyg as from_pyg
 from .report.page import make_report as make_report
 from .rules.extraction import extract_rules as extract_rules
-from .rules.loading import load_rules as load_rules
+from .rules.ruleset import load_rules as load_rules
+from .training import train as train
 
 __version__: str

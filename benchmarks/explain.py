@@ -5,6 +5,7 @@ from common import load, peak_megabytes, print_table, timed
 from scipy.optimize import LinearConstraint, milp
 
 import axkit
+from axkit.data.propagation import propagation_matrix
 
 
 def accuracy(name):
@@ -24,7 +25,7 @@ class Baseline:
     """Per node: build the loss matrix, sort by largest loss, delete in a Python loop. Set-up is not timed."""
 
     def __init__(self, model, graph, domain):
-        step = model.propagation.matrix(graph)
+        step = propagation_matrix(graph, model.propagation)
         self.rows, self.features = step @ step, graph.features.toarray()
         self.weights, self.logits, self.domain = model.weights, model.logits(graph), domain
         per_node = (

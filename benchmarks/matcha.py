@@ -16,8 +16,8 @@ from providers_common import spread, verified
 
 import axkit
 from axkit.explanations.changes import compare_models
-from axkit.neural.matcha import Adapter
-from axkit.report.adaptation import adaptation_report
+from axkit.neural.matcha.adapter import Adapter
+from axkit.neural.matcha.wording import adaptation_report
 
 METHODS = ("ERM", "T3A", "Tent", "hop 0", "ERM + Matcha", "T3A + Matcha", "Tent + Matcha")
 SHOWN = {"homo -> hetero": "rows", "Syn-Cora 0.8 -> 0.2": "present"}  # and the domain of their explanations

@@ -11,8 +11,9 @@ import torch
 from common import print_table
 from matcha_cases import csbm_cases, syn_cora_case
 
-from axkit.neural.matcha import SCHEDULES, Adapter
-from axkit.neural.training import descend
+from axkit.neural.matcha.adaptation import SCHEDULES
+from axkit.neural.matcha.adapter import Adapter
+from axkit.neural.training.loop import descend
 
 SEED = 1000
 RATES = (0.3, 1.0, 3.0)

@@ -4,9 +4,9 @@ import sys
 
 import numpy as np
 from common import load, print_table, timed
-from pyg_models import GAT, GCN, trained
 
 import axkit
+from tests.support.pyg_models import GAT, GCN, trained
 
 SEEDS = range(3)
 

@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 import torch
 from common import load, print_table
-from pyg_models import GCN, SGC, around, trained
 from torch_geometric.explain import Explainer, GNNExplainer
 
 import axkit
+from tests.support.pyg_models import GCN, SGC, around, trained
 
 SAMPLE = int(sys.argv[1]) if len(sys.argv) > 1 else 20
 

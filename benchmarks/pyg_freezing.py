@@ -5,10 +5,10 @@ import copy
 import numpy as np
 import torch
 from common import load, print_table
-from pyg_cases import MODULES, obstacle, output_of, quirky_graphs, randomised
-from pyg_models import GCN, SGC, around, as_data, trained
 
 import axkit
+from tests.support.pyg_cases import MODULES, obstacle, output_of, quirky_graphs, randomised
+from tests.support.pyg_models import GCN, SGC, around, as_data, trained
 
 SAMPLE = 50
 

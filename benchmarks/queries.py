@@ -6,6 +6,7 @@ import numpy as np
 from common import load, print_table
 
 import axkit
+from axkit.data.propagation import propagation_matrix
 
 SAMPLE = 100
 
@@ -97,7 +98,7 @@ def relevance(model, graph, nodes):
 
 
 def audits(model, graph, nodes):
-    own, step = axkit.explain(model, graph, nodes), model.propagation.matrix(graph)
+    own, step = axkit.explain(model, graph, nodes), propagation_matrix(graph, model.propagation)
     rows, classes = step @ step, model.predict(graph)
     rankings = {
         "gradient x input": lambda node: graph.features * rows[[node]].T * model.weights[:, classes[node]],

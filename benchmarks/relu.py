@@ -4,11 +4,11 @@ import time
 
 import numpy as np
 from common import load, print_table, timed
-from pyg_models import GCN, trained
 
 import axkit
 from axkit.explanations.claims import locate
 from tests.relu_milp import Milp
+from tests.support.pyg_models import GCN, trained
 
 SAMPLE, SECONDS = 100, 2.0
 MILP_NODES, MILP_CANDIDATES, TOLERANCE = 10, 60, 1e-6

@@ -13,11 +13,13 @@ from scipy import sparse
 from sklearn.tree import DecisionTreeClassifier
 
 import axkit
-from axkit.rules.neighbourhoods import chunks, shells
-from axkit.rules.scores import percent
+from axkit.data.propagation import propagation_matrix
+from axkit.rules.language.neighbourhoods import chunks
+from axkit.rules.scoring.results import percent
+from axsolve.network.distances import nodes_by_distance
 
 sys.path.append(str(Path(__file__).parents[1]))
-from tests.rules.exports.engines import ENGINES, in_axkit
+from tests.support.rule_engines import ENGINES, in_axkit
 
 NAMES = ("Cora", "CiteSeer", "PubMed", "Amazon Photo", "Twitch DE")
 RUNS = {
@@ -29,9 +31,9 @@ RUNS = {
 
 def plain_tree(graph, model, predicted):
     """The fidelity of a tree with 64 leaves on "feature j occurs at hop k"."""
-    links, present = model.propagation.matrix(graph).astype(bool), graph.features.astype(bool)
+    links, present = propagation_matrix(graph, model.propagation).astype(bool), graph.features.astype(bool)
     blocks = [
-        [shell @ present for shell in shells(links, targets, model.hops)]
+        [shell @ present for shell in nodes_by_distance(links, targets, model.hops)]
         for targets in chunks(graph.targets())
     ]
     columns, test = sparse.block_array(blocks, format="csr", dtype=np.float32), graph.split.test

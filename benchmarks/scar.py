@@ -12,9 +12,10 @@ import numpy as np
 from common import load, print_table
 from providers_common import logit_gap, spread, verified
 
-from axkit.models.confidence import confidence_figures
-from axkit.neural.devices import choose_device
-from axkit.neural.scar import LAST_DECAYS, Search, trainer_for
+from axkit.neural.nodes.fitting import trainer_for
+from axkit.neural.scar.confidence import confidence_figures
+from axkit.neural.scar.search import LAST_DECAYS, Search
+from axkit.neural.training.devices import choose_device
 
 METHODS = ("uncalibrated", "temperature scaling", "SCAR", "decay only", "pull only", "alpha = beta", "kept")
 PUBLISHED_ECE = {  # in the order of METHODS; Huang et al., tables 1 to 3 and 10

@@ -15,6 +15,7 @@ from axcheck.digest import canonical
 from axkit.arrays import Ints, entry_rows
 from axkit.certificates import smtlib
 from axkit.certificates.evidence import domain_name, evidence
+from axkit.data.propagation import propagation_matrix
 from axkit.errors import InputError, some
 from axkit.explanations.claims import as_members, locate
 from axkit.explanations.explanations import Explanations
@@ -172,7 +173,7 @@ class Certificate:
 
 def _silent_degrees(lowering: LinearLowering, targets: Ints) -> dict[str, float]:
     """The degrees of senders that lie in no field as their entry of S is 0: most receive nothing."""
-    edges = replace(lowering.model.propagation, normalize=False).matrix(lowering.bound)
+    edges = propagation_matrix(lowering.bound, replace(lowering.model.propagation, normalize=False))
     nodes = np.unique(np.concatenate([lowering.solver.walker.field(target)[0] for target in targets]))
     unheard = (edges[nodes] != 0) > (lowering.operator[nodes] != 0)
     degrees = np.bincount(entry_rows(edges), edges.data, edges.shape[0])

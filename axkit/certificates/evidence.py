@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from axkit.arrays import Floats, Ints
+from axkit.data.propagation import propagation_matrix
 from axkit.errors import InputError
 from axkit.models.head import HeadLowering
 from axkit.problems.domains import Boolean, Box, Present, PresentPlus, Rows
@@ -64,7 +65,10 @@ def _gates(lowering: HeadLowering, targets: Ints) -> dict[str, Any]:
 def _neighbourhood(lowering: LinearLowering, nodes: Ints) -> dict[str, Any]:
     """Each node lists all its senders, with loops as the model adds them, so that its degree follows."""
     graph, propagation, layer = lowering.graph, lowering.model.propagation, lowering.solver.layer
-    edges, features = replace(propagation, normalize=False).matrix(lowering.bound), lowering.bound.features
+    edges, features = (
+        propagation_matrix(lowering.bound, replace(propagation, normalize=False)),
+        lowering.bound.features,
+    )
     columns = range(graph.n_features) if lowering.columns is None else lowering.columns
     names = [graph.feature_names[column] for column in columns]
 

@@ -32,11 +32,13 @@ def adapt(
 ) -> None:
     """Adapt a gpr model's hop weights to another graph with Matcha, and show what that changed."""
     from axkit.explanations.changes import compare_models
-    from axkit.neural import matcha
-    from axkit.report.adaptation import adaptation_report
+    from axkit.neural.matcha import adaptation
+    from axkit.neural.matcha.wording import adaptation_report
 
     before, graph = load_both(model, target)
-    after = matcha.adapt(before, graph, base=base, steps=steps, learning_rate=learning_rate, device=device)
+    after = adaptation.adapt(
+        before, graph, base=base, steps=steps, learning_rate=learning_rate, device=device
+    )
     changes = compare_models(
         before, after, graph, sample=sample, domain=domain, time_limit=time_limit, seed=seed
     )

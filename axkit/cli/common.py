@@ -56,7 +56,7 @@ def note(text: str) -> None:
 def load_both(model_path: Path, data_path: Path) -> "tuple[Model, Any]":
     """A model, and the data read the way the model was trained to read them."""
     from axkit.data.loading import load_graph
-    from axkit.models.loading import load_model
+    from axkit.loading import load_model
 
     model = load_model(model_path)
     return model, load_graph(data_path, directed=model.contract.directed)

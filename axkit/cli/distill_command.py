@@ -22,9 +22,9 @@ def distill(
     as_json: AsJson = False,
 ) -> None:
     """Fit an SGC student to any node classifier, and report how often the two agree."""
+    from axkit import distillation
     from axkit.archive import is_archive
     from axkit.data.loading import load_graph
-    from axkit.models import distillation
 
     source, graph = (
         load_both(teacher, data)

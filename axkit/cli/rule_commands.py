@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+import axkit
 from axkit.cli.common import (
     AsJson,
     DataPath,
@@ -37,10 +38,9 @@ Ordered = Annotated[bool, typer.Option("--ordered", help="Write a first-match li
 
 def _load_inputs(rule_set: "RuleSet", data: Path, model: Path | None) -> "tuple[Any, Model | None]":
     """The data, read as the rules' contract says, and the model if one is named."""
-    from axkit.data.loading import load_graph
-    from axkit.loading import load_model
-
-    return load_graph(data, directed=rule_set.header.directed), None if model is None else load_model(model)
+    return axkit.load_graph(
+        data, directed=rule_set.header.directed
+    ), None if model is None else axkit.load_model(model)
 
 
 def rules(
@@ -63,13 +63,11 @@ def rules(
     as_json: AsJson = False,
 ) -> None:
     """Extract global rules, and measure them on the test split."""
-    from axkit.rules.extraction import extract_rules
-
     if ordered and kind == "scorecard":
         raise InputError("a scorecard has no ordered form: the highest score wins")
     frozen, graph = load_both(model, data)
     with resumable(scheduler, "rules", model, data, output):
-        found = extract_rules(
+        found = axkit.extract_rules(
             frozen,
             graph,
             kind,
@@ -101,9 +99,7 @@ def score(
     as_json: AsJson = False,
 ) -> None:
     """Measure rules on nodes that they were not fitted on."""
-    from axkit.rules.loading import load_rules
-
-    rule_set = load_rules(rules)
+    rule_set = axkit.load_rules(rules)
     graph, frozen = _load_inputs(rule_set, data, model)
     result = rule_set.score(graph, frozen, nodes=None if nodes is None else chosen_targets(graph, nodes))
     show(result.describe(), result.as_dict(), as_json)
@@ -120,23 +116,21 @@ def apply(
 ) -> None:
     """Run rules on data; write id,class,rule."""
     from axkit.data.tables.csv_files import write_table
-    from axkit.rules.loading import load_rules
 
-    rule_set = load_rules(rules)
+    rule_set = axkit.load_rules(rules)
     graph, frozen = _load_inputs(rule_set, data, model)
-    view = rule_set.view(graph, frozen, chosen_targets(graph, nodes))
-    deciding = rule_set.deciding(view).tolist()
+    evaluator = rule_set.classifier.evaluator(graph, frozen, chosen_targets(graph, nodes))
+    deciding = rule_set.classifier.deciding(evaluator).tolist()
     columns = {
-        "id": [graph.ids[target] for target in view.targets],
+        "id": [graph.ids[target] for target in evaluator.targets],
         "class": [None if at < 0 else rule_set.rules[at].class_name for at in deciding],
         "rule": [None if at < 0 else rule_set.rules[at].id for at in deciding],
-    } | ({"why": rule_set.reasons(view)} if why else {})
+    } | ({"why": rule_set.classifier.reasons(evaluator)} if why else {})
     write_table(output, list(columns), zip(*columns.values(), strict=True))
     count, uncovered, student = len(deciding), deciding.count(-1), rule_set.header.student_of
     text = f"Classified {count - uncovered:,} of {counted(count, graph.noun)}"
-    text += f"; no rule fires on {uncovered:,}" * bool(
-        uncovered
-    ) + ". The rules concern a student model." * bool(student)
+    text += f"; no rule fires on {uncovered:,}" * bool(uncovered)
+    text += ". The rules concern a student model." * bool(student)
     caveat = rule_set.header.caveat
     facts = {"count": count, "uncovered": uncovered, "student_of": student, "caveat": caveat}
     show(text + f"\n{caveat}" * bool(caveat), facts, as_json)
@@ -145,9 +139,7 @@ def apply(
 
 def export(rules: RulesPath, output: Output) -> None:
     """Write rules as .json, .csv, .sql, .py, .sympy or .tex."""
-    from axkit.rules.loading import load_rules
-
-    load_rules(rules).export(output)
+    axkit.load_rules(rules).export(output)
     note(f"Wrote {output}")
 
 
@@ -161,9 +153,7 @@ def diff(
     as_json: AsJson = False,
 ) -> None:
     """Prove two rule sets equivalent, or show where they differ."""
-    from axkit.rules.loading import load_rules
-
-    old, new = load_rules(first), load_rules(second)
+    old, new = axkit.load_rules(first), axkit.load_rules(second)
     result = old.diff(new, *(() if data is None else _load_inputs(old, data, model)))
     show(str(result), result.as_dict(), as_json)
     if not result.equivalent:
@@ -174,11 +164,7 @@ def simplify(
     rules: RulesPath, output: OptionalOutput = None, ordered: Ordered = False, as_json: AsJson = False
 ) -> None:
     """Find redundancy, overlaps and gaps in rules."""
-    from axkit.rules.dnf import Dnf
-    from axkit.rules.loading import load_rules
-
-    if not isinstance(given := load_rules(rules), Dnf):
-        raise InputError("only DNF rules can be simplified, and this is a scorecard", rules)
+    given = axkit.load_rules(rules)
     result = given.simplified().as_ordered() if ordered else given.simplified()
     overlaps, gap = given.overlaps(), given.gap()
     removed = sorted(

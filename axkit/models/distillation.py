@@ -1,8 +1,5 @@
 """Distillation: an SGC student that imitates any node classifier."""
 
-import os
-from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,13 +7,10 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 from threadpoolctl import threadpool_limits
 
-from axsolve.network.propagation import hop_sum
-from axkit.data.propagation import propagation_matrix
 from axkit.arrays import Floats, Ints
-from axkit.data.converters.from_pyg import as_array
 from axkit.data.graph import Graph
-from axkit.errors import InputError, some
-from axkit.models.base import Model, options_for
+from axkit.data.propagation import propagation_matrix
+from axkit.models.base import options_for
 from axkit.models.performance import (
     balancing_weights,
     by_class,
@@ -26,16 +20,14 @@ from axkit.models.performance import (
     with_caveat,
 )
 from axkit.models.scaling import Scaling
-from axkit.models.sgc import SGC, check_seed
-from axkit.models.teachers import as_logits, table_scores
+from axkit.models.sgc import SGC
+from axsolve.network.propagation import hop_sum
 
 _PENALTIES = 10.0 ** np.arange(2, -4.5, -0.5)  # for rows of unit length, strongest first
 _STEPS = 200  # of conjugate gradients, for each penalty
 
 
-def fit_student(
-    graph: Graph, logits: Floats, classes: Ints, *, hops: int, seed: int, **own: Any
-) -> SGC:
+def fit_student(graph: Graph, logits: Floats, classes: Ints, *, hops: int, seed: int, **own: Any) -> SGC:
     """The SGC that imitates these logits and classes, with the options `own`. See `axkit.distill`."""
     seen = graph.binarized() if own.get("binarize") else graph
     held_out, rest = _fifth(np.random.default_rng(seed).permutation(graph.n_nodes))

@@ -8,11 +8,12 @@ from scipy import sparse
 
 from axkit.arrays import Floats, Ints, frozen_floats
 from axkit.data.graph import Graph
-from axkit.data.propagation import Propagation, propagated
+from axkit.data.propagation import propagated
 from axkit.data.splits import stratified_split
 from axkit.errors import InputError
 from axkit.models.base import options_for
-from axkit.models.linear import MAX_HOPS, LinearModel
+from axkit.models.layered import MAX_HOPS
+from axkit.models.linear import LinearModel
 from axkit.models.performance import judged, target_weights
 from axkit.models.scaling import Scaling
 
@@ -23,7 +24,7 @@ _PATIENCE = 3  # weaker regularisation is slow to fit, so stop after this many s
 _NEVER = -30.0  # the logit of a class with no training node; the others sum to 0, so one always beats it
 
 
-def _checked_hops(hops: Any) -> int:
+def checked_hops(hops: Any) -> int:
     if not isinstance(hops, int | np.integer) or not 0 <= hops <= MAX_HOPS:
         raise InputError(f"hops must be a whole number from 0 to {MAX_HOPS}, got {hops!r}")
     return int(hops)
@@ -45,7 +46,7 @@ class SGC(LinearModel):
     def __init__(
         self, weights: Any, bias: Any = None, *, hops: int = 2, shift: Any = None, **options: Any
     ) -> None:
-        hop_weights, weights = np.eye(_checked_hops(hops) + 1)[-1], frozen_floats(weights, "weights")
+        hop_weights, weights = np.eye(checked_hops(hops) + 1)[-1], frozen_floats(weights, "weights")
         hop_biases = np.zeros((len(hop_weights), *weights.shape[1:]))
         for hop, name, values in ((0, "bias", bias), (-1, "shift", shift)):
             if values is None:
@@ -83,9 +84,7 @@ class SGC(LinearModel):
         train, validation = labelled_parts(graph, seed)
         seen, nodes = graph.binarized() if binarize else graph, np.append(train, validation)
         labels, scaling = np.asarray(graph.labels), Scaling.of(seen.features)
-        rows = propagated(
-            Propagation().matrix(seen), scaling.features(seen.features), _checked_hops(hops), nodes
-        )
+        rows = propagated(seen, scaling.features(seen.features), checked_hops(hops), nodes)
         weighs = target_weights(labels, train, validation)
         scaled, bias, notes = _regression(
             _Examples(rows[: len(train)], labels[train], weighs[train]),

@@ -1,8 +1,4 @@
-"""Everything that needs torch: the providers, and the bridge to PyTorch Geometric."""
+"""The networks that axkit trains with torch. Each paper is whole in its folder: scar, matcha, sgr and tif.
 
-from axkit.errors import InputError
-
-try:
-    import torch  # noqa: F401
-except ImportError as error:
-    raise InputError(f"this needs torch ({error}); install axkit with its neural extra") from error
+`training` is shared by all, `nodes` holds the node classifiers, and `graphs` the parts of graph classifiers.
+"""

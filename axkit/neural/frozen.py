@@ -6,7 +6,8 @@ from typing import Any, Generic, Self
 import torch
 
 from axkit.models.head import HeadModel
-from axkit.neural.state import Network, state_arrays, with_state
+from axkit.models.scaling import Scaling
+from axkit.neural.training.state import Network, state_arrays, with_state
 
 
 class EncoderModel(HeadModel, Generic[Network]):
@@ -25,3 +26,10 @@ class EncoderModel(HeadModel, Generic[Network]):
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any], **options: Any) -> Self:
         return cls(arrays, **options)  # type: ignore[arg-type]
+
+    def absorbing(self, scaling: Scaling) -> Self:
+        arrays = self.arrays()  # each encoder starts with a linear layer named embedding
+        for layer in [name.removesuffix("weight") for name in arrays if name.endswith("embedding.weight")]:
+            weights, shift = scaling.affine(arrays[layer + "weight"].T)
+            arrays[layer + "weight"], arrays[layer + "bias"] = weights.T, arrays[layer + "bias"] + shift
+        return self.from_arrays(arrays, **self.options())

@@ -8,11 +8,11 @@ import numpy as np
 import torch
 from scipy import sparse, special
 
-from axkit.data.propagation import propagation_matrix
 from axkit.arrays import Floats
 from axkit.data.contract import Contract
 from axkit.data.converters.from_pyg import as_array, weight_name
 from axkit.data.graph import Graph
+from axkit.data.propagation import propagation_matrix
 from axkit.errors import InputError
 from axkit.models.base import options_for
 from axkit.models.linear import LinearModel
@@ -22,9 +22,12 @@ from axkit.models.sgc import SGC
 from axkit.problems.domains import Present
 from axkit.pyg.arguments import edge_numbers
 from axkit.pyg.calling import Caller, as_data
-from axkit.pyg.formulas import Formula
-from axkit.pyg.tracing import PRECISIONS, refusal, trace
+from axkit.pyg.operations import mapped
+from axkit.pyg.tracing import DIFFERS, PRECISIONS, Trace, refusal, trace
 from axsolve.network.layer import Layer
+from axsolve.network.network import Network
+from axsolve.network.operations import Activation, Filter
+from axsolve.network.shapes import folded
 
 _HEADS: dict[str | None, Callable[[Floats], Floats]] = {
     None: np.asarray,
@@ -93,27 +96,49 @@ def freeze(
         module = own.module if own.dtype in PRECISIONS else own.module.float()  # which changes no weight
         fresh = partial(Caller, module, pyg_data, arguments, complete)  # a module may keep state
         fresh().scores(as_floats=True)  # first, so that only a node classifier is advised to distil
-        formula, propagation, weights = trace(fresh())
+        traced = trace(fresh())
+        weights = traced.weights
         graph = Graph.from_pyg(pyg_data, weight=weights)
         options: dict[str, Any] = {"contract": Contract.of(graph)}
         if isinstance(data, Graph):
             graph = data.replace(adjacency=graph.adjacency) if data.is_weighted and not weights else data
             options = options_for(graph)
-            if len(graph.class_names) != max(formula.width, 2):
+            if len(graph.class_names) != max(traced.network.output.width, 2):
                 del options["class_names"]
-        model = _model(formula, propagation=propagation, **options)
+        model = _model(traced, **options)
         if not model.hops:
             model = model.replace(contract=Contract(features=model.contract.features))
-        seen = _check(model, formula, fresh(), graph)
+        seen = _check(model, traced, fresh(), graph)
     return model.replace(roundoff=roundoff and max(roundoff, seen)), graph, weights
 
 
-def _model(formula: Formula, **options: Any) -> LinearModel | ReluModel:
-    layer = (formula.mapped(np.array([[0.0, 1.0]])) if formula.width == 1 else formula).layer
-    if formula.hidden is not None:
-        return ReluModel(formula.hidden, layer, **options)
+def _model(traced: Trace, **options: Any) -> LinearModel | ReluModel:
+    """The model of a network that has one of the two shapes that the solvers take."""
+    logits = traced.network.output
+    shape = folded(Network(mapped(logits, np.array([[0.0, 1.0]])) if logits.width == 1 else logits))
+    if shape is None:
+        raise _misfit(traced)
+    layers, options["propagation"] = shape
+    if len(layers) > 1:
+        return ReluModel.from_layers(layers, **options)
+    (layer,) = layers
     is_sgc = np.array_equal(layer.hop_weights, np.eye(layer.hops + 1)[-1]) and not layer.hop_biases[1:].any()
-    return (SGC if is_sgc else LinearModel).from_arrays(vars(layer), **options)
+    return (SGC if is_sgc else LinearModel).from_layers(layers, **options)
+
+
+def _misfit(traced: Trace) -> InputError:
+    """The refusal that names the first step after which no shape fits."""
+    operations = traced.network.operations
+    step = next(each for each in operations[1:] if folded(Network(each)) is None)
+    match step:
+        case Activation(curve="relu"):
+            why = "it is a second ReLU, and proofs cover one"
+        case Filter():
+            first = next(each for each in operations if isinstance(each, Filter) and each.hops)
+            why = f"{DIFFERS} {traced.places[first]}"
+        case _:
+            why = "it is not among the linear steps and the one ReLU that freeze"
+    return refusal(traced.places[step], why)
 
 
 def _trials(features: sparse.csr_array) -> Iterator[tuple[str, sparse.csr_array]]:
@@ -129,7 +154,7 @@ def _trials(features: sparse.csr_array) -> Iterator[tuple[str, sparse.csr_array]
     yield "perturbed", sparse.csr_array((values, places), shape=features.shape)
 
 
-def _check(model: LinearModel | ReluModel, formula: Formula, caller: Caller, graph: Graph) -> float:
+def _check(model: LinearModel | ReluModel, traced: Trace, caller: Caller, graph: Graph) -> float:
     """Refuse a model that differs from its module by more than the module's own rounding.
 
     Returns twice the roundoff that the differences imply. That exceeds the precision's own where the module
@@ -140,12 +165,12 @@ def _check(model: LinearModel | ReluModel, formula: Formula, caller: Caller, gra
     slack = torch.finfo(caller.dtype).eps * (_ROUNDINGS + np.diff(operator.indptr).max(initial=0))
     for which, features in _trials(graph.features):
         changed = graph.replace(features=features)
-        logits = model.logits(changed)[:, -formula.width :]
+        logits = model.logits(changed)[:, -traced.network.output.width :]
         output = as_array(caller(caller.inputs(features))).reshape(logits.shape)
         sizes = abs(features)  # becomes each logit's sum of absolute terms
-        for layer in filter(None, (formula.hidden, formula.layer)):
+        for layer in model.layers:
             sizes = Layer(*map(np.abs, vars(layer).values())).forward(operator, sizes)
-        gaps = np.abs(_HEADS[formula.head](logits) - output).max(axis=1)
+        gaps = np.abs(_HEADS[traced.head](logits) - output).max(axis=1)
         if len(wrong := np.flatnonzero(~(gaps <= slack * (1 + sizes.max(axis=1))))):
             raise refusal(
                 caller.title,

@@ -1,7 +1,6 @@
 """From a model to global rules."""
 
 from dataclasses import replace
-from importlib import import_module
 from numbers import Integral, Real
 from typing import Any
 
@@ -11,22 +10,21 @@ from threadpoolctl import threadpool_limits
 from axkit.arrays import Ints
 from axkit.data.contract import ROW_NORMALISED, Contract
 from axkit.data.dataset import numbered
-from axkit.data.propagation import Propagation
 from axkit.errors import InputError
 from axkit.models.base import Model, checked_model
-from axkit.models.linear import LinearModel
-from axkit.models.relu import ReluModel
 from axkit.problems.domains import Domain, as_domain
 from axkit.problems.running import running
-from axkit.rules.header import FEATURES, KINDS, Header, Seen
-from axkit.rules.rare import sparing_sample
+from axkit.rules.language.evaluator import Evaluator
+from axkit.rules.language.header import FEATURES, KINDS, Header, Seen
+from axkit.rules.learners import axsgc, grounded, scorecard, substructures
+from axkit.rules.learners.model_shape import near_definition
+from axkit.rules.learners.rare_classes import sparing_sample
 from axkit.rules.ruleset import RuleSet
-from axkit.rules.scoring import Trial
-from axkit.rules.view import View
-from axkit.text import counted
+from axkit.rules.scoring.trial import Trial, sample_words
 
 MAX_RULES = 256
 MAX_TERMS = 2_000
+_LEARNERS: dict[str, Any] = {"axsgc": axsgc, "grounded": grounded, "scorecard": scorecard}
 
 
 def extract_rules(
@@ -62,23 +60,21 @@ def extract_rules(
     bound = checked_model(model).bind(graph)
     if bound.noun == "graph" and kind != "grounded":
         raise InputError(f"rules for a graph classifier are grounded, not {kind}")
-    learner = import_module(f"axkit.rules.learners.{kind if bound.noun == 'node' else 'substructures'}")
+    learner = _LEARNERS[kind] if bound.noun == "node" else substructures
     pool = _pool(bound, nodes)
     fitted = sparing_sample(pool, model.predict(bound)[pool], learner.MOST_FITTED, seed)
     header = replace(
         _header(model, bound, kind, as_domain(domain), margin),
-        fitted=f"a sample of {len(fitted):,} of " * (len(fitted) < len(pool))
-        + counted(len(pool), bound.noun),
+        fitted=sample_words(fitted, pool, bound.noun),
         seen=Seen.of(bound, fitted),
     )
     options = (
         {"max_terms": max_terms, "precision": precision} if kind == "scorecard" else {"max_rules": max_rules}
     )
     with running(client=client), threadpool_limits(1, "blas"):  # the same sums on every run
-        *smaller, rules = learner.learn(View(header, bound, fitted, model), seed=seed, **options)
-        if len(fitted) < bound.n_targets:
-            rules.trial = Trial(rules, bound, model, smaller=smaller)
-    return rules
+        *smaller, rules = learner.learn(Evaluator(header, bound, fitted, model), seed=seed, **options)
+        trial = Trial(rules, bound, model, smaller=smaller) if len(fitted) < bound.n_targets else None
+    return RuleSet(rules, trial)
 
 
 def _check_options(kind: str, max_rules: int, max_terms: int, precision: float | None, seed: int) -> None:
@@ -107,21 +103,6 @@ def _pool(data: Any, nodes: Any) -> Ints:
     return pool
 
 
-def _hop_weights(model: Model) -> tuple[float, ...]:
-    """How the model mixes distances, or would without its ReLU or attention."""
-    if isinstance(model, LinearModel):
-        return tuple(model.layer.hop_weights.tolist())
-    if isinstance(model, ReluModel):
-        return tuple(np.convolve(model.hidden.hop_weights, model.output.hop_weights).tolist())
-    return (0.0,) * model.hops + (1.0,)
-
-
-def _propagation(model: Model, data: Any) -> Propagation:
-    """The model's own, but attention averages over neighbours, so degrees stand in for it where they can."""
-    averages = model.scope == "head" and data.adjacency.data.min(initial=0) >= 0
-    return replace(model.propagation, normalize=True) if averages else model.propagation
-
-
 def _header(model: Model, data: Any, kind: str, domain: Domain, margin: float | None) -> Header:
     header = Header(
         kind=kind,
@@ -148,13 +129,14 @@ def _header(model: Model, data: Any, kind: str, domain: Domain, margin: float | 
     normalised = model.contract.features == ROW_NORMALISED  # rows may have lost features since
     features = ROW_NORMALISED if normalised else given.features or model.contract.features
     words = {meaning: word for word, meaning in FEATURES.items() if meaning}
+    propagation, hop_weights = near_definition(model, data)
     return replace(
         header,
         features="binarized" if model.binarize else words.get(features or "", "any"),
         directed=model.directed or data.is_directed,
         weighted=model.contract.weighted if given.weighted is None else given.weighted,
-        propagation=_propagation(model, data),
-        hop_weights=_hop_weights(model),
+        propagation=propagation,
+        hop_weights=hop_weights,
         domain=str(domain),
         margin=lowering.margin if lowering else 0.0,
         method=lowering.method if lowering and kind == "axsgc" else None,

@@ -9,8 +9,8 @@ from axcheck import claims, margins
 from axcheck.cli import judge, judge_all, read
 from axkit import certify
 from axkit.certificates import certificates
-from axkit.data.propagation import Propagation
 from axkit.models.head import Gates, HeadModel
+from axsolve.network.propagation import Propagation
 from tests.support.oracle import Oracle, as_set, domain_and_ends, random_graph, random_model
 
 SAMPLES = Path(__file__).parents[1] / "samples"

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import axkit
-from axkit.report.reliability import scar_diagram
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 PAPERS = SAMPLES / "papers"
@@ -21,7 +20,7 @@ def test_train_with_scar_reports_draws_and_predicts(cli, tmp_path):
     assert "temperature scaling" in out and "Kept " in out and "<svg" in picture.read_text()
     fitted = axkit.load_model(model)
     assert fitted.hidden.weights.shape == (10, 4)
-    bins, panel = fitted.notes["scar"]["figures"]["SCAR"]["bins"], scar_diagram(fitted).axes[2]
+    bins, panel = fitted.notes["scar"]["figures"]["SCAR"]["bins"], fitted.figures()["Reliability"].axes[2]
     assert [bar.get_height() for bar in panel.patches] == list(np.compress(bins["counts"], bins["accuracy"]))
 
     status, out, _ = cli("predict", model, PAPERS, "-o", table, "--json")

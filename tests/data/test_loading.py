@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from axkit.data.propagation import propagation_matrix
 from axkit import Graph, InputError, load_graph
 from axkit.data.loading import DEMO_DATA
-from axsolve.network.propagation import Propagation
+from axkit.data.propagation import propagation_matrix
 from axkit.data.readers.pickles import as_csr, describe
 from axkit.data.tables.csv_files import read_table, write_table
 

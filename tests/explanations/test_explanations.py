@@ -8,7 +8,7 @@ import pytest
 
 import axkit
 from axkit import InputError
-from axkit.data.propagation import Propagation
+from axsolve.network.propagation import Propagation
 from tests.support.oracle import as_set, random_graph, random_model
 
 SAMPLES = Path(__file__).parents[1] / "samples"

@@ -4,9 +4,9 @@ from scipy.special import softmax
 
 import axkit
 from axkit import InputError
-from axkit.models.calibration import FAR, NEAR, TRAINING, Calibration, node_groups
-from axkit.models.confidence import confidence_figures, fit_temperature, reliability
-from axkit.report.calibration import guard_report
+from axkit.neural.scar.calibration import FAR, NEAR, TRAINING, PrototypePull, node_groups
+from axkit.neural.scar.confidence import confidence_figures, fit_temperature, reliability
+from axkit.neural.scar.wording import guard_report
 
 
 def test_groups_follow_the_flow_of_messages():
@@ -18,7 +18,7 @@ def test_groups_follow_the_flow_of_messages():
 
 
 def test_a_worked_example():
-    calibration = Calibration.of_layer(np.array([[1.0, -1], [0, 0]]), np.zeros(2), 0.0002, 0.002)
+    calibration = PrototypePull.of_layer(np.array([[1.0, -1], [0, 0]]), np.zeros(2), 0.0002, 0.002)
     logits, guarded = calibration.apply(np.tile([0.4, -0.4], (3, 1)), np.zeros(3, int), np.arange(3))
     assert softmax(logits, axis=1)[:, 0] == pytest.approx([0.689974, 0.690026, 0.690488], abs=1e-6)
     assert calibration.keeps_labels and not len(guarded)
@@ -28,7 +28,7 @@ def test_a_worked_example():
 def test_the_guard_steps_in_past_a_pull_of_one_sixth(beta, guarded, tmp_path):
     weights, graph = np.array([[1.0, 2], [0, 2]]), axkit.Graph([[0]], [[1, -0.6]], node_ids=["v"])
     backbone = axkit.SGC(weights)
-    backbone.replace(calibration=Calibration.of_layer(weights, np.zeros(2), 0, beta)).save(tmp_path / "m")
+    backbone.replace(calibration=PrototypePull.of_layer(weights, np.zeros(2), 0, beta)).save(tmp_path / "m")
     model = axkit.load_model(tmp_path / "m")
     assert model.fingerprint == backbone.fingerprint and np.array_equal(
         model.logits(graph), backbone.logits(graph)
@@ -43,7 +43,7 @@ def test_the_guard_steps_in_past_a_pull_of_one_sixth(beta, guarded, tmp_path):
 def test_the_proof_holds_exactly_when_no_input_needs_the_guard():
     random, outcomes = np.random.default_rng(0), set()
     for _ in range(100):
-        calibration = Calibration.of_layer(random.normal(size=(4, 3)), random.normal(size=3), 0.1, 0.4)
+        calibration = PrototypePull.of_layer(random.normal(size=(4, 3)), random.normal(size=3), 0.1, 0.4)
         logits = random.normal(size=(600, 3)) * np.geomspace(1e-6, 10, 600)[:, None]
         pulled, guarded = calibration.apply(logits, logits.argmax(axis=1), random.integers(3, size=600))
         assert np.array_equal(pulled.argmax(axis=1), logits.argmax(axis=1))
@@ -54,7 +54,7 @@ def test_the_proof_holds_exactly_when_no_input_needs_the_guard():
 def test_bad_calibrations_are_refused():
     for arguments in ((np.eye(2), 0.2, 0.1), (np.eye(2), 0, 1), (np.ones((2, 3)), 0, 0), (np.eye(3), 0, 0)):
         with pytest.raises(InputError):
-            axkit.SGC(np.eye(2), calibration=Calibration(*arguments))
+            axkit.SGC(np.eye(2), calibration=PrototypePull(*arguments))
 
 
 def test_figures_worked_by_hand():

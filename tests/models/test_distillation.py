@@ -11,9 +11,9 @@ from scipy.special import expit, log_softmax, softmax
 from sklearn.linear_model import Ridge
 
 import axkit
-from axkit.data.propagation import Propagation
+from axkit import distill
+from axkit.data.propagation import propagation_matrix
 from axkit.models import distillation
-from axkit.models.distillation import distill
 
 PAPERS = Path(__file__).parents[1] / "samples" / "papers"
 
@@ -42,7 +42,7 @@ def test_an_sgc_teacher_is_recovered_whatever_the_units(graph):
 
 
 def test_the_fit_is_ridge_regression(graph, logits):
-    operator, nodes = Propagation().matrix(graph), np.arange(150)
+    operator, nodes = propagation_matrix(graph), np.arange(150)
     regression = distillation._Regression(operator, graph.features, 2, logits)
     rows = (operator @ operator @ regression.features).toarray()
     expected = Ridge(0.5).fit(rows[nodes], regression.targets[nodes]).coef_.T
@@ -126,5 +126,5 @@ def test_command(cli, tmp_path):
 
 
 def test_a_table_needs_no_torch():
-    code = "import sys, axkit.models.distillation; sys.exit('torch' in sys.modules)"
+    code = "import sys, axkit.distillation; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

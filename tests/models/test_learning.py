@@ -6,6 +6,7 @@ from scipy import sparse
 
 import axkit
 from axkit import InputError
+from axkit.data.propagation import propagation_matrix
 from axkit.models.performance import by_class, has_rare_class, judged, shortfall
 from axkit.models.scaling import Scaling
 from axkit.models.sgc import labelled_parts
@@ -26,7 +27,7 @@ def test_an_offset_changes_nothing_on_a_graph_with_edges(offset, unit, hops):
 def test_the_documented_formula_holds_and_is_what_is_proved():
     graph = offset_graph(2018, 1)
     model = axkit.SGC.fit(graph)
-    operator = model.propagation.matrix(graph)
+    operator = propagation_matrix(graph, model.propagation)
     formula = operator @ operator @ (graph.features @ model.weights + model.shift) + model.bias
     np.testing.assert_allclose(model.logits(graph), formula, atol=1e-8)
     rebuilt = axkit.SGC(model.weights, model.bias, shift=model.shift)

@@ -5,10 +5,12 @@ import numpy as np
 import pytest
 
 import axkit
+from axkit.data.propagation import propagation_matrix
 from axkit.errors import InputError
-from axkit.models.linear import checked_layer
+from axkit.models.layered import checked_layer
 from axkit.models.relu import ReluModel
 from axkit.problems.domains import Present
+from axsolve.network.relu_layers import ReluLayers
 from tests.relu_milp import Milp
 from tests.support.oracle import random_graph
 from tests.support.relu_cases import lone_node, mlp, random_relu
@@ -22,8 +24,9 @@ def test_logits_match_dense_and_exact_arithmetic(seed):
     graph, model = random_graph(random, real=True), random_relu(random)
     dense, logits = Milp(model, graph), model.logits(graph)
     assert np.allclose(logits, dense.second @ np.maximum(dense.z, 0) @ dense.output + dense.second_bias)
-    operator = model.propagation.matrix(graph)
-    exact, error = (f(operator, graph.features) for f in (model.network.exact, model.network.error))
+    operator = propagation_matrix(graph, model.propagation)
+    layers = ReluLayers(*model.layers)
+    exact, error = layers.exact(operator, graph.features), layers.error(operator, graph.features)
     for node, column in np.ndindex(logits.shape):
         assert abs(float(exact(node)[column]) - logits[node, column]) <= error[node]
 

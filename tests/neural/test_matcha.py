@@ -5,10 +5,11 @@ import torch
 import axkit
 from axkit import InputError
 from axkit.data.generators.csbm import csbm_graph
+from axkit.data.propagation import propagation_matrix
 from axkit.explanations.changes import compare_models
-from axkit.neural.gpr import GPRNetwork
-from axkit.neural.matcha import Adapter, entropy, pic_loss, templates
-from axkit.neural.training import descend, seeded
+from axkit.neural.matcha.adapter import Adapter, entropy, pic_loss, templates
+from axkit.neural.matcha.fitting import GPRNetwork
+from axkit.neural.training.loop import descend, seeded
 
 CPU = torch.device("cpu")
 
@@ -110,7 +111,7 @@ def test_rows_explanations_hold_with_negative_hop_weights(adapted, target):
         assert verdict.sufficient and verdict.minimal
         reach, row = np.zeros(600), np.eye(600)[node]
         for weight in weights.hop_weights:
-            reach, row = reach + weight * row, row @ adapted.propagation.matrix(target)
+            reach, row = reach + weight * row, row @ propagation_matrix(target, adapted.propagation)
         sign = 2 * explanation.prediction - 1
         helps = sign * reach * (target.features @ weights.weights @ [-1, 1]) > 0
         factors = ~helps | np.isin(target.targets(), kept)

@@ -11,9 +11,9 @@ from torch_geometric.nn import GATConv, GCNConv
 import axkit
 from axkit import InputError
 from axkit.data.collection import GraphCollection
-from axkit.neural.gpr import GPRNetwork
-from axkit.neural.scar import trainer_for
-from axkit.neural.training import seeded
+from axkit.neural.matcha.fitting import GPRNetwork
+from axkit.neural.nodes.fitting import trainer_for
+from axkit.neural.training.loop import seeded
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 CPU = torch.device("cpu")

@@ -4,9 +4,11 @@ import torch
 from scipy.special import softmax
 
 import axkit
-from axkit.models.calibration import Calibration, node_groups
-from axkit.models.confidence import confidence_figures
-from axkit.neural.scar import Search, trainer_for
+from axkit.data.propagation import propagation_matrix
+from axkit.neural.nodes.fitting import trainer_for
+from axkit.neural.scar.calibration import PrototypePull, node_groups
+from axkit.neural.scar.confidence import confidence_figures
+from axkit.neural.scar.search import Search
 
 CPU = torch.device("cpu")
 
@@ -18,11 +20,11 @@ def search(citations):
 
 def test_the_pull_on_logits_is_the_interpolation_of_hidden_vectors(citations, search):
     model, (weights, bias) = search.ordinary.model, search.ordinary.last_layer
-    operator = model.propagation.matrix(citations)
+    operator = propagation_matrix(citations, model.propagation)
     hidden = operator @ np.maximum(model.hidden.forward(operator, citations.features), 0)
     pull = np.array([0, 0.1, 0.3])[node_groups(citations), None]
     moved = (1 - pull) * hidden + pull * weights.T[model.predict(citations)]
-    calibrated = model.replace(calibration=Calibration.of_layer(weights, bias, 0.1, 0.3))
+    calibrated = model.replace(calibration=PrototypePull.of_layer(weights, bias, 0.1, 0.3))
     assert np.allclose(calibrated.probabilities(citations), softmax(moved @ weights + bias, axis=1))
 
 
@@ -51,7 +53,7 @@ def test_the_better_on_validation_nodes_is_kept(citations, search, monkeypatch, 
         nodes = citations.split.validation
         return confidence_figures(model.probabilities(citations)[nodes], citations.labels[nodes])["ece"]
 
-    monkeypatch.setattr("axkit.neural.scar._MOST_PULL", 0)  # so that SCAR stays under-confident
+    monkeypatch.setattr("axkit.neural.scar.search._MOST_PULL", 0)  # so that SCAR stays under-confident
     search.choose([search.ordinary]).save(tmp_path / "model.npz")
     model = axkit.load_model(tmp_path / "model.npz")
     assert model.notes["scar"]["kept"] == "temperature scaling" and ece(model) < ece(
@@ -61,7 +63,7 @@ def test_the_better_on_validation_nodes_is_kept(citations, search, monkeypatch, 
     assert np.allclose(model.probabilities(citations), tempered) and model.calibration.keeps_labels
 
     monkeypatch.undo()
-    monkeypatch.setattr("axkit.neural.scar.fit_temperature", lambda *_: 100.0)
+    monkeypatch.setattr("axkit.neural.scar.search.fit_temperature", lambda *_: 100.0)
     model = search.choose(search.candidates)
     assert model.notes["scar"]["kept"] == "SCAR" and ece(model) == ece(search.best(search.candidates))
 
@@ -75,7 +77,7 @@ def test_test_labels_choose_nothing(citations):
 
 def test_a_converged_prototype_is_a_weighted_sum_of_training_nodes(citations, monkeypatch):
     """Theorem 3.2, on the convex fit of a last layer."""
-    monkeypatch.setattr("axkit.neural.backbone.VALIDATE_EVERY", 400)  # keeps the last epoch
+    monkeypatch.setattr("axkit.neural.nodes.backbone.VALIDATE_EVERY", 400)  # keeps the last epoch
     trainer = trainer_for("sgc", citations, device=CPU, seed=0, epochs=400, hops=0)
     model, unit, train = trainer.fit(0.05), trainer.network.unit.item(), trainer.train
     errors = np.eye(3)[citations.labels[train]] - model.probabilities(citations)[train]

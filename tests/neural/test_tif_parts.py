@@ -13,10 +13,10 @@ import axkit
 from axkit import InputError
 from axkit.data.collection import GraphCollection
 from axkit.data.generators.communities import graph_five
-from axkit.data.propagation import Propagation
 from axkit.neural.graphs.batches import Batch, Batches
 from axkit.neural.tif import losses, metrics
 from axkit.neural.tif.stacks import CoarseStack, InputStack
+from axsolve.network.propagation import Propagation
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 

@@ -4,10 +4,10 @@ import torch
 from scipy import sparse
 
 from axkit import InputError
-from axkit.neural.devices import choose_device
-from axkit.neural.matrices import DenseMatrix, SparseMatrix
-from axkit.neural.state import state_arrays, with_state
-from axkit.neural.training import run_epochs, seeded
+from axkit.neural.training.devices import choose_device
+from axkit.neural.training.loop import run_epochs, seeded
+from axkit.neural.training.matrices import DenseMatrix, SparseMatrix
+from axkit.neural.training.state import state_arrays, with_state
 
 CPU = torch.device("cpu")
 

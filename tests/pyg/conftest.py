@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from benchmarks.pyg_cases import MODULES, quirky_graphs
+from tests.support.pyg_cases import MODULES, quirky_graphs
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ from torch_geometric.explain import Explainer, GNNExplainer, fidelity
 
 import axkit
 from axkit import AXpExplainer, audit, distill, from_pyg
-from benchmarks.pyg_cases import MODULES
-from benchmarks.pyg_models import GAT, GCN, SGC
+from tests.support.pyg_cases import MODULES
+from tests.support.pyg_models import GAT, GCN, SGC
 
 
 def explainer(module, algorithm, mode="multiclass_classification", **settings):

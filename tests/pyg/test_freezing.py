@@ -9,8 +9,8 @@ from torch_geometric import nn as gnn
 
 import axkit
 from axkit import from_pyg
-from benchmarks.pyg_cases import MODULES, Chain, gcn, obstacle, output_of, randomised
-from benchmarks.pyg_models import GCN, SGC
+from tests.support.pyg_cases import MODULES, Chain, gcn, obstacle, output_of, randomised
+from tests.support.pyg_models import GCN, SGC
 
 
 def assert_same(model, data, output):

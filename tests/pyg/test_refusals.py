@@ -6,8 +6,8 @@ from torch_geometric import nn as gnn
 from torch_geometric.utils import add_self_loops
 
 from axkit import InputError, from_pyg
-from benchmarks.pyg_cases import Chain, gcn
-from benchmarks.pyg_models import GAT, SGC
+from tests.support.pyg_cases import Chain, gcn
+from tests.support.pyg_models import GAT, SGC
 
 
 class Custom(nn.Module):

@@ -11,7 +11,7 @@ from torch_geometric.explain import Explainer, Explanation
 import axkit
 from axkit import Graph, InputError, distill, from_pyg
 from axkit.pyg.calling import module_scores
-from benchmarks.pyg_cases import Chain
+from tests.support.pyg_cases import Chain
 
 
 class Takes(nn.Module):

@@ -4,9 +4,10 @@ from scipy import sparse
 
 import axkit
 from axkit.models.head import Gates, HeadModel
-from axkit.models.linear import LinearModel, checked_layer
+from axkit.models.layered import checked_layer
+from axkit.models.linear import LinearModel
 from axkit.models.relu import ReluModel
-from axkit.rules.header import KINDS
+from axkit.rules.language.header import KINDS
 from axkit.rules.learners import axsgc
 
 

@@ -3,11 +3,12 @@ import pytest
 from scipy.sparse.csgraph import shortest_path
 
 import axkit
-from axkit.rules import neighbourhoods
-from axkit.rules.header import Header
-from axkit.rules.quantities import Count, Kept, Near, Own
-from axkit.rules.view import View
-from tests.rules.cases import path_graph, random_graph, rules_from
+from axkit.data.propagation import propagation_matrix
+from axkit.rules.language import neighbourhoods
+from axkit.rules.language.evaluator import Evaluator
+from axkit.rules.language.header import Header
+from axkit.rules.language.quantities import Count, Kept, Near, Own
+from tests.support.rule_cases import path_graph, random_graph, rules_from
 
 
 @pytest.fixture(autouse=True)
@@ -24,7 +25,7 @@ def test_values_match_dense_arithmetic(seed):
         kind="grounded", class_names=(), directed=True, hop_weights=tuple(rng.normal(size=1 + seed % 6))
     )
     targets = rng.choice(30, rng.integers(0, 30))
-    matrix, features = header.propagation.matrix(graph).toarray(), graph.features.toarray()
+    matrix, features = propagation_matrix(graph, header.propagation).toarray(), graph.features.toarray()
     spread = sum(weight * np.linalg.matrix_power(matrix, k) for k, weight in enumerate(header.hop_weights))
     distance = shortest_path(matrix != 0, unweighted=True)
     expected = {
@@ -34,7 +35,7 @@ def test_values_match_dense_arithmetic(seed):
         Count("a", 2): np.sum((distance == 2) * (features[:, 0] != 0), axis=1),
         Count("b", 3, within=True): np.sum((distance <= 3) * (features[:, 1] != 0), axis=1),
     }
-    for quantity, values in View(header, graph, targets).values(expected).items():
+    for quantity, values in Evaluator(header, graph, targets).values(expected).items():
         np.testing.assert_allclose(values, expected[quantity][targets], atol=1e-12)
 
 
@@ -42,7 +43,7 @@ def test_values_match_dense_arithmetic(seed):
 def test_kept_says_what_the_pairs_of_the_explanation_say(papers, model, domain):
     header = Header(kind="axsgc", class_names=model.class_names, domain=domain)
     quantities = [Kept(name, hop) for name in papers.feature_names for hop in range(4)]
-    values = View(header, papers, None, model).values(quantities)
+    values = Evaluator(header, papers, None, model).values(quantities)
     distance = shortest_path(papers.adjacency, unweighted=True)
     for e in axkit.explain(model, papers, domain=domain):
         held = {Kept(papers.feature_names[j], int(distance[e.target, u])) for u, j in e.pairs}

@@ -3,7 +3,7 @@
 import numpy as np
 
 import axkit
-from axkit.models.linear import checked_layer
+from axkit.models.layered import checked_layer
 from axkit.models.relu import ReluModel
 
 

@@ -6,10 +6,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import batch_norm
 
-from axkit.data.propagation import Propagation
 from axkit.errors import InputError
 from axkit.neural.graphs.batches import Batch
-from axkit.neural.matrices import dropout
+from axkit.neural.training.matrices import dropout
+from axsolve.network.propagation import Propagation
 
 #: Each encoder's matrix: A + I for GIN, and the same normalised for GCN.
 PROPAGATIONS = {"gin": Propagation(normalize=False), "gcn": Propagation()}

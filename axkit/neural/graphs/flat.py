@@ -9,11 +9,11 @@ from torch import Tensor, nn
 
 from axkit.arrays import Floats, Ints
 from axkit.data.collection import GraphCollection
-from axkit.neural.devices import choose_device
 from axkit.neural.graphs.batches import Batch, Batches
 from axkit.neural.graphs.encoders import POOLINGS, Encoder, check_choice
 from axkit.neural.graphs.selection import labelled_parts, validator
-from axkit.neural.training import class_loss, descend, run_epochs, seeded
+from axkit.neural.training.devices import choose_device
+from axkit.neural.training.loop import class_loss, descend, run_epochs, seeded
 
 
 class FlatClassifier(nn.Module):

@@ -11,7 +11,7 @@ from axkit.data.collection import GraphCollection
 from axkit.errors import InputError
 from axkit.neural.graphs.batches import Batch, Batches
 from axkit.neural.graphs.encoders import check_choice
-from axkit.neural.training import Score, class_loss
+from axkit.neural.training.loop import Score, class_loss
 
 
 def labelled_parts(collection: GraphCollection) -> tuple[Ints, Ints]:

@@ -10,15 +10,15 @@ from axkit.arrays import Ints
 from axkit.data.collection import GraphCollection
 from axkit.errors import InputError
 from axkit.models.base import options_for
-from axkit.neural.devices import choose_device
 from axkit.neural.graphs.batches import Batch, Batches
 from axkit.neural.graphs.flat import FlatClassifier, anneal
 from axkit.neural.graphs.selection import labelled_parts, validator
 from axkit.neural.sgr import losses
 from axkit.neural.sgr.frozen import FrozenSGR, check_alpha
 from axkit.neural.sgr.network import SGRNetwork
-from axkit.neural.state import state_arrays
-from axkit.neural.training import class_loss, descend, run_epochs, seeded
+from axkit.neural.training.devices import choose_device
+from axkit.neural.training.loop import class_loss, descend, run_epochs, seeded
+from axkit.neural.training.state import state_arrays
 
 MAX_BATCH = 1024  # swaps and critics cost its square
 _DEFAULT_STEPS = 1000

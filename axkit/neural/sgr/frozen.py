@@ -15,7 +15,7 @@ from axkit.models.head import Gates
 from axkit.neural.frozen import EncoderModel
 from axkit.neural.graphs.batches import Batch, Batches
 from axkit.neural.sgr.network import SGRNetwork
-from axkit.neural.training import one_thread
+from axkit.neural.training.loop import one_thread
 
 
 def check_alpha(alpha: float) -> None:

@@ -10,15 +10,15 @@ from torch import Tensor
 from axkit.data.collection import GraphCollection
 from axkit.errors import InputError
 from axkit.models.base import options_for
-from axkit.neural.devices import choose_device
 from axkit.neural.graphs.batches import Batch, Batches
 from axkit.neural.graphs.flat import anneal
 from axkit.neural.graphs.selection import labelled_parts, validator
-from axkit.neural.state import state_arrays
 from axkit.neural.tif import losses
 from axkit.neural.tif.frozen import FrozenTIF
 from axkit.neural.tif.network import TIFNetwork
-from axkit.neural.training import class_loss, descend, run_epochs, seeded
+from axkit.neural.training.devices import choose_device
+from axkit.neural.training.loop import class_loss, descend, run_epochs, seeded
+from axkit.neural.training.state import state_arrays
 
 _DEFAULT_STEPS = 600
 

@@ -13,7 +13,7 @@ from axkit.neural.frozen import EncoderModel
 from axkit.neural.graphs.batches import Batches
 from axkit.neural.tif.network import Step, TIFNetwork
 from axkit.neural.tif.paths import TreePath, caption
-from axkit.neural.training import one_thread
+from axkit.neural.training.loop import one_thread
 
 
 class FrozenTIF(EncoderModel[TIFNetwork]):
@@ -87,6 +87,11 @@ class FrozenTIF(EncoderModel[TIFNetwork]):
     def input_nodes(self, graph: GraphCollection, target: int, items: Ints) -> Ints:
         """The nodes whose largest share is in one of these leaf clusters."""
         return np.flatnonzero(np.isin(self.paths(graph)[target].clusters(), items))
+
+    def figures(self, graph: Any = None, target: int | None = None) -> dict[str, Any]:
+        from axkit.neural.tif.pictures import path_figure  # needs Matplotlib
+
+        return super().figures() if target is None else {"Path": path_figure(self, graph, target)}
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in super().__getstate__().items() if name != "_traced"}

@@ -11,8 +11,8 @@ from torch.nn.functional import one_hot
 from axkit.errors import InputError
 from axkit.neural.graphs.batches import Batch
 from axkit.neural.graphs.encoders import MAX_LAYERS, Encoder, Norm, check_choice, perceptron
-from axkit.neural.matrices import dropout
 from axkit.neural.tif.stacks import CoarseStack, InputStack, Stack
+from axkit.neural.training.matrices import dropout
 
 MAX_LEVELS, MAX_CLUSTERS, MAX_BRANCHES, MAX_PATHS = 6, 128, 16, 256
 _ROUTER_WIDTH = 16

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from axsolve.network.propagation import hop_sum
 from axsolve.numerics.exact import EPSILON, FLOOR, Dyadic, Floats, Ints, certain_argmax, row_sizes
 
 
@@ -32,15 +33,8 @@ class Layer:
         return len(self.hop_weights) - 1
 
     def forward(self, operator: sparse.csr_array, inputs: Any) -> Floats:
-        """The outputs of every node, by Horner's rule."""
-        mapped = inputs @ self.weights
-        outputs = self.hop_weights[-1] * mapped + self.hop_biases[-1]
-        for weight, bias in zip(self.hop_weights[-2::-1], self.hop_biases[-2::-1], strict=True):
-            outputs = operator @ outputs
-            if weight:
-                outputs += weight * mapped
-            outputs += bias
-        return outputs
+        """The outputs of every node."""
+        return hop_sum(operator, self.hop_weights, inputs @ self.weights, self.hop_biases)
 
     def input_gains(self) -> Floats:
         """The most that one unit of each input adds to any output, before propagation."""

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from axsolve.network.activations import CURVES
-from axsolve.network.propagation import Propagation
+from axsolve.network.propagation import Propagation, hop_sum
 from axsolve.numerics.exact import Floats
 
 
@@ -123,11 +123,9 @@ class Filter(Operation):
         return len(self.hop_weights) - 1
 
     def forward(self, adjacency: sparse.csr_array, *inputs: Any) -> Floats:
-        operator, values = self.propagation.matrix(adjacency), dense(inputs[0])
-        total = self.hop_weights[-1] * values + self.hop_biases[-1]
-        for weight, bias in zip(self.hop_weights[-2::-1], self.hop_biases[-2::-1], strict=True):
-            total = operator @ total + weight * values + bias
-        return total
+        return hop_sum(
+            self.propagation.matrix(adjacency), self.hop_weights, dense(inputs[0]), self.hop_biases
+        )
 
     def fits(self) -> bool:
         shape = (*self.hop_weights.shape, self.width)

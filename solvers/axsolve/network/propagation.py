@@ -1,7 +1,7 @@
-"""How edges become the propagation matrix S."""
+"""How edges become the propagation matrix S, and how values travel along it."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from scipy import sparse
@@ -76,3 +76,16 @@ class Propagation:
         elif self.loops == "replace":
             incoming = incoming - _diagonal(incoming.diagonal())
         return incoming + _diagonal(added)
+
+
+def hop_sum(operator: Any, hop_weights: Any, values: Floats, hop_biases: Floats | None = None) -> Floats:
+    """``sum_k S^k (hop_weights[k] * values + hop_biases[k])``, by Horner's rule."""
+    total = hop_weights[-1] * values
+    for hop in reversed(range(len(hop_weights))):
+        if hop_biases is not None:
+            total += hop_biases[hop]
+        if hop:
+            total = operator @ total
+            if weight := hop_weights[hop - 1]:
+                total += weight * values
+    return total

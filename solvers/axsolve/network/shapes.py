@@ -63,10 +63,8 @@ def folded(network: Network) -> Layers | None:
     for step in network.operations[1:]:
         match step:
             case Affine():
-                weights, biases = (
-                    step.weights if weights is None else weights @ step.weights,
-                    biases @ step.weights,
-                )
+                weights = step.weights if weights is None else weights @ step.weights
+                biases = biases @ step.weights
                 biases[0] += step.bias
             case Add(sources=(_,), factors=factors):
                 if factors.size == 1:
@@ -78,7 +76,8 @@ def folded(network: Network) -> Layers | None:
             case Filter():  # the biases so far travel too
                 hop_weights = np.convolve(hop_weights, step.hop_weights)
                 biases = np.apply_along_axis(np.convolve, 0, biases, step.hop_weights)
-                biases[: step.hops + 1] += step.hop_biases
+                if step.hop_biases.any():  # adding 0 would turn -0 into 0, and so change a fingerprint
+                    biases[: step.hops + 1] += step.hop_biases
             case Activation(curve="relu") if not layers:
                 layers.append(layer())
                 weights, hop_weights, biases = None, np.ones(1), np.zeros((1, step.width))

@@ -14,8 +14,8 @@ from axkit.errors import InputError
 from axkit.models.base import Model, options_for
 from axkit.models.performance import target_weights
 from axkit.models.sgc import labelled_parts
-from axkit.neural.state import state_arrays
-from axkit.neural.training import class_loss, descend, run_epochs, seeded
+from axkit.neural.training.loop import class_loss, descend, run_epochs, seeded
+from axkit.neural.training.state import state_arrays
 
 VALIDATE_EVERY = 5
 _MOST_LENGTHS = 6

@@ -1,4 +1,4 @@
-"""Matcha (Bao et al., ICLR 2025): retune a GPR-GNN's hop weights on an unlabelled graph."""
+"""Matcha's loss, its base methods, and the descent on the hop weights."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -9,22 +9,17 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from axkit.data.graph import Graph
+from axkit.data.propagation import propagation_matrix
 from axkit.errors import InputError
-from axkit.models.base import Model
-from axkit.models.gpr import GPR, NORM_EPSILON
-from axkit.models.performance import judged
-from axkit.neural.devices import choose_device
-from axkit.neural.gpr import powers, propagate
-from axkit.neural.matrices import SparseMatrix
-from axkit.neural.options import check_options, defaults_of
-from axkit.neural.state import state_arrays
-from axkit.neural.training import descend, run_epochs, seeded
+from axkit.neural.matcha.fitting import powers, propagate
+from axkit.neural.matcha.frozen import GPR, NORM_EPSILON
+from axkit.neural.training.devices import choose_device
+from axkit.neural.training.loop import descend, run_epochs, seeded
+from axkit.neural.training.matrices import SparseMatrix
+from axkit.neural.training.state import state_arrays
 
-#: Per base method, the step size and the number of steps, fixed on validation graphs by benchmarks/matcha.py.
-SCHEDULES = {"erm": (1.0, 30), "t3a": (1.0, 30), "tent": (1.0, 30)}
 _T3A_SUPPORTS = 2000
 _TENT_STEPS, _TENT_RATE = 10, 0.1
-_MOST_GROWTH = 1000  # of the hop weights. The loss is bounded, so it cannot show that a run has diverged.
 
 
 def pic_loss(embeddings: Tensor, soft: Tensor) -> Tensor:
@@ -68,7 +63,7 @@ class Adapter(torch.nn.Module):
             torch.tensor(source.hop_weights, dtype=torch.float32, device=device)
         )
         tensor = self.hop_weights.new_tensor
-        self.operator = SparseMatrix(model.propagation.matrix(bound), self.hop_weights)
+        self.operator = SparseMatrix(propagation_matrix(bound, model.propagation), self.hop_weights)
         self.mapped = tensor(bound.features @ source.weights + source.bias)
         self.classifier, self.scale, self.shift = map(tensor, (source.classifier, source.scale, source.shift))
         standard = _standardised(self.mapped, tensor(source.mean), tensor(source.variance))
@@ -125,40 +120,10 @@ def _standardised(values: Tensor, mean: Tensor, variance: Tensor) -> Tensor:
     return (values - mean) / (variance + NORM_EPSILON).sqrt()
 
 
-def adapt(
-    model: Model,
-    graph: Graph,
-    *,
-    base: str = "tent",
-    steps: int | None = None,
-    learning_rate: float | None = None,
-    device: str = "auto",
-) -> Model:
-    """A GPR-GNN adapted to a graph whose structure differs from the one it was trained on.
-
-    The hop weights take plain gradient steps on the PIC loss. Nothing is random, and labels only decide the
-    `caveat`. An adapted model starts again from its trained weights, so adaptations never pile up. A gain is
-    not promised, and proofs cover the frozen result, not another adaptation on other input.
-
-    Parameters
-    ----------
-    model : from ``train(graph, "gpr")``
-    base : what supplies the predictions: "tent", which also follows a shift of the features, "erm" (the model
-        itself) or "t3a". With ``steps=0`` it runs alone.
-    steps, learning_rate : by default those that suited the base method on validation graphs
-    """
-    if not isinstance(model, GPR):
-        kind = getattr(model, "kind", type(model).__name__)
-        raise InputError(
-            f"only a gpr model can be adapted, and this one is {kind}; train one with --model gpr"
-        )
-    if not isinstance(graph, Graph) or not graph.n_nodes:
-        raise InputError(f"adaptation needs one graph with nodes, got {graph!r:.80}")
-    if not isinstance(base, str) or base not in SCHEDULES:
-        raise InputError(f"unknown base method {base!r}; expected one of {', '.join(SCHEDULES)}")
-    check_options("adapt", {"steps": steps, "learning_rate": learning_rate}, defaults_of(adapt))
-    usual_rate, usual_steps = SCHEDULES[base]
-    rate, steps = float(learning_rate or usual_rate), int(usual_steps if steps is None else steps)
+def descended(
+    model: GPR, graph: Graph, base: str, steps: int, rate: float, device: str
+) -> tuple[GPR, float, float]:
+    """The model after plain gradient steps, with the loss before and after them."""
     chosen = choose_device(device)
     with seeded(0, chosen):
         adapter = Adapter(model, graph, base, chosen)
@@ -167,20 +132,4 @@ def adapt(
             run_epochs(
                 adapter, lambda step: descend(adapter.loss(), optimiser), epochs=steps, description="Adapting"
             )
-        adapted, last_loss = adapter.frozen(), adapter.loss().item()
-    size, limit = np.abs(adapted.hop_weights).max(), _MOST_GROWTH * np.abs(model.source.hop_weights).max()
-    if size > limit or not np.isfinite([first_loss, last_loss]).all():
-        raise InputError(
-            f"the run diverged: hop weights reach {size:.3g} and the loss is {last_loss:.3g}; "
-            "lower the learning rate or scale the features down"
-        )
-    facts = {
-        "base": base,
-        "steps": steps,
-        "learning_rate": rate,
-        "hop_weights_before": model.source.hop_weights.tolist(),
-        "hop_weights_after": adapted.hop_weights.tolist(),
-        "loss_before": first_loss,
-        "loss_after": last_loss,
-    }
-    return judged(adapted.replace(notes=model.notes | {"adaptation": facts}), graph)
+        return adapter.frozen(), first_loss, adapter.loss().item()

@@ -1,7 +1,7 @@
 """The two-layer graph attention network (Veličković et al., ICLR 2018), explained at head scope."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
@@ -11,13 +11,15 @@ from torch.nn.functional import elu, leaky_relu
 
 from axkit.arrays import Ints, entry_rows
 from axkit.data.graph import Graph
-from axkit.data.propagation import Propagation
+from axkit.data.propagation import propagation_matrix
 from axkit.models.head import Gates
-from axkit.neural.backbone import Backbone, senders, zeros
+from axkit.models.scaling import Scaling
 from axkit.neural.frozen import EncoderModel
-from axkit.neural.matrices import dropout, on_device
-from axkit.neural.state import state_arrays
-from axkit.neural.training import one_thread
+from axkit.neural.nodes.backbone import Backbone, senders, zeros
+from axkit.neural.training.loop import one_thread
+from axkit.neural.training.matrices import dropout, on_device
+from axkit.neural.training.state import state_arrays
+from axsolve.network.propagation import Propagation
 
 _SLOPE = 0.2  # of both the leaky ReLU and the ELU
 _NEIGHBOURS = Propagation(loops="replace", normalize=False)  # attention ignores the weights of edges
@@ -78,7 +80,7 @@ class GATNetwork(Backbone):
         return [self.prototypes]
 
     def inputs(self, graph: Graph, nodes: Ints) -> Any:
-        operator = _NEIGHBOURS.matrix(graph)
+        operator = propagation_matrix(graph, _NEIGHBOURS)
         second, middle = Edges.into(nodes, operator, self.bias.device)
         first, field = Edges.into(middle, operator, self.bias.device)
         return on_device(graph.features[field], self.bias), first, second
@@ -126,3 +128,8 @@ class FrozenGAT(EncoderModel[GATNetwork]):
         edges = inputs[-1]
         ends = np.searchsorted(edges.receiver.numpy(), np.arange(bound.n_nodes + 1))
         return Gates(ends, edges.sender.numpy(), terms, self._network.last_layer()[1])
+
+    def absorbing(self, scaling: Scaling) -> Self:
+        arrays = self.arrays()
+        arrays["weights"], shift = scaling.affine(arrays["weights"])
+        return self.from_arrays(arrays | ({"shift": shift} if shift.any() else {}), **self.options())

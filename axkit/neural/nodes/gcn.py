@@ -7,13 +7,13 @@ from torch import Tensor
 
 from axkit.arrays import Floats, Ints
 from axkit.data.graph import Graph
-from axkit.data.propagation import Propagation, propagated
-from axkit.models.linear import checked_layer
+from axkit.data.propagation import propagated, propagation_matrix
+from axkit.models.layered import checked_layer
 from axkit.models.relu import ReluModel
 from axkit.models.sgc import SGC
-from axkit.neural.backbone import Backbone, senders, zeros
-from axkit.neural.matrices import SparseMatrix, dropout, on_device
-from axkit.neural.state import state_arrays
+from axkit.neural.nodes.backbone import Backbone, senders, zeros
+from axkit.neural.training.matrices import SparseMatrix, dropout, on_device
+from axkit.neural.training.state import state_arrays
 
 
 class GCNNetwork(Backbone):
@@ -24,7 +24,7 @@ class GCNNetwork(Backbone):
         self.weights, self.hidden_bias, self.rate = zeros(n_features, hidden), zeros(hidden), dropout
 
     def inputs(self, graph: Graph, nodes: Ints) -> Any:
-        operator = Propagation().matrix(graph)
+        operator = propagation_matrix(graph)
         second, middle = senders(operator, nodes)
         first, field = senders(operator, middle)
         return on_device(graph.features[field], self.bias), *(
@@ -53,7 +53,7 @@ class SGCNetwork(Backbone):
         self.hops = hops
 
     def inputs(self, graph: Graph, nodes: Ints) -> Any:
-        return on_device(propagated(Propagation().matrix(graph), graph.features, self.hops, nodes), self.bias)
+        return on_device(propagated(graph, graph.features, self.hops, nodes), self.bias)
 
     def forward(self, inputs: Any) -> Tensor:
         return inputs.times(self.prototypes) / self.unit + self.bias

@@ -7,7 +7,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from axkit.errors import InputError, some
-from axkit.models.linear import MAX_HOPS
+from axkit.models.layered import MAX_HOPS
 
 _Rule = tuple[type, Callable[[Any], bool], str]
 

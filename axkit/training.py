@@ -1,11 +1,11 @@
 """One way in to every model that axkit trains. Plain SGC needs no torch."""
 
-from importlib import import_module
 from typing import Any
 
 from axkit.data.dataset import Dataset
 from axkit.data.graph import Graph
 from axkit.errors import InputError, some
+from axkit.extras import require_torch
 from axkit.models.base import Model
 from axkit.models.sgc import SGC
 
@@ -39,13 +39,16 @@ def train(
     """
     _check_kind(data, model)
     if model != "sgc" or scar is not False:
-        return import_module("axkit.neural.providers").train_network(
-            data, model, device=device, seed=seed, scar=scar, binarize=binarize, **options
-        )
+        require_torch()
+        from axkit.neural.providers import train_network
+
+        return train_network(data, model, device=device, seed=seed, scar=scar, binarize=binarize, **options)
     if unknown := [name for name in options if name != "hops"]:
         raise InputError(f"sgc has no option {some(unknown)}; it has hops. For a network, choose gcn")
     if device not in ("auto", "cpu"):
-        import_module("axkit.neural.devices").choose_device(device)  # SGC runs on the CPU, but a slip is told
+        from axkit.neural.training.devices import choose_device
+
+        choose_device(device)  # SGC runs on the CPU, but a slip is told
     return SGC.fit(data, binarize=binarize, seed=seed, **options)
 
 

@@ -6,12 +6,13 @@ import numpy as np
 
 from axkit.data.graph import Graph
 from axkit.models.base import Model
+from axkit.neural.scar.calibration import PrototypePull
 from axkit.text import counted, first_few, plain
 
 
 def guard_report(model: Model, graph: Graph) -> tuple[str, dict[str, Any]]:
     """Why a calibrated model's labels are its backbone's: by proof, or by the guard."""
-    assert model.calibration
+    assert isinstance(model.calibration, PrototypePull)
     proved, ids = model.calibration.keeps_labels, [graph.ids[node] for node in model.guarded(graph)]
     if proved:
         line = "Proved from the weights: calibration changes no label on any input."

@@ -7,15 +7,15 @@ import torch
 from torch import Tensor, nn
 
 from axkit.data.graph import Graph
-from axkit.data.propagation import Propagation
+from axkit.data.propagation import propagation_matrix
 from axkit.models.base import options_for
-from axkit.models.gpr import GPR, NORM_EPSILON, AffineGPR, Parts, ReluGPR
 from axkit.models.performance import target_weights
 from axkit.models.sgc import labelled_parts
-from axkit.neural.backbone import VALIDATE_EVERY
-from axkit.neural.matrices import SparseMatrix, dropout, on_device
-from axkit.neural.state import state_arrays
-from axkit.neural.training import class_loss, descend, run_epochs, seeded
+from axkit.neural.matcha.frozen import GPR, NORM_EPSILON, AffineGPR, Parts, ReluGPR
+from axkit.neural.nodes.backbone import VALIDATE_EVERY
+from axkit.neural.training.loop import class_loss, descend, run_epochs, seeded
+from axkit.neural.training.matrices import SparseMatrix, dropout, on_device
+from axkit.neural.training.state import state_arrays
 
 
 def propagate(operator: SparseMatrix, hop_weights: Tensor, values: Tensor) -> Tensor:
@@ -46,7 +46,7 @@ class GPRNetwork(nn.Module):
 
     def inputs(self, graph: Graph) -> Any:
         like = self.hop_weights
-        return on_device(graph.features, like), SparseMatrix(Propagation().matrix(graph), like)
+        return on_device(graph.features, like), SparseMatrix(propagation_matrix(graph), like)
 
     def forward(self, inputs: Any) -> Tensor:
         (features, operator), rate = inputs, self.rate * self.training

@@ -4,19 +4,20 @@ from importlib import import_module
 
 from axkit.archive import Archive
 from axkit.data.contract import BOOLEAN, NOT_BOOLEAN, Contract
-from axkit.data.propagation import Propagation
 from axkit.errors import InputError
 from axkit.files import PathLike
 from axkit.models.base import FORMAT_VERSION, Model
+from axkit.neural.scar.calibration import PrototypePull
+from axsolve.network.propagation import Propagation
 
 # A file can name only these. Modules load on demand, as those with an encoder need torch.
 _KINDS = {
     "linear": "axkit.models.linear.LinearModel",
     "sgc": "axkit.models.sgc.SGC",
     "relu": "axkit.models.relu.ReluModel",
-    "gpr": "axkit.models.gpr.AffineGPR",
-    "gpr-relu": "axkit.models.gpr.ReluGPR",
-    "gat": "axkit.neural.gat.FrozenGAT",
+    "gpr": "axkit.neural.matcha.frozen.AffineGPR",
+    "gpr-relu": "axkit.neural.matcha.frozen.ReluGPR",
+    "gat": "axkit.neural.nodes.gat.FrozenGAT",
     "sgr": "axkit.neural.sgr.frozen.FrozenSGR",
     "tif": "axkit.neural.tif.frozen.FrozenTIF",
 }
@@ -35,6 +36,8 @@ def load_model(path: PathLike) -> Model:
             options["contract"] = _first_contract(
                 options.pop("directed"), options.pop("boolean_features", None)
             )
+        if stored := options.get("calibration"):
+            options["calibration"] = PrototypePull(**stored)
         return getattr(import_module(module), name).from_arrays(dict(archive), **options)
 
 

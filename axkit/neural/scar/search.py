@@ -4,7 +4,7 @@ Its settings are chosen by NLL on the validation nodes. Temperature scaling take
 lower ECE there.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations_with_replacement
 from typing import Any, NamedTuple
 
@@ -14,15 +14,18 @@ from scipy.special import softmax
 from axkit.arrays import Floats, Ints
 from axkit.data.graph import Graph
 from axkit.models.base import Model
-from axkit.models.calibration import Calibration, node_groups
-from axkit.models.confidence import confidence_figures, fit_temperature, negative_log_likelihood, reliability
 from axkit.models.sgc import SGC
-from axkit.neural.backbone import Backbone, Trainer
-from axkit.neural.gat import GATNetwork
-from axkit.neural.gcn import GCNNetwork, SGCNetwork
-from axkit.neural.options import defaults_of
+from axkit.neural.nodes.backbone import Trainer
+from axkit.neural.nodes.fitting import trainer_for
+from axkit.neural.nodes.gcn import SGCNetwork
+from axkit.neural.scar.calibration import PrototypePull, node_groups
+from axkit.neural.scar.confidence import (
+    confidence_figures,
+    fit_temperature,
+    negative_log_likelihood,
+    reliability,
+)
 
-BACKBONES: dict[str, Callable[..., Backbone]] = {"gcn": GCNNetwork, "gat": GATNetwork, "sgc": SGCNetwork}
 LAST_DECAYS = (3e-4, 1e-4, 1e-5, 2e-6)
 # A pull g moves margins by about g D, and D depends on the weights, so the grid is one of g D.
 _SHIFTS = np.append(0, np.geomspace(0.05, 5, 21))
@@ -61,13 +64,13 @@ class Search:
         """The best calibrated candidate. The ablations have no `pull`, or one pull for both groups."""
         nodes, scored = self.validation, []
         for candidate in candidates:
-            plain = Calibration.of_layer(*candidate.last_layer, 0, 0)
+            plain = PrototypePull.of_layer(*candidate.last_layer, 0, 0)
             typical = np.abs(plain.prototype_margins).mean() or 1.0
             pulls = np.unique(np.minimum(_SHIFTS / typical, _MOST_PULL)) if pull else [0.0]
             seen = candidate.logits[nodes], candidate.classes[nodes], self.groups[nodes]
             for alpha, beta in combinations_with_replacement(pulls, 2):
                 if grouped or alpha == beta:
-                    calibration = Calibration(plain.prototype_logits, alpha, beta)
+                    calibration = PrototypePull(plain.prototype_logits, alpha, beta)
                     loss = negative_log_likelihood(calibration.apply(*seen)[0], self.labels[nodes])
                     scored.append((loss, candidate.model, calibration))
         _, model, calibration = min(scored, key=lambda entry: entry[0])
@@ -76,7 +79,7 @@ class Search:
     def tempered(self, candidate: Candidate) -> Model:
         """SCAR's rival: a candidate under the temperature that suits it."""
         temperature = fit_temperature(candidate.logits[self.validation], self.labels[self.validation])
-        calibration = Calibration.of_temperature(candidate.model.n_classes, temperature)
+        calibration = PrototypePull.of_temperature(candidate.model.n_classes, temperature)
         return candidate.model.replace(calibration=calibration)
 
     def choose(self, candidates: Sequence[Candidate]) -> Model:
@@ -85,7 +88,7 @@ class Search:
         Its notes compare the two on test nodes, if any has a label. That comparison chooses nothing.
         """
         tempered, scar = self.tempered(candidates[0]), self.best(candidates)
-        assert tempered.calibration and scar.calibration
+        assert isinstance(tempered.calibration, PrototypePull) and isinstance(scar.calibration, PrototypePull)
         rivals = {"temperature scaling": tempered, "SCAR": scar}
         probabilities = {name: model.probabilities(self.graph) for name, model in rivals.items()}
         errors = {
@@ -114,18 +117,7 @@ class Search:
         return rivals[kept].replace(notes=rivals[kept].notes | {"scar": facts})
 
 
-def trainer_for(kind: str, graph: Graph, **options: Any) -> Trainer:
-    """A trainer of one of the BACKBONES. The network takes its own options, and the trainer the rest."""
-    shape = {name: options.pop(name) for name in defaults_of(BACKBONES[kind]) if name in options}
-    return Trainer(BACKBONES[kind](graph.n_features, len(graph.class_names), **shape), graph, **options)
-
-
-def fit_backbone(
-    kind: str, graph: Graph, *, scar: bool = False, last_decay: float | None = None, **options: Any
-) -> Model:
-    """One of the BACKBONES. With `scar` it is calibrated, and `last_decay` is searched for unless given."""
-    trainer = trainer_for(kind, graph, **options)
-    if not scar:
-        return trainer.fit(trainer.decay if last_decay is None else last_decay)
-    search = Search(trainer, LAST_DECAYS if last_decay is None else [last_decay])
+def fit_scar(kind: str, graph: Graph, *, last_decay: float | None = None, **options: Any) -> Model:
+    """One of the BACKBONES, calibrated. `last_decay` is searched for unless it is given."""
+    search = Search(trainer_for(kind, graph, **options), LAST_DECAYS if last_decay is None else [last_decay])
     return search.choose(search.candidates if last_decay is None else search.candidates[1:])
