@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from common import data_path, load, print_table, timed
 
 import axkit
-from axkit.rules.scores import percent
+from axkit.rules.scoring.results import percent
 
 
 def rows(name, folder):

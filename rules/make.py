@@ -5,8 +5,8 @@ from pathlib import Path
 import axkit
 from axkit.data.loading import DEMO_DATA
 from axkit.files import write_text
-from axkit.rules.header import KINDS
-from axkit.rules.scores import percent
+from axkit.rules.language.header import KINDS
+from axkit.rules.scoring.results import percent
 from benchmarks.common import data_path
 
 HERE = Path(__file__).parent

@@ -1,1 +1,5 @@
-"""Global rules: predicates, learners, scoring, logic and exports."""
+"""Global rules. `extraction` makes a `ruleset.Classifier`, which is the public face of all the rest.
+
+Each of these imports only from those before it: `language`, `logic`, `scoring`, `learners`, `files`,
+`exports`, `difference` and `html`.
+"""

@@ -3,20 +3,16 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import asdict, dataclass
 from textwrap import shorten
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from axkit.errors import InputError
-from axkit.rules.conditions import Condition, Rule
-from axkit.rules.dnf import Dnf
+from axkit.models.base import Model
+from axkit.rules.files.writing import rule_line
+from axkit.rules.language.conditions import Condition, Rule
+from axkit.rules.language.dnf import Dnf
 from axkit.rules.logic import Encoding
-from axkit.rules.ruleset import RuleSet, checked_rules
-from axkit.rules.writing import rule_line
 from axkit.text import counted, plain
-
-if TYPE_CHECKING:
-    from axkit.models.base import Model
 
 _SHOWN = 6  # lines of each list
 _WIDTH = 110
@@ -94,21 +90,17 @@ class _Side:
         theirs = set(other.identities.values())
         return tuple(rule_line(rule) for rule, identity in self.identities.items() if identity not in theirs)
 
-    def run(self, graph: Any, model: "Model | None") -> tuple[Any, Any]:
+    def run(self, graph: Any, model: Model | None) -> tuple[Any, Any]:
         """The name of each target's class, and the quantities' values."""
-        view = self.rules.view(graph, model)
-        names = np.array([*self.rules.class_names, None], object)
-        return names[self.rules.classes(self.rules.deciding(view))], view.values(self.rules.quantities)
+        evaluator = self.rules.evaluator(graph, model)
+        names = np.array([*self.rules.header.class_names, None], object)
+        return names[self.rules.predict(evaluator)], evaluator.values(self.rules.quantities)
 
 
-def difference(first: RuleSet, second: RuleSet, graph: Any, model: "Model | None") -> Difference:
+def difference(first: Dnf, second: Dnf, graph: Any, model: Model | None) -> Difference:
     """See `RuleSet.diff`."""
-    encoding, sides = Encoding(), []
-    for rules in map(checked_rules, (first, second)):
-        if not isinstance(rules, Dnf):
-            raise InputError("only DNF rules can be compared by logic, and this is a scorecard", rules.source)
-        sides.append(_Side(rules, encoding))
-    old, new = sides
+    encoding = Encoding()
+    old, new = _Side(first, encoding), _Side(second, encoding)
     outcomes = {
         (one, other): encoding.all_of([old.gives[one], new.gives[other]])
         for one in old.gives

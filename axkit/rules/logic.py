@@ -5,13 +5,15 @@ taken as independent. So what is proved here holds on all data, but a satisfying
 that any node has.
 """
 
+import re
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from itertools import combinations, count
 
-from axkit.rules.conditions import Condition, Rule
+from axkit.rules.language.conditions import Condition, Rule
+from axkit.rules.language.dnf import Dnf
 
 
 class Encoding:
@@ -84,14 +86,7 @@ def _widened(rule: Rule, encoding: Encoding, harmful: Sequence[int]) -> Rule:
     return replace(rule, conditions=tuple(kept.values()))
 
 
-def _to_fixed_point(step: Callable[[list[Rule]], list[Rule]], rules: Sequence[Rule]) -> list[Rule]:
-    current = list(rules)
-    while (following := step(current)) != current:
-        current = following
-    return current
-
-
-def simplified_formulas(rules: Sequence[Rule]) -> list[Rule]:
+def _simplified_formulas(rules: Sequence[Rule]) -> list[Rule]:
     """Each class's formula as an irredundant disjunction of prime implicants."""
     result = []
     for name in dict.fromkeys(rule.class_name for rule in rules):
@@ -108,7 +103,7 @@ def simplified_formulas(rules: Sequence[Rule]) -> list[Rule]:
     return result
 
 
-def simplified_list(rules: Sequence[Rule]) -> list[Rule]:
+def _simplified_list(rules: Sequence[Rule]) -> list[Rule]:
     """A first-match list with the same function, from which no rule or condition can be dropped."""
     encoding = Encoding()
     gives = encoding.first_match(rules, [encoding.fires(rule) for rule in rules])
@@ -133,7 +128,29 @@ def simplified_list(rules: Sequence[Rule]) -> list[Rule]:
                     )
         return needed[::-1]
 
-    return _to_fixed_point(step, rules)
+    current = list(rules)
+    while (following := step(current)) != current:
+        current = following
+    return current
+
+
+def simplified(dnf: Dnf) -> Dnf:
+    """The same function without subsumed rules and redundant conditions."""
+    return replace(dnf, rules=(_simplified_list if dnf.ordered else _simplified_formulas)(dnf.rules))
+
+
+def as_ordered(dnf: Dnf) -> Dnf:
+    """The same function as a first-match list, where conditions that earlier rules settle drop out."""
+    if dnf.ordered:
+        return dnf
+    # Without overlaps any order will do, and learners number their rules in the one that saves most.
+    rules = dnf.rules if overlaps(dnf.rules) else sorted(dnf, key=_number)
+    return replace(dnf, rules=_simplified_list(rules), ordered=True)
+
+
+def _number(rule: Rule) -> tuple[int, str]:
+    digits = re.sub(r"\D", "", rule.id)
+    return len(digits), digits
 
 
 def overlaps(rules: Sequence[Rule]) -> list[tuple[str, str]]:

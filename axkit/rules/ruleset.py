@@ -1,159 +1,118 @@
-"""What every rule set can do, whatever its kind."""
+"""The rule set that users hold: a thin face over its classifier, and what measures, writes and shows it."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any
 
 from axkit.arrays import Ints
-from axkit.data.dataset import LIST_AS_ZERO
-from axkit.display import Displayed
-from axkit.errors import InputError, guess, warn
-from axkit.files import PathLike, write_text
-from axkit.rules.conditions import Card, Rule
-from axkit.rules.header import Header
-from axkit.rules.quantities import Quantity
-from axkit.rules.view import View
+from axkit.errors import InputError, warn
+from axkit.files import PathLike, read_text, write_text
+from axkit.models.base import Model
+from axkit.rules import logic
+from axkit.rules.difference import Difference, difference
+from axkit.rules.exports.formats import FORMATS, export
+from axkit.rules.exports.table import header_and_rows
+from axkit.rules.files.reading import parse_rules
+from axkit.rules.files.writing import file_text
+from axkit.rules.language.classifier import Classifier
+from axkit.rules.language.conditions import Condition
+from axkit.rules.language.dnf import Dnf
+from axkit.rules.scoring.results import Score
+from axkit.rules.scoring.trial import Trial
 
-if TYPE_CHECKING:
-    from axkit.models.base import Model
-    from axkit.rules.difference import Difference
-    from axkit.rules.scoring import Score, Trial
 
-R = TypeVar("R", Rule, Card)
-
-
-class RuleSet(Displayed, ABC, Generic[R]):
+class RuleSet:
     """Rules that classify the targets of a data set. Iterating gives the rules in the order of the file."""
 
-    ordered = False
+    def __init__(self, classifier: Classifier, trial: Trial | None = None) -> None:
+        self.classifier, self.header, self.rules = classifier, classifier.header, tuple(classifier)
+        self.kind, self.class_names = self.header.kind, self.header.class_names
+        self.ordered, self.size, self.summary = classifier.ordered, classifier.size, classifier.summary
+        self.trial = trial  # the held-out targets of the extraction that made these rules
 
-    def __init__(self, header: Header, rules: Iterable[R], source: PathLike | None = None) -> None:
-        self.header = header
-        self.kind, self.class_names = header.kind, header.class_names
-        self.rules: tuple[R, ...] = tuple(rules)
-        self.source = source  # the file, for messages
-        self.trial: Trial | None = None  # the held-out targets of the extraction that made these rules
-
-    @abstractmethod
-    def fired(self, view: View) -> NDArray[np.bool_]:
-        """Rules x targets: which rules fire. The first that does gives the class."""
-
-    @abstractmethod
-    def reasons(self, view: View) -> list[str]:
-        """For each target, why it gets its class, with the values that decided."""
-
-    @abstractmethod
-    def shortened(self, view: View) -> Sequence[Self]:
-        """Ever longer parts of these rules, which keep what matters most on these targets."""
-
-    @property
-    @abstractmethod
-    def summary(self) -> str:
-        """The size in words."""
-
-    @property
-    def size(self) -> int:
-        """The number of conditions, or of terms in a scorecard."""
-        return sum(rule.size for rule in self.rules)
-
-    @property
-    def quantities(self) -> tuple[Quantity, ...]:
-        return tuple(dict.fromkeys(quantity for rule in self.rules for quantity in rule.quantities))
-
-    @property
-    def held_out(self) -> "Score | None":
+    @cached_property
+    def held_out(self) -> Score | None:
         """The score on the targets that extraction set aside. Loaded rules have none; use `score`."""
-        return None if self.trial is None else self.trial.score(self)
+        return None if self.trial is None else self.trial.score(self.classifier)
 
-    def view(self, graph: Any, model: "Model | None" = None, nodes: Any = None) -> View:
-        """The data as the rules read them, once they meet the contract and have every feature."""
-        if model is not None:
-            from axkit.models.base import checked_model
-
-            checked_model(model)
-        view = View(self.header, graph, nodes, model)
-        for rule in self.rules:
-            for name in (name for quantity in rule.quantities for name in quantity.features):
-                if name not in view.columns:
-                    hint = guess(name, view.data.feature_names) or f"; {LIST_AS_ZERO}"
-                    cause = f"unknown feature {name!r}: {view.data.name} has none of that name{hint}"
-                    raise InputError(cause, self.source, rule.line)
-        return view
-
-    def deciding(self, view: View) -> Ints:
-        """The position of the rule that gives each target its class, or -1."""
-        fired = self.fired(view)
-        return np.vstack([~fired.any(axis=0), fired]).argmax(axis=0) - 1
-
-    def classes(self, deciding: Ints) -> Ints:
-        """The classes of the rules at these positions, and -1 for -1."""
-        return np.array([*(self.header.class_names.index(rule.class_name) for rule in self.rules), -1])[
-            deciding
-        ]
-
-    def predict(self, graph: Any, model: "Model | None" = None) -> Ints:
+    def predict(self, graph: Any, model: Model | None = None) -> Ints:
         """Indices into `class_names`, and -1 where no rule fires. Only axsgc rules need the model."""
-        return self.classes(self.deciding(self.view(graph, model)))
+        return self.classifier.predict(self.classifier.evaluator(graph, model))
 
-    def score(self, graph: Any, model: "Model | None" = None, *, nodes: Any = None) -> "Score":
+    def score(self, graph: Any, model: Model | None = None, *, nodes: Any = None) -> Score:
         """Measure the rules against the model, if one is given, and against the labels.
 
         By default on the targets that neither fitting nor tuning saw.
         """
-        from axkit.rules.scoring import Trial
+        return Trial(self.classifier, graph, model, nodes).score(self.classifier)
 
-        return Trial(self, graph, model, nodes).score(self)
+    def _dnf(self, refusal: str = "only DNF rules can be compared by logic, and this is a scorecard") -> Dnf:
+        if not isinstance(self.classifier, Dnf):
+            raise InputError(refusal, self.classifier.source)
+        return self.classifier
+
+    def simplified(self) -> "RuleSet":
+        """The same function without subsumed rules and redundant conditions, proved by a SAT solver."""
+        dnf = self._dnf("only DNF rules can be simplified, and this is a scorecard")
+        return RuleSet(logic.simplified(dnf), self.trial)
 
     def as_ordered(self) -> "RuleSet":
-        """The same function as a first-match list."""
-        raise InputError("a scorecard has no ordered form: the highest score wins", self.source)
+        """The same function as a first-match list, which is much shorter."""
+        dnf = self._dnf("a scorecard has no ordered form: the highest score wins")
+        return RuleSet(logic.as_ordered(dnf), self.trial)
 
-    def diff(self, other: "RuleSet", graph: Any = None, model: "Model | None" = None) -> "Difference":
+    def overlaps(self) -> list[tuple[str, str]]:
+        """The ids of rules of different classes that can fire together, judged by their predicates alone."""
+        return [] if self.ordered else logic.overlaps(self._dnf().rules)
+
+    def gap(self) -> tuple[Condition, ...] | None:
+        """Conditions under which no rule fires, or None if some rule always does."""
+        return logic.gap(self._dnf().rules)
+
+    def diff(self, other: "RuleSet", graph: Any = None, model: Model | None = None) -> Difference:
         """Prove two DNF rule sets equivalent over their predicates, or show where they differ."""
-        from axkit.rules.difference import difference
-
-        return difference(self, other, graph, model)
+        return difference(self._dnf(), checked_rules(other)._dnf(), graph, model)
 
     def text(self, *, ordered: bool = False) -> str:
         """The rule file; with `ordered`, as a first-match list."""
-        from axkit.rules.writing import file_text
-
-        return file_text(self.as_ordered() if ordered else self)
+        return self.as_ordered().text() if ordered else file_text(self.classifier, self.held_out)
 
     def save(self, path: PathLike, *, ordered: bool = False) -> None:
         """Write the rule file, which `axkit.load_rules` reads."""
-        from axkit.rules.exports import FORMATS
-
         write_text(path, self.text(ordered=ordered))
         if (suffix := Path(path).suffix.lower()) in FORMATS:
             warn(f"this is a .dnf file despite its name; export writes {suffix}", path)
 
     def export(self, path: PathLike) -> None:
         """Write the rules in the format that the extension names: .json, .csv, .sql, .py, .sympy or .tex."""
-        from axkit.rules.exports import export
-
-        export(self, path)
+        export(self.classifier, self.held_out, path)
 
     def to_frame(self) -> Any:
         """A pandas DataFrame with a row for each condition or term."""
-        from axkit.rules.exports.table import to_frame
+        import pandas
 
-        return to_frame(self)
+        header, rows = header_and_rows(self.classifier)
+        return pandas.DataFrame(rows, columns=header)
 
     def to_sympy(self) -> dict[str, Any]:
         """For each class, a SymPy expression that is true where the rules give that class."""
         from axkit.rules.exports.symbolic import to_sympy
 
-        return to_sympy(self)
+        return to_sympy(self.classifier)
+
+    def _repr_html_(self) -> str | None:
+        try:
+            from axkit.drawing.page import Report
+            from axkit.rules.html import rules_section
+        except InputError:  # without the report extra, a notebook shows the repr
+            return None
+        return Report("Rules", [rules_section(self.classifier, self.held_out)])._repr_html_()
 
     def __len__(self) -> int:
         return len(self.rules)
 
-    def __iter__(self) -> Any:
+    def __iter__(self) -> Iterator[Any]:
         return iter(self.rules)
 
     def __str__(self) -> str:
@@ -173,13 +132,13 @@ class RuleSet(Displayed, ABC, Generic[R]):
         return f"<{self.summary}{fidelity}{student}{f'. {doubts}' * bool(doubts)}>"
 
 
+def load_rules(path: PathLike) -> RuleSet:
+    """Read a .dnf file, written by `RuleSet.save` or by hand."""
+    return RuleSet(parse_rules(read_text(path), path))
+
+
 def checked_rules(rules: Any) -> RuleSet:
     """The rules, if they are a rule set."""
     if not isinstance(rules, RuleSet):
         raise InputError(f"expected a rule set, got {type(rules).__name__}; axkit.load_rules reads a file")
     return rules
-
-
-def budgets(most: int, least: int) -> list[int]:
-    """The sizes on a size-fidelity curve: `most`, halved again and again down to `least`."""
-    return sorted({most} | {most >> shift for shift in range(most.bit_length()) if most >> shift >= least})

@@ -2,7 +2,7 @@ import pytest
 
 import axkit
 from axkit.rules.learners import grounded, scorecard
-from tests.rules.cases import SAMPLES
+from tests.support.rule_cases import SAMPLES
 
 
 @pytest.fixture(autouse=True)

@@ -1,7 +1,7 @@
 import csv
 import json
 
-from tests.rules.cases import SAMPLES
+from tests.support.rule_cases import SAMPLES
 
 DATA, MODEL = SAMPLES / "papers", SAMPLES / "sgc-v1.npz"
 

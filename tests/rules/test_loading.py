@@ -2,19 +2,21 @@ import numpy as np
 import pytest
 
 import axkit
-from axkit.rules.loading import parse_rules
+from axkit.rules.files.reading import parse_rules
+from axkit.rules.ruleset import RuleSet
 from axkit.text import quoted
-from tests.rules.cases import AWKWARD, SAMPLES, path_graph, random_dnf, random_graph, rules_from
+from tests.support.rule_cases import AWKWARD, SAMPLES, path_graph, random_dnf, random_graph, rules_from
 
 HEAD = 'axkit rules 1\nkind: grounded\nclasses: "yes", "no"\n'
 
 
 def test_a_hand_written_file_is_written_back_tidily():
-    rules = parse_rules(
+    parsed = parse_rules(
         '# mine\r\nAXKIT RULES 1\r\nKind : Grounded\r\nclasses: "yes","no"\r\n\r\nCLASS "no":\r\n'
         '\tR1: IF Near(-"x"+2"y")>.5 # why\r\n    AND not count("x" within 1 hop)\r\n'
         'class "yes"\r\n R2 if count("y" at hop 1) > 0.5'
     )
+    rules = RuleSet(parsed)
     assert rules.text().split("\n\n", 2)[2] == (
         'class "no"\n  R1  if near(-"x" + 2 * "y") > 0.5 and count("x" within 1 hop) < 1\n\n'
         'class "yes"\n  R2  if count("y" at hop 1) >= 1\n'
@@ -97,7 +99,7 @@ def test_a_file_of_version_2_still_runs():
 
 
 def test_an_unknown_feature_is_named_with_its_line():
-    rules = parse_rules(HEAD + '\nR1 "yes" if near("xx") > 1', "my.dnf")
+    rules = RuleSet(parse_rules(HEAD + '\nR1 "yes" if near("xx") > 1', "my.dnf"))
     with pytest.raises(axkit.InputError, match=r"my.dnf, line 5: unknown feature 'xx'.*did you mean 'x'"):
         rules.predict(path_graph())
 

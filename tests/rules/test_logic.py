@@ -7,21 +7,21 @@ import numpy as np
 import pytest
 
 import axkit
-from axkit.rules.conditions import Condition
-from axkit.rules.dnf import Dnf
-from axkit.rules.tokens import Tokens
-from tests.rules.cases import EVERY_CASE, OWN, path_graph, random_dnf, rules_from
+from axkit.rules.language.conditions import Condition
+from axkit.rules.language.tokens import Tokens
+from axkit.rules.ruleset import RuleSet
+from tests.support.rule_cases import EVERY_CASE, OWN, path_graph, random_dnf, rules_from
 
-VIEW = rules_from('R1 "yes" otherwise').view(EVERY_CASE)
+EVALUATOR = rules_from('R1 "yes" otherwise').classifier.evaluator(EVERY_CASE)
 
 
 def given(rules):
-    return rules.classes(rules.deciding(VIEW))
+    return rules.classifier.predict(EVALUATOR)
 
 
 def meaning(rules):
     """The function of a list, or the formula of each class."""
-    fired, classes = rules.fired(VIEW), rules.classes(np.arange(len(rules)))
+    fired, classes = rules.classifier.fired(EVALUATOR), rules.classifier.classes
     return (
         given(rules).tolist()
         if rules.ordered
@@ -30,9 +30,10 @@ def meaning(rules):
 
 
 def meeting(conditions):
-    values = VIEW.values(condition.quantity for condition in conditions)
+    values = EVALUATOR.values(condition.quantity for condition in conditions)
     return np.all(
-        [np.ones(len(VIEW.targets), bool), *(condition.holds(values) for condition in conditions)], axis=0
+        [np.ones(len(EVALUATOR.targets), bool), *(condition.holds(values) for condition in conditions)],
+        axis=0,
     )
 
 
@@ -45,11 +46,8 @@ def smaller(rules):
             else []
         )
         for instead in [[], *shorter]:
-            yield Dnf(
-                rules.header,
-                [*rules.rules[:place], *instead, *rules.rules[place + 1 :]],
-                ordered=rules.ordered,
-            )
+            others = [*rules.rules[:place], *instead, *rules.rules[place + 1 :]]
+            yield RuleSet(replace(rules.classifier, rules=others))
 
 
 @pytest.mark.parametrize("ordered", [False, True])
@@ -67,7 +65,7 @@ def test_overlaps_and_gaps_are_those_of_the_cases():
     rng = np.random.default_rng(1)
     for _ in range(100):
         rules = random_dnf(rng, OWN[: rng.integers(1, 4)], ordered=False)
-        pairs = combinations(zip(rules, rules.fired(VIEW), strict=True), 2)
+        pairs = combinations(zip(rules, rules.classifier.fired(EVALUATOR), strict=True), 2)
         assert rules.overlaps() == [
             (a.id, b.id) for (a, x), (b, y) in pairs if a.class_name != b.class_name and any(x & y)
         ]

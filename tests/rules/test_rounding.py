@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import axkit
-from axkit.rules.rounding import as_decimals
-from tests.rules.cases import rules_from
-from tests.rules.exports.engines import ENGINES, in_axkit
+from axkit.rules.language.rounding import as_decimals
+from tests.support.rule_cases import rules_from
+from tests.support.rule_engines import ENGINES, in_axkit
 
 RUNNERS = {"axkit": lambda rules, graph, _: in_axkit(rules, graph), **ENGINES}
 OPERATORS = {">=": operator.ge, ">": operator.gt, "<": operator.lt, "<=": operator.le}
@@ -79,7 +79,7 @@ def test_logic_and_reasons_tell_large_whole_numbers_apart():
     one, other = (rules_from(f'R1 "yes" if own("a") >= {1700000000 + k}') for k in (0, 1))
     graph = lone_nodes([[1700000000, 0], [1700000000.5, 0]])
     assert one.diff(other, graph).differing == 2
-    assert [text.split("(is ")[1] for text in one.reasons(one.view(graph))] == [
+    assert [text.split("(is ")[1] for text in one.classifier.reasons(one.classifier.evaluator(graph))] == [
         "1700000000)",
         "1700000000.5)",
     ]

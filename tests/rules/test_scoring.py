@@ -5,9 +5,9 @@ import pytest
 from scipy.stats import binomtest
 
 import axkit
-from axkit.rules.exports import FORMATS
-from axkit.rules.scoring import lower_bound
-from tests.rules.cases import SAMPLES, path_graph, rules_from
+from axkit.rules.exports.formats import FORMATS
+from axkit.rules.scoring.trial import lower_bound
+from tests.support.rule_cases import SAMPLES, path_graph, rules_from
 
 
 def test_figures_worked_out_by_hand():
@@ -100,7 +100,7 @@ def test_a_scorecard_breaks_ties_by_order_and_abstains_under_its_lead():
     )
     assert ties.predict(path_graph()).tolist() == [0, 1, 1, 1]
     assert abstains.predict(path_graph()).tolist() == [0, 1, -1, -1]
-    assert abstains.reasons(abstains.view(path_graph()))[::3] == [
+    assert abstains.classifier.reasons(abstains.classifier.evaluator(path_graph()))[::3] == [
         'leads by 1: "x" +1',
         "the best class leads by 0, under 1",
     ]

@@ -4,8 +4,8 @@ import pytest
 import axkit
 from axkit import InputError
 from axkit.models.head import Gates, HeadModel
-from axkit.rules.substructures import Subtree, colourings
-from axkit.rules.tokens import Tokens
+from axkit.rules.language.substructures import Subtree, colourings
+from axkit.rules.language.tokens import Tokens
 
 TYPES = ["C", "N", "O", 'odd "type"']
 

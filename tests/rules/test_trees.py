@@ -3,9 +3,10 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 import axkit
-from axkit.rules.header import Header
-from axkit.rules.quantities import Count
-from axkit.rules.trees import fitted_trees, tree_rules
+from axkit.rules.language.header import Header
+from axkit.rules.language.quantities import Count
+from axkit.rules.learners.trees import fitted_trees, tree_rules
+from axkit.rules.ruleset import RuleSet
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -16,7 +17,7 @@ def test_rules_give_what_a_tree_of_that_size_gives(seed):
     header = Header(kind="grounded", class_names=tuple("abcd"))
     trees = fitted_trees(columns, lambda column: Count(str(column), 0), labels, 16, seed=0)
     for leaves, tree in zip((4, 8, 16), trees, strict=True):
-        rules = tree_rules(tree, header)
+        rules = RuleSet(tree_rules(tree, header))
         expected = DecisionTreeClassifier(max_leaf_nodes=leaves, random_state=0).fit(columns, labels)
         assert np.array_equal(rules.predict(graph), expected.predict(columns))
         assert np.array_equal(rules.as_ordered().predict(graph), expected.predict(columns))

@@ -4,12 +4,12 @@ import json
 from dataclasses import asdict, fields
 from typing import Any
 
-from axkit.files import PathLike, write_text
-from axkit.rules.conditions import Card, Rule
-from axkit.rules.header import FORMAT_VERSION
-from axkit.rules.quantities import Quantity
-from axkit.rules.ruleset import RuleSet
-from axkit.rules.scorecard import Scorecard
+from axkit.rules.language.classifier import Classifier
+from axkit.rules.language.conditions import Card, Rule
+from axkit.rules.language.header import FORMAT_VERSION
+from axkit.rules.language.quantities import Quantity
+from axkit.rules.language.scorecard import Scorecard
+from axkit.rules.scoring.results import Score
 
 
 def _quantity(quantity: Any) -> dict[str, Any]:
@@ -31,16 +31,14 @@ def _rule(rule: Rule | Card, index: dict[Quantity, int]) -> dict[str, Any]:
     return start | {"conditions": conditions}
 
 
-def to_document(rules: RuleSet) -> dict[str, Any]:
-    """The rules as JSON values."""
-    header, score = rules.header, rules.held_out
-    index = {quantity: position for position, quantity in enumerate(rules.quantities)}
-    return {
+def source(rules: Classifier, score: Score | None) -> str:
+    header, index = rules.header, rules.quantities
+    document = {
         "format": "axkit rules",
         "version": FORMAT_VERSION,
-        "kind": rules.kind,
+        "kind": rules.header.kind,
         "ordered": rules.ordered,
-        "classes": rules.class_names,
+        "classes": rules.header.class_names,
         "contract": {
             "targets": f"{header.noun}s",
             "features": header.features,
@@ -59,7 +57,4 @@ def to_document(rules: RuleSet) -> dict[str, Any]:
         **({"lead": rules.lead} if isinstance(rules, Scorecard) else {}),
         **({"held_out": score.as_dict()} if score else {}),
     }
-
-
-def write(rules: RuleSet, path: PathLike) -> None:
-    write_text(path, json.dumps(to_document(rules), indent=1) + "\n")
+    return json.dumps(document, indent=1) + "\n"

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from itertools import groupby
 from operator import attrgetter
 
-from axkit.files import PathLike, write_text
-from axkit.rules.conditions import Card, Condition, Rule
-from axkit.rules.quantities import Quantity, WeightedSum
-from axkit.rules.ruleset import RuleSet
-from axkit.rules.scorecard import Scorecard
-from axkit.rules.tokens import numeral
-from axkit.rules.writing import legend, preamble
+from axkit.rules.files.writing import legend, preamble
+from axkit.rules.language.classifier import Classifier
+from axkit.rules.language.conditions import Card, Condition, Rule
+from axkit.rules.language.quantities import Quantity, WeightedSum
+from axkit.rules.language.scorecard import Scorecard
+from axkit.rules.language.tokens import numeral
 
 # In the typewriter font each special character stands at its ASCII code.
 _ESCAPES = {ord(letter): rf"\symbol{{{ord(letter)}}}" for letter in '\\{}$&#^_%~`"<>|'}
@@ -44,7 +43,7 @@ def _formula(rule: Rule | Card) -> str:
     return "$" + (r" \land ".join(map(_condition, rule.conditions)) or r"\top") + "$"
 
 
-def _items(rules: RuleSet) -> Iterator[str]:
+def _items(rules: Classifier) -> Iterator[str]:
     if rules.ordered or isinstance(rules, Scorecard):
         for rule in rules:
             verb = "scores" if isinstance(rule, Card) else "if"
@@ -57,9 +56,9 @@ def _items(rules: RuleSet) -> Iterator[str]:
             yield rf"\item[{{{_text(rule.id)}}}] " + r"$\lor$ " * bool(place) + _formula(rule)
 
 
-def write(rules: RuleSet, path: PathLike) -> None:
+def source(rules: Classifier) -> str:
     lines = [
-        *(f"% {line}".rstrip() for line in preamble(rules)),
+        *preamble(rules, "%"),
         "% Names in other scripts than Latin need xelatex or lualatex and a font that has them.",
         r"\documentclass{article}",
         r"\begin{document}",
@@ -73,4 +72,4 @@ def write(rules: RuleSet, path: PathLike) -> None:
         r"\end{description}",
         r"\end{document}",
     ]
-    write_text(path, "\n".join(lines) + "\n")
+    return "\n".join(lines) + "\n"

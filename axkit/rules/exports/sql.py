@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 
 from axkit.errors import InputError
-from axkit.files import PathLike, write_text
-from axkit.rules import rounding
-from axkit.rules.conditions import Condition
-from axkit.rules.exports import check_runnable
-from axkit.rules.header import Header
-from axkit.rules.quantities import Count, Near, Own, Quantity, WeightedSum
-from axkit.rules.ruleset import RuleSet
-from axkit.rules.scorecard import Scorecard
-from axkit.rules.writing import preamble
+from axkit.rules.exports.runnable import check_runnable
+from axkit.rules.files.writing import preamble
+from axkit.rules.language import rounding
+from axkit.rules.language.classifier import Classifier
+from axkit.rules.language.conditions import Condition
+from axkit.rules.language.header import Header
+from axkit.rules.language.quantities import Count, Near, Own, WeightedSum
+from axkit.rules.language.scorecard import Scorecard
 from axkit.text import quoted
 
 Steps = dict[str, str]  # common table expressions, by name with columns
@@ -208,15 +207,15 @@ def _settled() -> str:
     )
 
 
-def _scores(rules: Scorecard, index: dict[Quantity, int]) -> list[str]:
-    return [f"(q{index[card.points]} + {_number(card.base)})" for card in rules]
+def _scores(rules: Scorecard) -> list[str]:
+    return [f"(q{rules.quantities[card.points]} + {_number(card.base)})" for card in rules]
 
 
-def _compared(rules: RuleSet, index: dict[Quantity, int]) -> str:
+def _compared(rules: Classifier) -> str:
     """The table that the tests read. For a scorecard it has the least lead, less what rounding may take."""
     if not isinstance(rules, Scorecard):
         return "quantities"
-    size = " + ".join(f"ABS{score}" for score in _scores(rules, index))
+    size = " + ".join(f"ABS{score}" for score in _scores(rules))
     most = _number(rounding.MOST_TOLERANCE)
     return (
         f"(SELECT *, {_number(rules.lead)} - CASE WHEN slack < {most} THEN slack ELSE {most} END AS enough\n"
@@ -224,24 +223,25 @@ def _compared(rules: RuleSet, index: dict[Quantity, int]) -> str:
     )
 
 
-def _tests(rules: RuleSet, index: dict[Quantity, int]) -> list[str]:
+def _tests(rules: Classifier) -> list[str]:
     """For each rule, when it fires."""
     if isinstance(rules, Scorecard):
-        scores = _scores(rules, index)
+        scores = _scores(rules)
         return [
             "\n     AND ".join(f"{own} - {other} >= enough" for j, other in enumerate(scores) if j != i)
             for i, own in enumerate(scores)
         ]
 
     def test(condition: Condition) -> str:
-        return f"q{index[condition.quantity]} {'>=' if condition.above else '<'} {_number(condition.cut)}"
+        operator = ">=" if condition.above else "<"
+        return f"q{rules.quantities[condition.quantity]} {operator} {_number(condition.cut)}"
 
     return [" AND ".join(map(test, rule.conditions)) or "1 = 1" for rule in rules]
 
 
-def write(rules: RuleSet, path: PathLike) -> None:
+def source(rules: Classifier) -> str:
     check_runnable(rules, "SQL")
-    header, index = rules.header, {quantity: position for position, quantity in enumerate(rules.quantities)}
+    header, index = rules.header, rules.quantities
     parts = [
         _sums(header, "near", header.hop_weights, {q: i for q, i in index.items() if isinstance(q, Near)}),
         _sums(header, "own", [1], {q: i for q, i in index.items() if isinstance(q, Own)}),
@@ -250,12 +250,10 @@ def write(rules: RuleSet, path: PathLike) -> None:
     columns = "".join(
         f",\n    SUM(CASE quantity WHEN {i} THEN value ELSE 0 END) AS q{i}" for i in index.values()
     )
-    cases = "".join(f"\n    WHEN {test} THEN {place}" for place, test in enumerate(_tests(rules, index)))
+    cases = "".join(f"\n    WHEN {test} THEN {place}" for place, test in enumerate(_tests(rules)))
     names = [f"{place}, {_text(rule.class_name)}, {_text(rule.id)}" for place, rule in enumerate(rules)]
-    steps, shares = (
-        _inputs(header) | _matrix(header),
-        ["SELECT id, -1, 0e0, 0e0 FROM nodes"],
-    )  # so that every node gets a row
+    steps = _inputs(header) | _matrix(header)
+    shares = ["SELECT id, -1, 0e0, 0e0 FROM nodes"]  # so that every node gets a row
     for own_steps, own_shares in parts:
         steps |= own_steps
         shares += own_shares
@@ -263,12 +261,14 @@ def write(rules: RuleSet, path: PathLike) -> None:
         "shares(node, quantity, value, size)": "\n  UNION ALL ".join(shares),
         "settled(node, quantity, value)": _settled(),
         "quantities": f"SELECT node{columns}\n  FROM settled GROUP BY node",
-        "decided(node, place)": f"SELECT node, CASE{cases}\n  END FROM {_compared(rules, index)}",
+        "decided(node, place)": f"SELECT node, CASE{cases}\n  END FROM {_compared(rules)}",
         "outcomes(place, class, rule)": _values(names),
     }
     edges = "one row for each edge" if header.directed else "each edge once, or once in each direction"
-    lines = [f"-- {line}".rstrip() for line in [*preamble(rules), *_USAGE.format(edges=edges).splitlines()]]
+    lines = preamble(rules, "--") + [
+        f"-- {line}".rstrip() for line in _USAGE.format(edges=edges).splitlines()
+    ]
     lines += ["WITH", ",\n".join(f"{name} AS MATERIALIZED (\n  {query})" for name, query in steps.items())]
     lines += ["SELECT node AS id, class, rule FROM decided LEFT JOIN outcomes USING (place)"]
     lines += ["WHERE (SELECT COUNT(json_extract('{}', '$: ' || cause)) + COUNT(*) FROM breaches) = 0;"]
-    write_text(path, "\n".join(lines) + "\n")
+    return "\n".join(lines) + "\n"

@@ -4,13 +4,13 @@ from typing import Any
 
 import sympy
 
-from axkit.files import PathLike, write_text
-from axkit.rules.conditions import Condition
-from axkit.rules.quantities import Quantity, WeightedSum
-from axkit.rules.ruleset import RuleSet
-from axkit.rules.scorecard import Scorecard
-from axkit.rules.tokens import numeral
-from axkit.rules.writing import preamble
+from axkit.rules.files.writing import preamble
+from axkit.rules.language.classifier import Classifier
+from axkit.rules.language.conditions import Condition
+from axkit.rules.language.quantities import Quantity, WeightedSum
+from axkit.rules.language.scorecard import Scorecard
+from axkit.rules.language.tokens import numeral
+from axkit.rules.logic import overlaps
 
 
 def _number(value: float) -> Any:
@@ -35,29 +35,22 @@ def _condition(condition: Condition) -> Any:
 
 def _scorecard(rules: Scorecard) -> dict[str, Any]:
     scores = [_number(card.base) + _value(card.points) for card in rules]
+
+    def beats(own: int, other: int) -> Any:
+        operator = ">" if other < own and not rules.lead else ">="
+        return sympy.Rel(scores[own] - scores[other], _number(rules.lead), operator)
+
     return {
-        card.class_name: sympy.And(
-            *(
-                sympy.Rel(
-                    scores[own] - scores[other],
-                    _number(rules.lead),
-                    ">" if other < own and not rules.lead else ">=",
-                )
-                for other in range(len(scores))
-                if other != own
-            )
-        )
+        card.class_name: sympy.And(*(beats(own, other) for other in range(len(scores)) if other != own))
         for own, card in enumerate(rules)
     }
 
 
-def to_sympy(rules: RuleSet) -> dict[str, Any]:
+def to_sympy(rules: Classifier) -> dict[str, Any]:
     """See `RuleSet.to_sympy`. Numbers are exact, so the thresholds are those that the rule file shows."""
-    formulas = dict.fromkeys(rules.class_names, sympy.false)
+    formulas = dict.fromkeys(rules.header.class_names, sympy.false)
     if isinstance(rules, Scorecard):
         return formulas | _scorecard(rules)
-    from axkit.rules.logic import overlaps
-
     atoms = {condition: _condition(condition) for condition in {c for rule in rules for c in rule.conditions}}
     fires = {rule.id: sympy.And(*(atoms[condition] for condition in rule.conditions)) for rule in rules}
     beaten_by: dict[str, list[Any]] = {rule.id: [] for rule in rules}
@@ -69,15 +62,10 @@ def to_sympy(rules: RuleSet) -> dict[str, Any]:
     return formulas
 
 
-def write(rules: RuleSet, path: PathLike) -> None:
+def source(rules: Classifier) -> str:
     """Python source that defines FORMULAS."""
-    lines = [f"# {line}".rstrip() for line in preamble(rules)] + [
-        "",
-        "from sympy import *",
-        "",
-        "FORMULAS = {",
-    ]
+    lines = [*preamble(rules, "#"), "", "from sympy import *", "", "FORMULAS = {"]
     lines += [
         f"    {name!r}: {sympy.srepr(formula, order='none')}," for name, formula in to_sympy(rules).items()
     ]
-    write_text(path, "\n".join([*lines, "}", ""]))
+    return "\n".join([*lines, "}", ""])

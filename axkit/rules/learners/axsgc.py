@@ -2,24 +2,24 @@
 
 import numpy as np
 
-from axkit.rules import rare
-from axkit.rules.dnf import Dnf
-from axkit.rules.quantities import Kept
-from axkit.rules.trees import fitted_trees, tree_rules
-from axkit.rules.view import View
+from axkit.rules.language.dnf import Dnf
+from axkit.rules.language.evaluator import Evaluator
+from axkit.rules.language.quantities import Kept
+from axkit.rules.learners import rare_classes
+from axkit.rules.learners.trees import fitted_trees, tree_rules
 
 MOST_FITTED = 4_000  # each has to be explained
 
 
-def learn(view: View, *, max_rules: int, seed: int) -> list[Dnf]:
-    names = view.data.feature_names
-    labels = view.own_model().predict(view.data)[view.targets]
+def learn(evaluator: Evaluator, *, max_rules: int, seed: int) -> list[Dnf]:
+    names = evaluator.data.feature_names
+    labels = evaluator.own_model().predict(evaluator.data)[evaluator.targets]
 
     def quantity(column: int) -> Kept:
         hop, feature = divmod(column, len(names))
         return Kept(names[feature], hop)
 
-    by_class = dict(zip(labels.tolist(), rare.weights(labels).tolist(), strict=True))
-    columns = view.kept.astype(np.float32)
+    by_class = dict(zip(labels.tolist(), rare_classes.weights(labels).tolist(), strict=True))
+    columns = evaluator.kept.astype(np.float32)
     trees = fitted_trees(columns, quantity, labels, max_rules, seed=seed, class_weight=by_class)
-    return [tree_rules(tree, view.header) for tree in trees]
+    return [tree_rules(tree, evaluator.header) for tree in trees]

@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from axkit.arrays import Floats, Ints, column_sizes, column_units
-from axkit.models.linear import LinearModel
 from axkit.models.scaling import Scaling
 from axkit.progress import progress
-from axkit.rules import rare
-from axkit.rules.quantities import Near
-from axkit.rules.scoring import sampled
-from axkit.rules.view import View
+from axkit.rules.language.evaluator import Evaluator
+from axkit.rules.language.quantities import Near
+from axkit.rules.learners import rare_classes
+from axkit.rules.learners.model_shape import linear_weights
+from axkit.rules.scoring.trial import sampled
 
 MOST_FITTED = 20_000
 MOST_COPIES = 100
@@ -39,9 +39,9 @@ class Examples(NamedTuple):
     units: Floats  # a weight of 1 on the values is this weight on the feature
     logits: Floats  # up to a common factor
 
-    def near(self, view: View, terms: Iterable[tuple[int, float]]) -> Near:
+    def near(self, evaluator: Evaluator, terms: Iterable[tuple[int, float]]) -> Near:
         """The sum with these weights on the features at these places in the vocabulary."""
-        named = [(view.data.feature_names[self.columns[at]], at, weight) for at, weight in terms]
+        named = [(evaluator.data.feature_names[self.columns[at]], at, weight) for at, weight in terms]
         return Near(
             tuple((name, weight) for name, _, weight in named),
             tuple((name, float(self.centres[at])) for name, at, _ in named if self.centres[at]),
@@ -57,25 +57,25 @@ def _spreads(features: sparse.csr_array) -> Floats:
     )
 
 
-def vocabulary(view: View, logits: Floats, size: int, seed: int) -> Ints:
+def vocabulary(evaluator: Evaluator, logits: Floats, size: int, seed: int) -> Ints:
     """The features that rules may name: those that sway the model most, and that its explanations hold."""
-    model, features = view.own_model(), view.data.features
-    own = features[view.targets]
+    model, features = evaluator.own_model(), evaluator.data.features
+    own = features[evaluator.targets]
     spread = _spreads(features)
-    if isinstance(model, LinearModel):
-        merit = spread * np.ptp(model.weights, axis=1)
+    if (weights := linear_weights(model)) is not None:
+        merit = spread * np.ptp(weights, axis=1)
     else:
         covariance = own.T @ (logits - logits.mean(axis=0))
         merit = np.ptp(covariance, axis=1) / np.where(spread > 0, spread, np.inf)
-    if model.scope == "input" and view.header.domain != "rows":  # the explanations name features
-        kept = view.at(sampled(view.targets, MOST_EXPLAINED, seed)).kept
+    if model.scope == "input" and evaluator.header.domain != "rows":  # the explanations name features
+        kept = evaluator.at(sampled(evaluator.targets, MOST_EXPLAINED, seed)).kept
         merit *= np.sqrt(1 + kept.sum(axis=0).reshape(-1, len(merit)).sum(axis=0))
     return np.sort(np.argsort(-merit, kind="stable")[:size])
 
 
-def _perturbed(view: View, rng: np.random.Generator) -> sparse.csr_array:
+def _perturbed(evaluator: Evaluator, rng: np.random.Generator) -> sparse.csr_array:
     """Features in which each node takes most of its own from a node nearby, or now and then from any."""
-    features, links, count = view.data.features, view.links, view.data.n_nodes
+    features, links, count = evaluator.data.features, evaluator.matrix, evaluator.data.n_nodes
     donors = np.arange(count)
     for _ in range(WALK):
         degrees = np.diff(links.indptr)[donors]
@@ -92,7 +92,7 @@ def _perturbed(view: View, rng: np.random.Generator) -> sparse.csr_array:
         )
 
     mixed = part(features, False) + part(features[donors], True)
-    if view.header.features == "normalized":
+    if evaluator.header.features == "normalized":
         mixed.data /= np.repeat(mixed.sum(axis=1), np.diff(mixed.indptr))
     return mixed
 
@@ -110,7 +110,9 @@ def _bearing(values: Floats, logits: Floats) -> Floats:
     return np.ptp(covariance, axis=1) / np.where(spreads > 0, spreads, np.inf)
 
 
-def _scales(view: View, features: sparse.csr_array, logits: Floats) -> tuple[Floats, Floats, Floats]:
+def _scales(
+    evaluator: Evaluator, features: sparse.csr_array, logits: Floats
+) -> tuple[Floats, Floats, Floats]:
     """The centres, shifts and units that give all columns values of one modest size.
 
     A column with an offset, such as a year, says more of degrees than of itself once it is propagated. It is
@@ -120,7 +122,7 @@ def _scales(view: View, features: sparse.csr_array, logits: Floats) -> tuple[Flo
     if len(offset := np.flatnonzero(centres)):
         own = features[:, offset].toarray()
         middles = _rounded(centres[offset], own.std(axis=0))
-        plain, centred = (view.propagate(sparse.csr_array(each)) for each in (own, own - middles))
+        plain, centred = (evaluator.propagate(sparse.csr_array(each)) for each in (own, own - middles))
         better = _bearing(centred, logits) > 1.05 * _bearing(plain, logits)
         centres[offset] = middles * better
         shifts[offset] = _rounded(np.median(plain, axis=0), plain.std(axis=0)) * ~better
@@ -135,25 +137,25 @@ def _scales(view: View, features: sparse.csr_array, logits: Floats) -> tuple[Flo
     )
 
 
-def examples(view: View, count: int, n_features: int, seed: int) -> Examples:
+def examples(evaluator: Evaluator, count: int, n_features: int, seed: int) -> Examples:
     """About `count` examples over a vocabulary of `n_features`."""
-    model, rng, size = view.own_model(), np.random.default_rng(seed), len(view.targets)
-    logits = [model.logits(view.data)[view.targets]]
-    columns = vocabulary(view, logits[0], n_features, seed)
-    centres, shifts, units = _scales(view, view.data.features[:, columns], logits[0])
-    offsets = sparse.csr_array(np.ones((view.data.n_nodes, 1))) @ sparse.csr_array(centres[None])
+    model, rng, size = evaluator.own_model(), np.random.default_rng(seed), len(evaluator.targets)
+    logits = [model.logits(evaluator.data)[evaluator.targets]]
+    columns = vocabulary(evaluator, logits[0], n_features, seed)
+    centres, shifts, units = _scales(evaluator, evaluator.data.features[:, columns], logits[0])
+    offsets = sparse.csr_array(np.ones((evaluator.data.n_nodes, 1))) @ sparse.csr_array(centres[None])
     copies = int(np.clip(round(count / size), 1, MOST_COPIES))
     values = np.empty((copies, size, len(columns)), np.float32)
     with progress("Labelling perturbed inputs", copies) as advance:
         for copy in range(copies):
-            features = _perturbed(view, rng) if copy else view.data.features
+            features = _perturbed(evaluator, rng) if copy else evaluator.data.features
             if copy:
-                logits.append(model.classify(view.data.replace(features=features))[0][view.targets])
-            values[copy] = (view.propagate(features[:, columns] - offsets) - shifts) * units
+                logits.append(model.classify(evaluator.data.replace(features=features))[0][evaluator.targets])
+            values[copy] = (evaluator.propagate(features[:, columns] - offsets) - shifts) * units
             advance(1)
     rows, answers = values.reshape(copies * size, -1), np.vstack(logits)
     answers = np.ldexp(answers, -np.frexp(abs(answers).max())[1])
-    again = np.repeat(np.arange(len(rows)), rare.weights(answers.argmax(axis=1)) - 1)
+    again = np.repeat(np.arange(len(rows)), rare_classes.weights(answers.argmax(axis=1)) - 1)
     if len(again):
         rows, answers = np.vstack([rows, rows[again]]), np.vstack([answers, answers[again]])
     return Examples(columns, rows, centres, shifts, units, answers)

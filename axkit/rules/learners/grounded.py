@@ -12,13 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from axkit.progress import progress
-from axkit.rules.conditions import Condition
-from axkit.rules.dnf import Dnf
+from axkit.rules.language.classifier import budgets
+from axkit.rules.language.conditions import Condition
+from axkit.rules.language.dnf import Dnf
+from axkit.rules.language.evaluator import Evaluator
 from axkit.rules.learners.examples import MOST_FITTED, Examples, examples
-from axkit.rules.learners.sums import SumSearch, Test
-from axkit.rules.ruleset import budgets
-from axkit.rules.trees import Branch, Tree, tree_rules
-from axkit.rules.view import View
+from axkit.rules.learners.sum_search import SumSearch, Test
+from axkit.rules.learners.trees import Branch, Tree, tree_rules
 
 __all__ = ["MOST_FITTED", "learn"]
 
@@ -146,7 +146,7 @@ def _step(values: NDArray[np.float32]) -> float:
     return float(min(power * np.array([1, 2, 4, 10]), key=lambda step: abs(np.log(step / wanted))))
 
 
-def _tree(node: _Node, view: View, found: Examples, step: float) -> Tree:
+def _tree(node: _Node, evaluator: Evaluator, found: Examples, step: float) -> Tree:
     if node.test is None:
         return node.label
     terms = sorted(node.test.terms, key=lambda term: -term[1])
@@ -155,12 +155,12 @@ def _tree(node: _Node, view: View, found: Examples, step: float) -> Tree:
     weights = [(at, float(f"{flip * sign * found.units[at] / unit:.1g}")) for at, sign in terms]
     threshold = float(f"{flip * (node.test.cut - 0.5) * step / unit:.4g}")
     threshold = float(f"{threshold + sum(weight * found.shifts[at] for at, weight in weights):.15g}")
-    condition = Condition.of(found.near(view, weights), ">=" if flip > 0 else "<", threshold)
-    return Branch(condition, *(_tree(side, view, found, step) for side in node.sides))
+    condition = Condition.of(found.near(evaluator, weights), ">=" if flip > 0 else "<", threshold)
+    return Branch(condition, *(_tree(side, evaluator, found, step) for side in node.sides))
 
 
-def learn(view: View, *, max_rules: int, seed: int) -> list[Dnf]:
-    found = examples(view, EXAMPLES, VOCABULARY, seed)
+def learn(evaluator: Evaluator, *, max_rules: int, seed: int) -> list[Dnf]:
+    found = examples(evaluator, EXAMPLES, VOCABULARY, seed)
     step = _step(found.values)
     levels = np.clip(np.rint(found.values / np.float32(step)), -127, 127).astype(np.int8)
     grower = _Grower(levels, found.logits.argmax(axis=1), seed)
@@ -173,6 +173,6 @@ def learn(view: View, *, max_rules: int, seed: int) -> list[Dnf]:
                     grower.drop_weakest()
                 grower.grow(budget, max_rules)
                 advance(1)
-            results.append(tree_rules(_tree(grower.root, view, found, step), view.header))
+            results.append(tree_rules(_tree(grower.root, evaluator, found, step), evaluator.header))
             advance(1)
     return results

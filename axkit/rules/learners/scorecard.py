@@ -11,13 +11,13 @@ import numpy as np
 from scipy.special import softmax
 
 from axkit.arrays import Floats, Ints
-from axkit.models.linear import LinearModel
-from axkit.rules.conditions import Card
+from axkit.rules.language.classifier import budgets
+from axkit.rules.language.conditions import Card
+from axkit.rules.language.evaluator import Evaluator
+from axkit.rules.language.scorecard import Scorecard
 from axkit.rules.learners.examples import MOST_FITTED, Examples, examples
-from axkit.rules.ruleset import budgets
-from axkit.rules.scorecard import Scorecard
-from axkit.rules.scoring import lower_bound
-from axkit.rules.view import View
+from axkit.rules.learners.model_shape import linear_weights
+from axkit.rules.scoring.trial import lower_bound
 
 __all__ = ["MOST_FITTED", "learn"]
 
@@ -47,11 +47,10 @@ def _leads(scores: Floats) -> Floats:
     return np.ptp(np.sort(scores, axis=1)[:, -2:], axis=1)
 
 
-def _effects(view: View, found: Examples) -> Floats:
+def _effects(evaluator: Evaluator, found: Examples) -> Floats:
     """Vocabulary x classes: how far each feature moves each class ahead of the average class."""
-    model = view.own_model()
-    if isinstance(model, LinearModel):
-        weights = model.weights[found.columns] / found.units[:, None]
+    if (weights := linear_weights(evaluator.own_model())) is not None:
+        weights = weights[found.columns] / found.units[:, None]
         centred = weights - weights.mean(axis=1, keepdims=True)
         return np.where(centred * weights < 0, 0, centred)
     centred = found.values - found.values.mean(axis=0)
@@ -138,11 +137,11 @@ def _rounded(problem: _Problem, terms: Ints) -> tuple[Floats, float]:
     return min(choices, key=lambda choice: choice[0])[1:]
 
 
-def _cards(view: View, found: Examples, problem: _Problem, terms: Ints) -> list[Card]:
+def _cards(evaluator: Evaluator, found: Examples, problem: _Problem, terms: Ints) -> list[Card]:
     weights, point = _rounded(problem, terms)
     bases = (problem.base / point - problem.shift[:, terms] @ weights).tolist()
     cards = []
-    for label, name in enumerate(view.header.class_names):
+    for label, name in enumerate(evaluator.header.class_names):
         own = np.flatnonzero((problem.classes[terms] == label) & (weights != 0))
         own = own[np.argsort(-weights[own], kind="stable")]
         points = [
@@ -151,16 +150,16 @@ def _cards(view: View, found: Examples, problem: _Problem, terms: Ints) -> list[
         ]
         base = float(f"{bases[label] - np.median(bases):.3g}")
         base = float(f"{base - sum(weight * found.shifts[at] for at, weight in points):.15g}")
-        cards.append(Card(f"S{label + 1}", name, base, found.near(view, points)))
+        cards.append(Card(f"S{label + 1}", name, base, found.near(evaluator, points)))
     return cards
 
 
-def _example_scores(view: View, found: Examples, cards: list[Card]) -> Floats:
+def _example_scores(evaluator: Evaluator, found: Examples, cards: list[Card]) -> Floats:
     """Examples x cards."""
-    weights = np.zeros((view.data.n_features, len(cards)))
+    weights = np.zeros((evaluator.data.n_features, len(cards)))
     for label, card in enumerate(cards):
         for name, weight in card.points.terms:
-            weights[view.columns[name], label] = weight
+            weights[evaluator.columns[name], label] = weight
     in_units = (weights[found.columns] / found.units[:, None]).astype(np.float32)
     return found.values @ in_units + (found.shifts @ weights[found.columns] + [card.base for card in cards])
 
@@ -178,20 +177,20 @@ def _least_lead(scores: Floats, labels: Ints, precision: float) -> float:
     return 0.0 if covered == len(leads) else float(f"{leads[order[covered]] * 1.01 or 1e-6:.3g}")
 
 
-def learn(view: View, *, max_terms: int, precision: float | None, seed: int) -> list[Scorecard]:
-    found = examples(view, EXAMPLES, max(VOCABULARY, max_terms), seed)
-    problem = _problem(found, _effects(view, found), max_terms + SPARE_TERMS)
+def learn(evaluator: Evaluator, *, max_terms: int, precision: float | None, seed: int) -> list[Scorecard]:
+    found = examples(evaluator, EXAMPLES, max(VOCABULARY, max_terms), seed)
+    problem = _problem(found, _effects(evaluator, found), max_terms + SPARE_TERMS)
     labels = found.logits.argmax(axis=1)
     terms: Ints = np.arange(len(problem.pull))
     results = []
     for budget in budgets(max_terms, 16)[::-1]:
         terms = _pruned(problem, terms, budget)
-        cards, lead = _cards(view, found, problem, terms), 0.0
+        cards, lead = _cards(evaluator, found, problem, terms), 0.0
         if precision is not None:
             # The fitted nodes alone flatter the cards, so the harder, perturbed ones must pass too.
-            scores = _example_scores(view, found, cards)
+            scores = _example_scores(evaluator, found, cards)
             lead = max(
-                _least_lead(scores[:end], labels[:end], precision) for end in (len(view.targets), None)
+                _least_lead(scores[:end], labels[:end], precision) for end in (len(evaluator.targets), None)
             )
-        results.append(Scorecard(view.header, cards, lead=lead))
+        results.append(Scorecard(evaluator.header, cards, lead=lead))
     return results[::-1]

@@ -14,8 +14,8 @@ import sympy
 import axkit
 from axkit.data.tables.csv_files import read_table
 from axkit.text import quoted
-from tests.rules.cases import AWKWARD, EVERY_CASE, OWN, SAMPLES, random_dnf, random_graph, rules_from
-from tests.rules.exports.engines import ENGINES, in_axkit
+from tests.support.rule_cases import AWKWARD, EVERY_CASE, OWN, SAMPLES, random_dnf, random_graph, rules_from
+from tests.support.rule_engines import ENGINES, in_axkit
 
 NAMES = list(map(quoted, AWKWARD))
 QUANTITIES = [

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from axkit.arrays import Floats
 from axkit.errors import InputError
-from axkit.rules.quantities import Count, Kept, Near, Own, Quantity
-from axkit.rules.rounding import cut_at
-from axkit.rules.substructures import Nodes
-from axkit.rules.tokens import Tokens, numeral
+from axkit.rules.language.quantities import Count, Kept, Near, Own, Quantity
+from axkit.rules.language.rounding import cut_at
+from axkit.rules.language.substructures import Nodes
+from axkit.rules.language.tokens import Tokens, numeral
 
 _OPPOSITES = {">=": "<", ">": "<=", "<": ">=", "<=": ">"}
 QUANTITIES: dict[str, type[Quantity]] = {kind.function: kind for kind in (Near, Own, Count, Kept, Nodes)}

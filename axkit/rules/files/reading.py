@@ -6,16 +6,16 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from axkit.data.dataset import checked_names
-from axkit.data.propagation import Propagation
 from axkit.errors import InputError, some, warn
-from axkit.files import PathLike, read_text
-from axkit.rules.conditions import Card, Condition, Rule, parse_quantity
-from axkit.rules.dnf import Dnf
-from axkit.rules.header import FEATURES, FORMAT_VERSION, KINDS, MAX_HOPS, Header, Seen
-from axkit.rules.quantities import Near
-from axkit.rules.ruleset import RuleSet
-from axkit.rules.scorecard import Scorecard
-from axkit.rules.tokens import Tokens
+from axkit.files import PathLike
+from axkit.rules.language.classifier import Classifier
+from axkit.rules.language.conditions import Card, Condition, Rule, parse_quantity
+from axkit.rules.language.dnf import Dnf
+from axkit.rules.language.header import FEATURES, FORMAT_VERSION, KINDS, MAX_HOPS, Header, Seen
+from axkit.rules.language.quantities import Near
+from axkit.rules.language.scorecard import Scorecard
+from axkit.rules.language.tokens import Tokens
+from axsolve.network.propagation import Propagation
 
 T = TypeVar("T")
 _HEADER_LINE = re.compile(r"\s*(\w+)\s*:(.*)", re.DOTALL)
@@ -23,12 +23,7 @@ _WEIGHTS = {"any": None, "required": True, "none": False}
 _CONTINUES = re.compile(r"\s*(and\b|[-+])", re.IGNORECASE)
 
 
-def load_rules(path: PathLike) -> RuleSet:
-    """Read a .dnf file, written by `RuleSet.save` or by hand."""
-    return parse_rules(read_text(path), path)
-
-
-def parse_rules(text: str, path: PathLike | None = None) -> RuleSet:
+def parse_rules(text: str, path: PathLike | None = None) -> Classifier:
     """The rules in the text of a rule file."""
     lines = [(number, line) for number, line in enumerate(re.split(r"\r\n?|\n", text), 1) if Tokens(line)]
     if not lines:
@@ -211,16 +206,16 @@ class _Body:
             if quantity.noun != self.header.noun:
                 raise InputError(f"{name} needs the header line 'targets: {quantity.noun}s'")
 
-    def finished(self, lead: float | None, path: PathLike | None) -> RuleSet:
+    def finished(self, lead: float | None, path: PathLike | None) -> Classifier:
         if not self.rules:
             raise InputError("there are no rules in it")
         if self.header.kind != "scorecard":
             if lead is not None:
                 raise InputError(f"the file mixes kinds: {self.header.kind} rules have no 'lead'")
-            return Dnf(self.header, self.rules.values(), path, ordered=not self.blocks)
+            return Dnf(self.header, list(self.rules.values()), path, ordered=not self.blocks)
         if len(self.rules) < 2:
             raise InputError("a scorecard needs cards for two classes or more")
-        return Scorecard(self.header, self.rules.values(), path, lead=lead or 0.0)
+        return Scorecard(self.header, list(self.rules.values()), path, lead=lead or 0.0)
 
 
 def _rule(tokens: Tokens, verb: str, id_: str, name: str, line: int) -> Rule:

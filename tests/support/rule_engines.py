@@ -69,7 +69,8 @@ def in_bare_python(rules, graph, folder):
 
 def in_axkit(rules, graph):
     outcomes = [*((rule.class_name, rule.id) for rule in rules), (None, None)]
-    return {id_: outcomes[at] for id_, at in zip(graph.ids, rules.deciding(rules.view(graph)), strict=True)}
+    deciding = rules.classifier.deciding(rules.classifier.evaluator(graph))
+    return {id_: outcomes[at] for id_, at in zip(graph.ids, deciding, strict=True)}
 
 
 ENGINES = {"SQLite": in_sqlite, "DuckDB": in_duckdb, "Python": in_bare_python}

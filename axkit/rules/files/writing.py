@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from itertools import groupby
 from operator import attrgetter
 
-from axkit.rules.conditions import Card, Rule
-from axkit.rules.header import FORMAT_VERSION, Header
-from axkit.rules.quantities import Count, Kept, Near, Own
-from axkit.rules.ruleset import RuleSet
-from axkit.rules.scorecard import Scorecard
-from axkit.rules.substructures import Nodes
-from axkit.rules.tokens import numeral
+from axkit.rules.language.classifier import Classifier
+from axkit.rules.language.conditions import Card, Rule
+from axkit.rules.language.header import FORMAT_VERSION, Header
+from axkit.rules.language.quantities import Count, Kept, Near, Own
+from axkit.rules.language.scorecard import Scorecard
+from axkit.rules.language.substructures import Nodes
+from axkit.rules.language.tokens import numeral
+from axkit.rules.scoring.results import Score
 from axkit.text import quoted
 
 WIDTH = 110
@@ -26,7 +27,7 @@ _LEGEND: dict[type, str] = {
 }
 
 
-def legend(rules: RuleSet) -> list[str]:
+def legend(rules: Classifier) -> list[str]:
     """Lines that say how to read these rules."""
     if isinstance(rules, Scorecard):
         how = "The class with the highest score wins" + ", if it leads by enough" * (rules.lead > 0) + "."
@@ -35,15 +36,12 @@ def legend(rules: RuleSet) -> list[str]:
     kinds = dict.fromkeys(type(quantity) for quantity in rules.quantities)
     student = rules.header.student_of
     about = f"These rules concern a student model, not its teacher {quoted(student)}." if student else ""
-    return [
-        line
-        for text in (about, how, *(_LEGEND.get(kind, "") for kind in kinds))
-        for line in text.splitlines()
-    ]
+    texts = (about, how, *(_LEGEND.get(kind, "") for kind in kinds))
+    return [line for text in texts for line in text.splitlines()]
 
 
 def header_lines(header: Header) -> Iterator[str]:
-    """The header, as `loading` reads it."""
+    """The header, as `reading` reads it."""
     yield f"kind: {header.kind}"
     yield f"classes: {', '.join(map(quoted, header.class_names))}"
     if header.noun != "node":
@@ -65,9 +63,10 @@ def header_lines(header: Header) -> Iterator[str]:
     yield from (f"{key}: {quoted(value)}" for key in texts if (value := getattr(header, key)) is not None)
 
 
-def preamble(rules: RuleSet) -> list[str]:
+def preamble(rules: Classifier, comment: str) -> list[str]:
     """The comment that opens an export: what the rules are, their contract, and how to read them."""
-    return [f"axkit rules {FORMAT_VERSION}: {rules.summary}", *header_lines(rules.header), *legend(rules)]
+    lines = [f"axkit rules {FORMAT_VERSION}: {rules.summary}", *header_lines(rules.header), *legend(rules)]
+    return [f"{comment} {line}".rstrip() for line in lines]
 
 
 def _wrapped(card: str) -> str:
@@ -88,9 +87,8 @@ def rule_line(rule: Rule | Card, ordered: bool = True, width: int = 0) -> str:
     return f"{start:{width}} " + (f"if {rule}" if rule.size else "otherwise" if ordered else "always")
 
 
-def file_text(rules: RuleSet) -> str:
+def file_text(rules: Classifier, score: Score | None) -> str:
     """The whole file. Rules fresh from extraction get their held-out figures as comments."""
-    score = rules.held_out
     lines = [f"axkit rules {FORMAT_VERSION}", *header_lines(rules.header)]
     if isinstance(rules, Scorecard):
         lines.append(f"lead: {numeral(rules.lead)}")
@@ -107,9 +105,6 @@ def file_text(rules: RuleSet) -> str:
             lines += ["", f"class {quoted(name)}"]
             lines += [rule_line(rule, ordered=False, width=5) + notes.get(rule.id, "") for rule in own]
     if seen := rules.header.seen:
-        lines += [
-            "",
-            f"# The {rules.header.noun}s that the rules were fitted on, which scoring leaves out.",
-        ]
-        lines += [f'seen: "{seen.digest}" "{seen.bitmap}"']
+        about = f"# The {rules.header.noun}s that the rules were fitted on, which scoring leaves out."
+        lines += ["", about, f'seen: "{seen.digest}" "{seen.bitmap}"']
     return "\n".join(lines) + "\n"

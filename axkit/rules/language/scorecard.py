@@ -1,71 +1,66 @@
 """Rule sets in which each class adds up a score, and the highest wins."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from axkit.arrays import Floats
-from axkit.files import PathLike
-from axkit.rules.conditions import Card
-from axkit.rules.header import Header
-from axkit.rules.quantities import Near
-from axkit.rules.rounding import MOST_TOLERANCE, TIE
-from axkit.rules.ruleset import RuleSet, budgets
-from axkit.rules.tokens import numeral
-from axkit.rules.view import View
+from axkit.rules.language.classifier import Classifier, budgets
+from axkit.rules.language.conditions import Card
+from axkit.rules.language.evaluator import Evaluator
+from axkit.rules.language.quantities import Near
+from axkit.rules.language.rounding import MOST_TOLERANCE, TIE
+from axkit.rules.language.tokens import numeral
 from axkit.text import counted, first_few, quoted
 
 REASON_TERMS = 3
 
 
-class Scorecard(RuleSet[Card]):
+@dataclass(frozen=True, eq=False)
+class Scorecard(Classifier[Card]):
     """A card for each class. The first card that leads every other by at least `lead` fires.
 
     With a `lead` of 0 that is the highest score, the earliest in a tie. A larger one abstains on close calls.
     """
 
-    def __init__(
-        self, header: Header, rules: Iterable[Card], source: PathLike | None = None, *, lead: float = 0.0
-    ) -> None:
-        super().__init__(header, rules, source)
-        self.lead = lead
+    lead: float = 0.0
 
-    def scores(self, view: View) -> Floats:
+    def scores(self, evaluator: Evaluator) -> Floats:
         """Cards x targets."""
-        values = view.values(self.quantities)
+        values = evaluator.values(self.quantities)
         return np.array([card.base + values[card.points] for card in self.rules])
 
-    def leads(self, view: View) -> Floats:
+    def leads(self, evaluator: Evaluator) -> Floats:
         """Cards x targets: each score less the best of the others."""
-        scores = self.scores(view)
+        scores = self.scores(evaluator)
         second, best = np.sort(scores, axis=0)[-2:]
         return scores - np.where(scores == best, second, best)
 
-    def fired(self, view: View) -> NDArray[np.bool_]:
-        slack = np.minimum(TIE * abs(self.scores(view)).sum(axis=0), MOST_TOLERANCE)
-        enough = self.leads(view) >= self.lead - slack
+    def fired(self, evaluator: Evaluator) -> NDArray[np.bool_]:
+        slack = np.minimum(TIE * abs(self.scores(evaluator)).sum(axis=0), MOST_TOLERANCE)
+        enough = self.leads(evaluator) >= self.lead - slack
         return enough & (enough.cumsum(axis=0) == 1)
 
-    def _term_values(self, card: Card, view: View) -> Floats:
+    def _term_values(self, card: Card, evaluator: Evaluator) -> Floats:
         """Targets x terms: the points that each term brings."""
-        return Near.evaluate([card.points.part([term]) for term in card.points.terms], view)
+        return Near.evaluate([card.points.part([term]) for term in card.points.terms], evaluator)
 
-    def reasons(self, view: View) -> list[str]:
-        leads, deciding = self.leads(view).max(axis=0), self.deciding(view)
+    def reasons(self, evaluator: Evaluator) -> list[str]:
+        leads, deciding = self.leads(evaluator).max(axis=0), self.deciding(evaluator)
         reasons = [f"the best class leads by {lead:.3g}, under {numeral(self.lead)}" for lead in leads]
         for position, card in enumerate(self.rules):
             rows = np.flatnonzero(deciding == position)
             names = [quoted(name) for name in card.points.features]
-            points = self._term_values(card, view.at(view.targets[rows]))
+            points = self._term_values(card, evaluator.at(evaluator.targets[rows]))
             for row, own in zip(rows, points, strict=True):
                 terms = [f"{names[term]} {own[term]:+.3g}" for term in np.argsort(-own) if own[term] > 0]
                 reasons[row] = f"leads by {leads[row]:.3g}: {first_few(terms, REASON_TERMS) or 'its base'}"
         return reasons
 
-    def shortened(self, view: View) -> "list[Scorecard]":
-        spreads = [self._term_values(card, view).std(axis=0) for card in self.rules]
+    def shortened(self, evaluator: Evaluator) -> "list[Scorecard]":
+        spreads = [self._term_values(card, evaluator).std(axis=0) for card in self.rules]
         ranks = np.argsort(np.argsort(-np.concatenate(spreads), kind="stable"))
         by_card = np.split(ranks, np.cumsum([card.size for card in self.rules])[:-1])
 
@@ -74,9 +69,7 @@ class Scorecard(RuleSet[Card]):
                 terms = (term for term, rank in zip(card.points.terms, own, strict=True) if rank < budget)
                 yield replace(card, points=card.points.part(terms))
 
-        return [
-            Scorecard(self.header, cut_to(budget), lead=self.lead) for budget in budgets(self.size, 8)[:-1]
-        ]
+        return [replace(self, rules=list(cut_to(budget))) for budget in budgets(self.size, 8)[:-1]]
 
     @property
     def summary(self) -> str:

@@ -1,26 +1,26 @@
-"""Data as a rule set sees them."""
+"""Computing quantities on data, and keeping what they share."""
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from axkit.arrays import Floats, Ints
+from axkit.data.propagation import Propagator, propagation_matrix
 from axkit.errors import InputError
-from axkit.rules.header import Header
-from axkit.rules.neighbourhoods import Propagator, chunks, shells
-from axkit.rules.rounding import with_decimals
+from axkit.models.base import Model
+from axkit.progress import progress
+from axkit.rules.language.header import Header
+from axkit.rules.language.neighbourhoods import chunks
+from axkit.rules.language.rounding import with_decimals
+from axsolve.network.distances import nodes_by_distance
 
-if TYPE_CHECKING:
-    from axkit.models.base import Model
-    from axkit.rules.quantities import Quantity
-
-_SHARED = ("columns", "matrix", "links")  # what does not depend on the targets
+_SHARED = ("columns", "matrix")  # what does not depend on the targets
 
 
-class View:
+class Evaluator:
     """Some targets of a data set that meets a contract, and the quantities computed for them so far."""
 
     def __init__(
@@ -28,7 +28,7 @@ class View:
         header: Header,
         data: Any,
         targets: Any = None,
-        model: "Model | None" = None,
+        model: Model | None = None,
         *,
         admitted: bool = False,
     ) -> None:
@@ -36,10 +36,10 @@ class View:
         self.data = data if admitted else header.admit(data)
         self.targets: Ints = self.data.targets(targets)
         self.model = model
-        self._values: dict[Quantity, Floats] = {}
+        self._values: dict[Any, Floats] = {}
 
-    def values(self, quantities: "Iterable[Quantity]") -> "dict[Quantity, Floats]":
-        """The value of each quantity at each target. Those of one type are computed together."""
+    def values(self, quantities: Iterable[Any]) -> dict[Any, Floats]:
+        """The value of each `Quantity` at each target. Those of one type are computed together."""
         wanted = dict.fromkeys(quantities)
         missing = [quantity for quantity in wanted if quantity not in self._values]
         for kind in dict.fromkeys(type(quantity) for quantity in missing):
@@ -47,9 +47,9 @@ class View:
             self._values.update(zip(group, kind.evaluate(group, self).T, strict=True))
         return {quantity: self._values[quantity] for quantity in wanted}
 
-    def at(self, targets: Ints) -> "View":
+    def at(self, targets: Ints) -> "Evaluator":
         """The same data at other targets."""
-        other = View(self.header, self.data, targets, self.model, admitted=True)
+        other = Evaluator(self.header, self.data, targets, self.model, admitted=True)
         other.__dict__.update({name: self.__dict__[name] for name in _SHARED if name in self.__dict__})
         return other
 
@@ -63,12 +63,9 @@ class View:
         """The propagation matrix S."""
         weights = with_decimals(self.data.adjacency)
         same = np.array_equal(weights.data, self.data.adjacency.data)
-        return self.header.propagation.matrix(self.data if same else self.data.replace(adjacency=weights))
-
-    @cached_property
-    def links(self) -> sparse.csr_array:
-        """Where S is not zero: the edges along which distance is measured."""
-        return self.matrix.astype(bool)
+        return propagation_matrix(
+            self.data if same else self.data.replace(adjacency=weights), self.header.propagation
+        )
 
     @cached_property
     def propagate(self) -> Propagator:
@@ -84,8 +81,7 @@ class View:
     @cached_property
     def kept(self) -> sparse.csc_array:
         """Row t, column ``hop * F + j``: whether the AXp of target t holds feature j at that distance."""
-        from axkit.explanations.abduction import explain
-        from axkit.progress import progress
+        from axkit.explanations.abduction import explain  # loads Numba, which most rules do not need
 
         model, header = self.own_model(), self.header
         parts = []
@@ -98,7 +94,7 @@ class View:
                         f"but this model is explained by {found.method!r}; extract them again"
                     )
                 held = np.zeros((len(targets), model.hops + 1, self.data.n_features), bool)
-                around = shells(self.links, targets, model.hops)
+                around = nodes_by_distance(self.matrix, targets, model.hops)
                 for row, explanation in enumerate(map(found.__getitem__, targets)):
                     if explanation.size > 0:
                         for hop, shell in enumerate(around):
@@ -108,7 +104,7 @@ class View:
                 advance(len(targets))
         return sparse.vstack(parts).tocsc()
 
-    def own_model(self) -> "Model":
+    def own_model(self) -> Model:
         """The model whose explanations the rules speak of."""
         if self.model is None:
             raise InputError(

@@ -16,12 +16,13 @@ from scipy import sparse
 
 from axkit.arrays import Floats
 from axkit.errors import InputError
-from axkit.rules.header import MAX_HOPS, Header
-from axkit.rules.neighbourhoods import chunks, shells
-from axkit.rules.rounding import settled, with_decimals
-from axkit.rules.tokens import Tokens, numeral
-from axkit.rules.view import View
+from axkit.rules.language.evaluator import Evaluator
+from axkit.rules.language.header import MAX_HOPS, Header
+from axkit.rules.language.neighbourhoods import chunks
+from axkit.rules.language.rounding import settled, with_decimals
+from axkit.rules.language.tokens import Tokens, numeral
 from axkit.text import quoted
+from axsolve.network.distances import nodes_by_distance
 
 Term = tuple[str, float]  # a feature and its weight
 
@@ -46,8 +47,8 @@ class Quantity(ABC):
 
     @classmethod
     @abstractmethod
-    def evaluate(cls, quantities: Sequence[Self], view: View) -> Floats:
-        """A matrix with a row for each of the view's targets and a column for each quantity."""
+    def evaluate(cls, quantities: Sequence[Self], evaluator: Evaluator) -> Floats:
+        """A matrix with a row for each of the evaluator's targets and a column for each quantity."""
 
     @property
     @abstractmethod
@@ -119,7 +120,9 @@ class WeightedSum(Quantity):
         return type(self)(tuple(kept.items()), tuple(each for each in self.centres if each[0] in kept))
 
     @staticmethod
-    def at_every_node(sums: Sequence["WeightedSum"], view: View) -> tuple[sparse.csr_array, sparse.csr_array]:
+    def at_every_node(
+        sums: Sequence["WeightedSum"], evaluator: Evaluator
+    ) -> tuple[sparse.csr_array, sparse.csr_array]:
         """Each sum over each node's own features, and the total size of its terms."""
         named = dict.fromkeys(name for quantity in sums for name in quantity.features)
         rows = {name: row for row, name in enumerate(named)}
@@ -128,7 +131,7 @@ class WeightedSum(Quantity):
             weights[len(rows), index] = quantity.constant
             for name, weight in quantity.terms:
                 weights[rows[name], index] = weight
-        features = with_decimals(view.data.features[:, [view.columns[name] for name in rows]])
+        features = with_decimals(evaluator.data.features[:, [evaluator.columns[name] for name in rows]])
         features = sparse.hstack([features, sparse.csr_array(np.ones((features.shape[0], 1)))], format="csr")
         return features @ weights.tocsr(), abs(features) @ abs(weights.tocsr())
 
@@ -148,8 +151,10 @@ class Own(WeightedSum):
     function = "own"
 
     @classmethod
-    def evaluate(cls, quantities: Sequence[Self], view: View) -> Floats:
-        return settled(*(each[view.targets].toarray() for each in cls.at_every_node(quantities, view)))
+    def evaluate(cls, quantities: Sequence[Self], evaluator: Evaluator) -> Floats:
+        return settled(
+            *(each[evaluator.targets].toarray() for each in cls.at_every_node(quantities, evaluator))
+        )
 
 
 class Near(WeightedSum):
@@ -158,9 +163,9 @@ class Near(WeightedSum):
     function = "near"
 
     @classmethod
-    def evaluate(cls, quantities: Sequence[Self], view: View) -> Floats:
-        sums, sizes = cls.at_every_node(quantities, view)
-        return settled(view.propagate(sums), view.propagate_sizes(sizes))
+    def evaluate(cls, quantities: Sequence[Self], evaluator: Evaluator) -> Floats:
+        sums, sizes = cls.at_every_node(quantities, evaluator)
+        return settled(evaluator.propagate(sums), evaluator.propagate_sizes(sizes))
 
     def meaning(self, header: Header) -> Hashable:
         return super().meaning(header), header.propagation, header.hop_weights
@@ -199,15 +204,14 @@ class Count(Quantity):
         return range(0 if self.within else self.hop, self.hop + 1)
 
     @classmethod
-    def evaluate(cls, quantities: Sequence[Self], view: View) -> Floats:
-        has = (view.data.features[:, [view.columns[count.feature] for count in quantities]] != 0).astype(
-            float
-        )
+    def evaluate(cls, quantities: Sequence[Self], evaluator: Evaluator) -> Floats:
+        columns = [evaluator.columns[count.feature] for count in quantities]
+        has = (evaluator.data.features[:, columns] != 0).astype(float)
         farthest = max(count.hop for count in quantities)
         wanted = [[hop in count.distances for count in quantities] for hop in range(farthest + 1)]
         parts = []
-        for targets in chunks(view.targets):
-            around = zip(shells(view.links, targets, farthest), wanted, strict=True)
+        for targets in chunks(evaluator.targets):
+            around = zip(nodes_by_distance(evaluator.matrix, targets, farthest), wanted, strict=True)
             parts.append(np.sum([(shell @ has).toarray() * used for shell, used in around], axis=0))
         return np.vstack(parts)
 
@@ -245,10 +249,12 @@ class Kept(Quantity):
         return Count(self.feature, self.hop)
 
     @classmethod
-    def evaluate(cls, quantities: Sequence[Self], view: View) -> Floats:
-        columns = np.array([one.hop * view.data.n_features + view.columns[one.feature] for one in quantities])
-        in_reach = columns < view.kept.shape[1]
-        return view.kept[:, columns * in_reach].toarray() * in_reach.astype(float)
+    def evaluate(cls, quantities: Sequence[Self], evaluator: Evaluator) -> Floats:
+        columns = np.array(
+            [one.hop * evaluator.data.n_features + evaluator.columns[one.feature] for one in quantities]
+        )
+        in_reach = columns < evaluator.kept.shape[1]
+        return evaluator.kept[:, columns * in_reach].toarray() * in_reach.astype(float)
 
     def meaning(self, header: Header) -> Hashable:
         return header.model, header.domain, header.margin, header.method

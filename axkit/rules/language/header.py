@@ -12,8 +12,8 @@ from axkit.arrays import Ints, fingerprint
 from axkit.data.contract import BOOLEAN, NOT_BOOLEAN, REAL, ROW_NORMALISED, Contract
 from axkit.data.dataset import Dataset
 from axkit.data.graph import Graph
-from axkit.data.propagation import Propagation
 from axkit.errors import InputError
+from axsolve.network.propagation import Propagation
 
 FORMAT_VERSION = 2
 KINDS = ("axsgc", "grounded", "scorecard")

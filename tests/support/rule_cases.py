@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 import axkit
-from axkit.rules.loading import parse_rules
+from axkit.rules.files.reading import parse_rules
+from axkit.rules.ruleset import RuleSet
 from axkit.text import quoted
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -22,9 +23,8 @@ AWKWARD = [
 
 
 def rules_from(body, kind="grounded", classes=("yes", "no"), header=""):
-    return parse_rules(
-        f"axkit rules 1\nkind: {kind}\nclasses: {', '.join(map(quoted, classes))}\n{header}\n{body}"
-    )
+    text = f"axkit rules 1\nkind: {kind}\nclasses: {', '.join(map(quoted, classes))}\n{header}\n{body}"
+    return RuleSet(parse_rules(text))
 
 
 def path_graph(**options):

@@ -67,9 +67,7 @@ class Score:
     noun: str
     count: int
     chosen: str  # which targets, in words
-    reference: (
-        str  # what `majority`, `by_class` and the bounds go by: the "model", or without one the "labels"
-    )
+    reference: str  # what `majority`, `by_class` and the bounds go by: the "model", or else the "labels"
     fidelity: float | None  # agreement with the model
     raw_fidelity: float | None  # the same for axsgc rules read on raw data
     majority: float  # what always giving the reference's most frequent class would reach

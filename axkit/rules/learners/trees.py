@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from axkit.arrays import Ints
-from axkit.rules.conditions import Condition, Rule
-from axkit.rules.dnf import Dnf
-from axkit.rules.header import Header
-from axkit.rules.quantities import Quantity
-from axkit.rules.ruleset import budgets
+from axkit.rules.language.classifier import budgets
+from axkit.rules.language.conditions import Condition, Rule
+from axkit.rules.language.dnf import Dnf
+from axkit.rules.language.header import Header
+from axkit.rules.language.quantities import Quantity
+from axkit.rules.logic import simplified
 
 
 class Branch(NamedTuple):
@@ -42,7 +43,7 @@ def tree_rules(tree: Tree, header: Header) -> Dnf:
     """The tree's function with no redundant rule or condition."""
     paths = _paths(tree)
     rules = [Rule(str(place), header.class_names[label], path) for place, (label, path) in enumerate(paths)]
-    kept = Dnf(header, sorted(rules, key=lambda rule: paths[int(rule.id)][0])).simplified()
+    kept = simplified(Dnf(header, sorted(rules, key=lambda rule: paths[int(rule.id)][0])))
     ids = {old: f"R{new}" for new, old in enumerate(sorted((rule.id for rule in kept), key=int), 1)}
     return Dnf(header, [Rule(ids[rule.id], rule.class_name, rule.conditions) for rule in kept])
 

@@ -1,7 +1,7 @@
 """Measuring rules on targets that had no part in making them."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,13 +10,12 @@ from scipy.special import betaincinv
 from axkit.arrays import Ints
 from axkit.data.labels import matching_classes
 from axkit.errors import InputError, some, warn
-from axkit.rules.dnf import Dnf
-from axkit.rules.ruleset import RuleSet
-from axkit.rules.scores import WEAK_BELOW, ClassScore, CurvePoint, RuleScore, Score
+from axkit.models.base import Model
+from axkit.rules.language.classifier import Classifier
+from axkit.rules.language.dnf import Dnf
+from axkit.rules.logic import as_ordered
+from axkit.rules.scoring.results import WEAK_BELOW, ClassScore, CurvePoint, RuleScore, Score
 from axkit.text import counted
-
-if TYPE_CHECKING:
-    from axkit.models.base import Model
 
 #: The most targets scored by default. Scoring axsgc rules means explaining each.
 MOST_SCORED = {"axsgc": 2_000, "grounded": 50_000, "scorecard": 50_000}
@@ -35,20 +34,24 @@ def sampled(targets: Ints, most: int, seed: int) -> Ints:
     return np.sort(np.random.default_rng(seed).choice(targets, most, replace=False))
 
 
+def sample_words(sample: Ints, pool: Ints, noun: str) -> str:
+    """``a sample of 2,000 of 9,000 nodes``, or just ``9,000 nodes``."""
+    return f"a sample of {len(sample):,} of " * (len(sample) < len(pool)) + counted(len(pool), noun)
+
+
 def _share(hits: NDArray[Any]) -> float | None:
     return float(hits.mean()) if len(hits) else None
 
 
-def _chosen(rules: RuleSet, data: Any, nodes: Any) -> tuple[Ints, str]:
+def _chosen(rules: Classifier, data: Any, nodes: Any) -> tuple[Ints, str]:
     """The targets to score, and words for them."""
     record, noun = rules.header.seen, data.noun
     seen = None if record is None else record.mask(data)
     if nodes is not None:
         targets = np.unique(data.targets(nodes))
         fitted = 0 if seen is None else int(seen[targets].sum())
-        return targets, counted(
-            len(targets), f"chosen {noun}"
-        ) + f", {fitted:,} of them seen in fitting" * bool(fitted)
+        why = f", {fitted:,} of them seen in fitting" * bool(fitted)
+        return targets, counted(len(targets), f"chosen {noun}") + why
     if seen is None:
         pool, why = data.targets(), " (the rules record no fitting on these data)"
     elif len(data.split.test) and not seen[data.split.test].any():
@@ -59,10 +62,8 @@ def _chosen(rules: RuleSet, data: Any, nodes: Any) -> tuple[Ints, str]:
         raise InputError(
             f"the rules were fitted on every {data.noun}, so none is held out; name some", data.name
         )
-    targets = sampled(pool, MOST_SCORED[rules.kind], 0)
-    return targets, f"a sample of {len(targets):,} of " * (len(targets) < len(pool)) + counted(
-        len(pool), noun
-    ) + why
+    targets = sampled(pool, MOST_SCORED[rules.header.kind], 0)
+    return targets, sample_words(targets, pool, noun) + why
 
 
 class Trial:
@@ -73,37 +74,37 @@ class Trial:
 
     def __init__(
         self,
-        rules: RuleSet,
+        rules: Classifier,
         data: Any,
-        model: "Model | None",
+        model: Model | None,
         nodes: Any = None,
-        smaller: Sequence[RuleSet] = (),
+        smaller: Sequence[Any] = (),
     ) -> None:
-        view = rules.view(data, model)
+        evaluator = rules.evaluator(data, model)
         targets, self.chosen = _chosen(rules, data, nodes)
-        self._class_names, self._smaller = rules.class_names, smaller
+        self._class_names, self._smaller = rules.header.class_names, smaller
         self._caveat = (model and model.caveat) or rules.header.caveat
         labelled = data.labels is not None and data.labels[targets] >= 0
         if model is None:
-            if rules.kind == "axsgc":
-                view.own_model()
+            if rules.header.kind == "axsgc":
+                evaluator.own_model()
             if not np.any(labelled):
                 raise InputError("there are no labels to score against; give the model (--model)", data.name)
             self.chosen += f", of which {np.sum(labelled):,} have a label" * (not np.all(labelled))
             targets = targets[labelled]
-        elif not set(model.class_names) & set(rules.class_names):
+        elif not set(model.class_names) & set(self._class_names):
             raise InputError(
                 f"the model has other classes than the rules: {some(model.class_names)}", rules.source
             )
         if not len(targets):
             raise InputError(f"there are no {data.noun}s to score")
-        self.view = view.at(targets)
+        self.evaluator = evaluator.at(targets)
         self._labels = np.full(len(targets), -1)
         matches = dict(
-            zip(matching_classes(rules.class_names, data.class_names), rules.class_names, strict=True)
+            zip(matching_classes(self._class_names, data.class_names), self._class_names, strict=True)
         )
         label_names = [matches.get(label, name) for label, name in enumerate(data.class_names)]
-        if set(label_names) & set(rules.class_names) and data.labels is not None:
+        if set(label_names) & set(self._class_names) and data.labels is not None:
             self._labels = self._translated(data.labels[targets], label_names)
         elif model is None:
             raise InputError(
@@ -116,7 +117,9 @@ class Trial:
         if strange := sorted({rule.class_name for rule in rules} - set(known)):
             warn(f"rules for {some(strange)} cannot be right: the classes are {some(known)}", rules.source)
         self._right = self._labels if self._model is None else self._model
-        self.view.values(rules.quantities)  # now, while the caller's cluster and checkpoints are in force
+        self.evaluator.values(
+            rules.quantities
+        )  # now, while the caller's cluster and checkpoints are in force
 
     def _translated(self, classes: Ints, names: Sequence[str]) -> Ints:
         """Another list's class indices as the rules'."""
@@ -129,11 +132,8 @@ class Trial:
         fidelity = None if self._model is None else _share((given == self._model)[among])
         return fidelity, _share((given == self._labels)[among & (self._labels != -1)])
 
-    def _given(self, rules: RuleSet) -> Ints:
-        return rules.classes(rules.deciding(self.view))
-
-    def _rule_scores(self, rules: RuleSet, fired: NDArray[np.bool_]) -> Iterator[RuleScore]:
-        for rule, label, fires in zip(rules, rules.classes(np.arange(len(rules))), fired, strict=True):
+    def _rule_scores(self, rules: Classifier, fired: NDArray[np.bool_]) -> Iterator[RuleScore]:
+        for rule, label, fires in zip(rules, rules.classes, fired, strict=True):
             support, right = int(fires.sum()), int(np.sum(self._right[fires] == label))
             (fidelity, precision), bound = self._agreement(label, fires), float(lower_bound(right, support))
             yield RuleScore(
@@ -161,17 +161,19 @@ class Trial:
                 precision=self._agreement(given, given == label)[1],
             )
 
-    def score(self, rules: RuleSet) -> Score:
-        fired, given = rules.fired(self.view), self._given(rules)
+    def score(self, rules: Classifier) -> Score:
+        fired, given = rules.fired(self.evaluator), rules.predict(self.evaluator)
         agrees, has_model = given == self._right, self._model is not None
-        raw = isinstance(rules, Dnf) and rules.kind == "axsgc" and rules.on_raw_data()
-        smaller = [each.as_ordered() if rules.ordered else each for each in self._smaller]
-        curve = {(len(each), each.size): each for each in [*(smaller or rules.shortened(self.view)), rules]}
-        by_class = {name: _share(agrees[self._right == at]) for at, name in enumerate(rules.class_names)}
+        raw = rules.on_raw_data() if isinstance(rules, Dnf) and rules.header.kind == "axsgc" else None
+        smaller = [as_ordered(each) if rules.ordered else each for each in self._smaller]
+        curve = {
+            (len(each), each.size): each for each in [*(smaller or rules.shortened(self.evaluator)), rules]
+        }
+        by_class = {name: _share(agrees[self._right == at]) for at, name in enumerate(self._class_names)}
         fidelity, accuracy = self._agreement(given)
         covered_fidelity, precision = self._agreement(given, given >= 0)
         return Score(
-            kind=rules.kind,
+            kind=rules.header.kind,
             summary=rules.summary,
             student_of=rules.header.student_of,
             caveat=self._caveat,
@@ -180,7 +182,7 @@ class Trial:
             chosen=self.chosen,
             reference="model" if has_model else "labels",
             fidelity=fidelity,
-            raw_fidelity=self._agreement(self._given(raw))[0] if isinstance(raw, Dnf) else None,
+            raw_fidelity=None if raw is None else self._agreement(raw.predict(self.evaluator))[0],
             majority=float(np.unique_counts(self._right).counts.max() / len(given)),
             by_class=by_class,
             balanced=_share(np.array([share for share in by_class.values() if share is not None])),
@@ -189,13 +191,12 @@ class Trial:
             coverage=float(np.mean(given >= 0)),
             covered_fidelity=covered_fidelity,
             precision=precision,
-            conflicts=int(
-                (fired & (rules.classes(np.arange(len(rules)))[:, None] != given)).any(axis=0).sum()
-            ),
+            conflicts=int((fired & (rules.classes[:, None] != given)).any(axis=0).sum()),
             classes=tuple(self._class_scores(given)),
             rules=tuple(self._rule_scores(rules, fired)),
             curve=tuple(
-                CurvePoint(*size, *self._agreement(self._given(each))) for size, each in curve.items()
+                CurvePoint(*size, *self._agreement(each.predict(self.evaluator)))
+                for size, each in curve.items()
             ),
             refitted=bool(smaller),
         )

@@ -16,10 +16,10 @@ from scipy import sparse
 from axkit.arrays import Floats, Ints
 from axkit.data.collection import GraphCollection
 from axkit.errors import InputError
-from axkit.rules.header import Header
-from axkit.rules.quantities import Quantity
-from axkit.rules.tokens import Tokens
-from axkit.rules.view import View
+from axkit.rules.language.evaluator import Evaluator
+from axkit.rules.language.header import Header
+from axkit.rules.language.quantities import Quantity
+from axkit.rules.language.tokens import Tokens
 from axkit.text import quoted
 
 MAX_DEPTH = 2
@@ -153,23 +153,25 @@ class Nodes(Quantity):
         return tuple(sorted(self.subtree.types))
 
     @classmethod
-    def evaluate(cls, quantities: Sequence[Self], view: View) -> Floats:
-        if untyped := set().union(*(one.features for one in quantities)) - set(view.data.type_names):
+    def evaluate(cls, quantities: Sequence[Self], evaluator: Evaluator) -> Floats:
+        if untyped := set().union(*(one.features for one in quantities)) - set(evaluator.data.type_names):
             raise InputError(
-                f"{min(untyped)!r} is a feature of these graphs, but not a node type", view.data.name
+                f"{min(untyped)!r} is a feature of these graphs, but not a node type", evaluator.data.name
             )
-        values = np.zeros((len(view.targets), len(quantities)))
+        values = np.zeros((len(evaluator.targets), len(quantities)))
         for depth, (subtrees, colours) in enumerate(
-            colourings(view.data, max(q.subtree.depth for q in quantities))
+            colourings(evaluator.data, max(q.subtree.depth for q in quantities))
         ):
             column, table = (
                 {subtree: i for i, subtree in enumerate(subtrees)},
-                counts(view.data, subtrees, colours),
+                counts(evaluator.data, subtrees, colours),
             )
             here = [
                 i for i, one in enumerate(quantities) if one.subtree.depth == depth and one.subtree in column
             ]
-            values[:, here] = table[view.targets][:, [column[quantities[i].subtree] for i in here]].toarray()
+            values[:, here] = table[evaluator.targets][
+                :, [column[quantities[i].subtree] for i in here]
+            ].toarray()
         return values
 
     def meaning(self, header: Header) -> Hashable:

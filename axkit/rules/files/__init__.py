@@ -1,0 +1,1 @@
+"""The .dnf rule file."""

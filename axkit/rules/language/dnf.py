@@ -1,0 +1,71 @@
+"""Rule sets made of conjunctions: a DNF for each class, or a first-match list."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from axkit.rules.language.classifier import Classifier, budgets
+from axkit.rules.language.conditions import Condition, Rule
+from axkit.rules.language.evaluator import Evaluator
+from axkit.rules.language.quantities import Kept
+from axkit.text import counted, first_few
+
+REASON_CONDITIONS = 4
+
+
+class Dnf(Classifier[Rule]):
+    """Conjunctions that each give a class. Where several fire, the first in the file wins.
+
+    Unless the set is `ordered`, the rules of a class stand together and each is meant to hold by itself,
+    so rules of two classes that both fire are a conflict.
+    """
+
+    def fired(self, evaluator: Evaluator) -> NDArray[np.bool_]:
+        values, count = evaluator.values(self.quantities), len(evaluator.targets)
+        fired = np.array([rule.holds(values, count) for rule in self.rules], bool).reshape(len(self), count)
+        if self.ordered:
+            fired[1:] &= ~np.logical_or.accumulate(fired[:-1])
+        return fired
+
+    def reasons(self, evaluator: Evaluator) -> list[str]:
+        values = evaluator.values(self.quantities)
+        texts = [[(str(c), c) for c in rule.conditions[: REASON_CONDITIONS + 1]] for rule in self.rules]
+
+        def reason(row: int, position: int) -> str:
+            if position < 0:
+                return "no rule fires"
+            if not (size := self.rules[position].size):
+                return "no earlier rule fires" if self.ordered else "always"
+            parts = [
+                text + f" (is {c.shown(values[c.quantity][row])})" * (c.quantity.scale != "flag")
+                for text, c in texts[position]
+            ]
+            return first_few(parts + [""] * (size - len(parts)), REASON_CONDITIONS)
+
+        return [reason(row, position) for row, position in enumerate(self.deciding(evaluator).tolist())]
+
+    def shortened(self, evaluator: Evaluator) -> "list[Dnf]":
+        used = np.bincount(self.deciding(evaluator) + 1, minlength=len(self) + 1)[1:]
+        ranked = np.argsort(-used, kind="stable")
+        return [
+            replace(self, rules=[self.rules[position] for position in sorted(ranked[:budget])])
+            for budget in budgets(len(self), 2)[:-1]
+        ]
+
+    @property
+    def summary(self) -> str:
+        rules = counted(len(self), f"{'ordered ' * self.ordered}{self.header.kind} rule")
+        return f"{rules} with {counted(self.size, 'condition')}"
+
+    def on_raw_data(self) -> "Dnf":
+        """The rules as a reader takes them: "the explanation holds it" becomes "it occurs there"."""
+
+        def read(condition: Condition) -> Condition:
+            quantity = condition.quantity
+            return (
+                replace(condition, quantity=quantity.on_raw_data) if isinstance(quantity, Kept) else condition
+            )
+
+        rules = [replace(rule, conditions=tuple(map(read, rule.conditions))) for rule in self.rules]
+        return replace(self, header=replace(self.header, kind="grounded"), rules=rules)

@@ -1,0 +1,1 @@
+"""How good rules are: a `trial` measures them, and gives `results`."""
