@@ -72,11 +72,6 @@ def frozen_csr(matrix: Any, what: str, *, keep_zeros: bool = False) -> sparse.cs
     return result
 
 
-def entry_rows(matrix: sparse.csr_array) -> Ints:
-    """The row of each stored entry."""
-    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
-
-
 def column_sizes(matrix: sparse.csr_array) -> Floats:
     """The mean size of each column's stored values."""
     counts = np.bincount(matrix.indices, minlength=matrix.shape[1])

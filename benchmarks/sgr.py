@@ -11,12 +11,12 @@ from functools import partial
 
 import numpy as np
 from common import load, print_table
+from flat import fit_flat
 from providers_common import spread
 from sklearn.metrics import roc_auc_score
 
 import axkit
 from axkit.data.generators.motifs import MOTIF_SIZE, cycle_tree, spurious_motif
-from axkit.neural.graphs.flat import fit_flat
 from axkit.neural.sgr.fitting import fit_sgr
 
 FIRST_SEED = 100  # settings were chosen on graphs from lower seeds

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 from common import data_path, print_table
+from flat import fit_flat
 from providers_common import spread
 from scipy import sparse
 from sklearn.ensemble import RandomForestClassifier
@@ -20,7 +21,6 @@ from sklearn.metrics import f1_score
 
 import axkit
 from axkit.data.generators.communities import graph_cycle, graph_five, multiple_cycle
-from axkit.neural.graphs.flat import fit_flat
 from axkit.neural.tif import metrics
 from axkit.neural.tif.fitting import fit_tif
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from axcheck.digest import canonical
-from axkit.arrays import Ints, entry_rows
+from axkit.arrays import Ints
 from axkit.certificates import smtlib
 from axkit.certificates.evidence import domain_name, evidence
 from axkit.data.propagation import propagation_matrix
@@ -30,6 +30,7 @@ from axkit.problems.running import in_blocks
 from axkit.text import counted
 from axsolve.linear.covering.cheapest import Step, cheapest
 from axsolve.linear.problem import LinearProblem
+from axsolve.network.propagation import entry_rows
 from axsolve.numerics.clock import deadline_after
 from axsolve.numerics.exact import Mask
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from axkit.arrays import Ints, entry_rows, fingerprint, read_only
+from axkit.arrays import Ints, fingerprint, read_only
 from axkit.data.collection_parts import member_rows, offsets_of
 from axkit.data.converters.from_pyg_dataset import arguments_of
 from axkit.data.dataset import Dataset, as_list, numbered, with_changes
@@ -15,6 +15,7 @@ from axkit.data.graph import Graph
 from axkit.data.splits import stratified_folds
 from axkit.errors import InputError, some
 from axkit.text import counted
+from axsolve.network.propagation import entry_rows
 
 
 class GraphCollection(Dataset):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from axkit.arrays import LARGEST, entry_rows, fingerprint, frozen_csr, out_of_range
+from axkit.arrays import LARGEST, fingerprint, frozen_csr, out_of_range
 from axkit.data.converters.from_networkx import networkx_arguments
 from axkit.data.converters.from_pandas import pandas_arguments
 from axkit.data.converters.from_pyg import pyg_arguments
@@ -14,6 +14,7 @@ from axkit.data.dataset import Dataset, with_changes
 from axkit.data.limits import check_size
 from axkit.errors import InputError
 from axkit.text import counted
+from axsolve.network.propagation import entry_rows
 
 
 class Graph(Dataset):

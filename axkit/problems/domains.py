@@ -8,12 +8,13 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import sparse
 
-from axkit.arrays import Floats, Frozen, Ints, entry_rows, fingerprint, frozen_floats
+from axkit.arrays import Floats, Frozen, Ints, fingerprint, frozen_floats
 from axkit.data.graph import Graph
 from axkit.errors import InputError
 from axkit.problems.kinds import REMOVED, Gate, Pair, Row
 from axkit.problems.variables import Kind
 from axsolve.network.inputs import Inputs
+from axsolve.network.propagation import entry_rows
 from axsolve.problem import Intervals
 
 MAX_ADDITIONS = 1000

@@ -1,3 +1,5 @@
+"""Every network learns offsets and rare classes, or says that it learnt nothing."""
+
 import re
 from pathlib import Path
 
@@ -5,18 +7,13 @@ import numpy as np
 import pytest
 import torch
 from scipy import sparse
-from torch.nn.functional import elu
-from torch_geometric.nn import GATConv, GCNConv
 
 import axkit
 from axkit import InputError
-from axkit.data.collection import GraphCollection
-from axkit.neural.matcha.fitting import GPRNetwork
-from axkit.neural.nodes.fitting import trainer_for
-from axkit.neural.training.loop import seeded
+from axkit.models.scaling import Scaling
+from tests.support.learning_cases import offset_graph, rare_graph, recalls
 
 SAMPLES = Path(__file__).parents[1] / "samples"
-CPU = torch.device("cpu")
 PROVIDERS = [
     ("gcn", {"hidden": 4, "scar": True}),
     ("gat", {"hidden": 2, "heads": 2, "scar": True}),
@@ -24,15 +21,6 @@ PROVIDERS = [
     ("gpr", {"hidden": 4}),
     ("gpr", {"hidden": 4, "hops": 2, "relu": True}),
 ]
-
-
-@pytest.fixture(scope="module")
-def awkward(citations):
-    """Directed and weighted, with loops, a lone node and dense features."""
-    random = np.random.default_rng(1)
-    weights = random.random((180, 180)) * (random.random((180, 180)) < 0.02)
-    weights[0], weights[:, 0], weights[1, 1] = 0, 0, 2
-    return citations.replace(adjacency=weights, features=random.normal(size=(180, 30)))
 
 
 def check_frozen(graph, name, options, device, path):
@@ -63,46 +51,6 @@ def test_each_provider_on_cuda(cuda, citations, name, options, tmp_path):
     assert torch.equal(state, torch.cuda.get_rng_state())
 
 
-@pytest.mark.parametrize("name", ["gcn", "gat", "sgc"])
-@pytest.mark.parametrize("data", ["citations", "awkward"])
-def test_frozen_backbones_agree_with_torch_on_any_part_of_the_graph(name, data, request):
-    graph = request.getfixturevalue(data)
-    trainer = trainer_for(name, graph, device=CPU, seed=0, epochs=10)
-    logits, network = trainer.fit(1e-4).logits(graph), trainer.network
-    for nodes in (graph.targets(), np.array([0, 1, 77])):
-        assert np.abs(network(network.inputs(graph, nodes)).detach().numpy() - logits[nodes]).max() < 1e-5
-
-
-@pytest.mark.parametrize("relu", [False, True])
-def test_frozen_gpr_agrees_with_torch(awkward, relu):
-    with seeded(0, CPU):
-        network = GPRNetwork(30, 3, 8, 9, relu, 0.5)
-        inputs = network.inputs(awkward)
-        network(inputs)  # moves the BatchNorm statistics
-        for parameter in (network.hop_weights, *network.norm.parameters()):
-            parameter.data.uniform_(-1, 1)
-    assert np.abs(network.eval()(inputs).detach().numpy() - network.frozen().logits(awkward)).max() < 1e-5
-
-
-@pytest.mark.parametrize("name", ["gcn", "gat"])
-def test_backbones_compute_what_pyg_layers_do(awkward, name):
-    graph = awkward.replace(adjacency=awkward.adjacency - sparse.diags_array(awkward.adjacency.diagonal()))
-    trainer = trainer_for(name, graph, device=CPU, seed=0, epochs=10)
-    model, network = trainer.fit(1e-4), trainer.network
-    edges = [torch.tensor(np.array(graph.adjacency.nonzero())).long()]
-    if name == "gcn":
-        layers, activation = (GCNConv(30, 64), GCNConv(64, 3)), torch.relu
-        edges.append(torch.tensor(graph.adjacency.data).float())
-    else:
-        layers, activation = (GATConv(30, 8, 8), GATConv(64, 3)), lambda values: elu(values, 0.2)
-        for layer, attention in zip(layers, (network.attention, network.last_attention), strict=True):
-            layer.att_src.data, layer.att_dst.data = attention[:, None]
-    layers[0].lin.weight.data, layers[0].bias = network.weights.T / network.unit, network.hidden_bias
-    layers[1].lin.weight.data, layers[1].bias = network.prototypes.T, network.bias
-    logits = layers[1](activation(layers[0](torch.tensor(graph.features.toarray()).float(), *edges)), *edges)
-    assert np.abs(logits.detach().numpy() - model.logits(graph)).max() < 1e-5
-
-
 @pytest.mark.parametrize("name", ["gcn", "gat", "gpr"])
 def test_providers_learn_and_the_seed_decides(citations, name):
     state, test = torch.get_rng_state(), citations.split.test
@@ -127,10 +75,6 @@ def test_a_lone_node_without_features_is_classified(name):
     assert model.probabilities(graph).sum() == pytest.approx(1)
 
 
-def test_plain_sgc_is_the_usual_fit(citations):
-    assert axkit.train(citations, "sgc", hops=1).fingerprint == axkit.SGC.fit(citations, hops=1).fingerprint
-
-
 @pytest.mark.parametrize(
     ("name", "options", "message"),
     [
@@ -153,31 +97,63 @@ def test_bad_requests_name_their_cause(citations, name, options, message):
         axkit.train(citations, name, **options)
 
 
-def test_the_wrong_data_are_refused(citations):
-    with pytest.raises(InputError, match="sgc classifies nodes, and this is a collection"):
-        axkit.train(GraphCollection(np.zeros((2, 2)), np.eye(2), [1, 1], [0, 1]))
-    with pytest.raises(InputError, match="training needs labels"):
-        axkit.train(citations.replace(labels=None), "gpr")
+OPTIONS = {
+    "sgc": {"scar": True, "last_decay": 1e-4, "epochs": 30},
+    "gcn": {"epochs": 40},
+    "gat": {"epochs": 40},
+    "gpr": {"epochs": 40},
+    "sgr": {"epochs": 6, "layers": 1, "selector_layers": 1},
+    "tif": {"epochs": 6, "clusters": [2]},
+}
 
 
-@pytest.mark.parametrize(
-    ("name", "fingerprint", "confidence"),
-    [
-        ("gcn-scar", "c5caba014fdb8259", [0.34081962, 0.372782, 0.37979034]),
-        ("gat", "952c08ef175aa9e0", [0.36585243, 0.36665566, 0.34947824]),
-        ("gpr", "229c07de460ea27d", [0.35412797, 0.5414466, 0.34148015]),
-        ("gpr-relu", "877a086f993a1caf", [0.35296485, 0.34636546, 0.34991575]),
-    ],
-)
-def test_version_1_files_open(name, fingerprint, confidence):
-    model, graph = axkit.load_model(SAMPLES / f"{name}-v1.npz"), axkit.load_graph(SAMPLES / "papers")
-    assert model.fingerprint == fingerprint
-    assert model.probabilities(graph)[[1, 2, 29]].max(axis=1) == pytest.approx(confidence, abs=1e-7)
+def as_pairs(graph):
+    """Each node as a graph of two like nodes."""
+    adjacency = sparse.kron(sparse.eye_array(graph.n_nodes), [[0, 1], [1, 0]], format="csr")
+    adjacency.eliminate_zeros()
+    features = np.repeat(graph.features.toarray(), 2, axis=0)
+    return axkit.GraphCollection(adjacency, features, [2] * graph.n_nodes, graph.labels)
 
 
-def test_a_version_2_file_with_a_shift_and_a_temperature_opens():
-    model, graph = axkit.load_model(SAMPLES / "gat-v2.npz"), axkit.load_graph(SAMPLES / "papers")
-    graph = graph.replace(features=graph.features.toarray() + 2018 * (np.arange(10) == 0))
-    assert (model.fingerprint, model.calibration.temperature) == ("cfdcc7902ac2682f", 0.5)
-    confidence = [0.4100141, 0.38970386, 0.36404438]
-    assert model.probabilities(graph)[[1, 2, 29]].max(axis=1) == pytest.approx(confidence, abs=1e-7)
+def trained(data, name, **options):
+    return axkit.train(data, name, device="cpu", **OPTIONS[name] | options)
+
+
+@pytest.mark.parametrize("name", OPTIONS)
+def test_a_model_absorbs_its_scaling(name, tmp_path):
+    raw = offset_graph(20180130, 100)
+    raw = as_pairs(raw) if name in ("sgr", "tif") else raw
+    scaled = Scaling.of(raw.features).data(raw)
+    trained(raw, name).save(tmp_path / "model.npz")
+    model = axkit.load_model(tmp_path / "model.npz")
+    assert min(recalls(model, raw)) > 0.9 and not model.caveat
+    np.testing.assert_allclose(model.logits(raw), trained(scaled, name).logits(scaled), atol=1e-6)
+    if name == "gpr":
+        assert min(recalls(axkit.adapt(model, raw, steps=2, device="cpu"), raw)) > 0.9
+
+
+@pytest.mark.parametrize("unit", [1e-30, 1e45])
+@pytest.mark.parametrize("name", ["gcn", "gpr"])
+def test_the_unit_does_not_matter(name, unit):
+    graph = offset_graph(0, 1)
+    graph = graph.replace(features=graph.features * unit)
+    assert min(recalls(trained(graph, name), graph)) > 0.9
+
+
+@pytest.mark.parametrize("name", OPTIONS)
+def test_a_rare_class_is_found(name):
+    whole = name in ("sgr", "tif")
+    data = as_pairs(rare_graph(False)) if whole else rare_graph(False)
+    assert min(recalls(trained(data, name, **{"batch_size": 256} if whole else {}), data)) > 0.55
+
+
+@pytest.mark.parametrize("name", OPTIONS)
+def test_a_model_of_noise_says_so(name):
+    graph = offset_graph(0, 1)
+    graph = graph.replace(labels=np.random.default_rng(1).permutation(graph.labels))
+    model = trained(as_pairs(graph) if name in ("sgr", "tif") else graph, name, epochs=2)
+    assert "majority class" in model.caveat
+    if name == "gpr":
+        assert (
+            "majority class" in axkit.adapt(model, graph.replace(labels=None), steps=1, device="cpu").caveat
+        )

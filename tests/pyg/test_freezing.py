@@ -1,3 +1,5 @@
+"""The frozen model is the function that the user runs, or it is refused."""
+
 import copy
 
 import numpy as np
@@ -6,9 +8,11 @@ import torch
 import torch.nn.functional as F
 from torch import nn
 from torch_geometric import nn as gnn
+from torch_geometric.data import Data
+from torch_geometric.explain import Explanation
 
 import axkit
-from axkit import from_pyg
+from axkit import Graph, InputError, from_pyg
 from tests.support.pyg_cases import MODULES, Chain, gcn, obstacle, output_of, randomised
 from tests.support.pyg_models import GCN, SGC
 
@@ -139,3 +143,62 @@ def test_verdicts_hold_on_the_module(name, balanced, graphs):
             x = torch.tensor(verdict.counterexample.toarray(), dtype=torch.float32)
             assert predicted(x)[axp.target] != axp.prediction
     assert flipped
+
+
+def test_an_untrained_module_says_that_it_is_useless(data):
+    module, data.y = gnn.SGConv(6, 2), torch.arange(14) % 2
+    module.lin.bias.data[0] = 100
+    assert "majority class" in from_pyg(module, data).caveat
+
+
+def test_parts_of_an_explanation_that_cannot_be_checked(data):
+    model, graph = from_pyg(gnn.GCNConv(6, 3), data), Graph.from_pyg(data)
+    classes, edges = torch.tensor(model.predict(graph)), torch.ones(data.num_edges)
+    whole = {
+        "node_mask": torch.ones(14, 6),
+        "index": torch.tensor([4]),
+        "target": classes,
+        "edge_mask": edges,
+    }
+    whole |= {"x": data.x, "edge_index": data.edge_index}
+    assert axkit.verify(model, graph, 4, Explanation(**whole))
+    for part, value, cause in [
+        ("edge_mask", edges / 2, "edge_mask cannot be checked"),
+        ("target", (classes + 1) % 3, "but the model predicts"),
+        ("target", (classes[4:5] + 1) % 3, "but the model predicts"),
+        ("index", torch.arange(14) == 5, "not of 4"),
+        ("x", 1 - data.x, "x is not this graph's"),
+        ("edge_index", data.edge_index[:, 2:], "edge_index is not"),
+    ]:
+        claim = Explanation(**whole | {part: value})
+        with pytest.raises(InputError, match=cause):
+            axkit.verify(model, graph, 4, claim)
+        with pytest.raises(InputError, match=cause):
+            axkit.audit(model, graph, {4: claim})
+    with pytest.raises(InputError, match="same node"):
+        axkit.audit(model, graph, [Explanation(**whole)] * 2)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+@pytest.mark.parametrize("scale", [1e-3, 1, 1e6])
+def test_the_default_margin_covers_the_rounding_at_a_hub(dtype, scale):
+    torch.manual_seed(0)
+    leaves = torch.arange(1, 3000)
+    data = Data(x=torch.full((3000, 6), 0.1 * scale).to(dtype), edge_index=torch.stack([leaves, 0 * leaves]))
+    for module in (gnn.SGConv(6, 3, K=2).to(dtype), gnn.GCN(6, 8, 2, 3).to(dtype)):
+        model, graph = from_pyg(module, data), Graph.from_pyg(data)
+        error = np.abs(model.logits(graph) - module(data.x, data.edge_index).detach().double().numpy()).max()
+        assert 0 < 2 * error < model.default_margin(graph)
+
+
+def test_every_question_takes_the_default_margin(data, tmp_path):
+    module, graph = gnn.SGConv(6, 3), Graph.from_pyg(data)
+    from_pyg(module, data).save(tmp_path / "model.npz")
+    model = axkit.load_model(tmp_path / "model.npz")
+    margin, axps = model.default_margin(graph), axkit.explain(model, graph)
+    answers = [axps, axkit.verify(model, graph, 0, []), axkit.audit(model, graph, {0: []})[0].verdict]
+    answers += [query(model, graph, 0) for query in (axkit.why, axkit.why_not, axkit.relevance)]
+    assert {each.margin for each in answers} == {margin} and 0 < margin < 1e-4
+    assert axkit.explain(model, graph, margin=0).margin == 0 and axkit.explain(model, graph).margin == margin
+    assert model.default_margin(graph, "box:-100:100") > 10 * margin
+    assert from_pyg(module.double(), data).default_margin(graph) == 0

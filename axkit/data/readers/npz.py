@@ -11,11 +11,12 @@ from numpy.lib.format import read_array
 from numpy.typing import NDArray
 from scipy import sparse
 
-from axkit.arrays import entry_rows, frozen_floats
+from axkit.arrays import frozen_floats
 from axkit.data.entries import Entries
 from axkit.data.limits import check_size
 from axkit.data.readers.stored import stored_csr
 from axkit.errors import InputError
+from axsolve.network.propagation import entry_rows
 
 _CSR = ("data", "indices", "indptr", "shape")
 _NAMES = {"node_ids": "node_names", "feature_names": "attr_names", "class_names": "class_names"}

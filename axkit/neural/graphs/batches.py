@@ -8,13 +8,13 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from axkit.arrays import Floats, Ints, entry_rows
+from axkit.arrays import Floats, Ints
 from axkit.data.collection import GraphCollection
 from axkit.data.collection_parts import member_rows
 from axkit.data.propagation import propagation_matrix
 from axkit.models.performance import target_weights
 from axkit.neural.training.matrices import SparseMatrix
-from axsolve.network.propagation import Propagation
+from axsolve.network.propagation import Propagation, entry_rows
 
 _CELLS = 2**18  # nodes x columns in a batch for inference, which then stays in a CPU's cache
 _USUAL_WIDTH = 128

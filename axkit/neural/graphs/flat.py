@@ -11,9 +11,7 @@ from axkit.arrays import Floats, Ints
 from axkit.data.collection import GraphCollection
 from axkit.neural.graphs.batches import Batch, Batches
 from axkit.neural.graphs.encoders import POOLINGS, Encoder, check_choice
-from axkit.neural.graphs.selection import labelled_parts, validator
-from axkit.neural.training.devices import choose_device
-from axkit.neural.training.loop import class_loss, descend, run_epochs, seeded
+from axkit.neural.training.loop import class_loss, descend
 
 
 class FlatClassifier(nn.Module):
@@ -55,33 +53,3 @@ def anneal(optimiser: torch.optim.Optimizer, done: float) -> None:
     """Set the learning rate for this share of the run: along a cosine, from its first value down to 0."""
     for group in optimiser.param_groups:
         group["lr"] = optimiser.defaults["lr"] * (1 + math.cos(math.pi * done)) / 2
-
-
-def fit_flat(
-    collection: GraphCollection,
-    *,
-    device: str | torch.device = "auto",
-    seed: int = 0,
-    epochs: int = 30,
-    batch_size: int = 32,
-    learning_rate: float = 3e-3,
-    decay: float = 0.0,
-    cosine: bool = False,
-    select: str = "accuracy",
-    **options: Any,
-) -> FlatClassifier:
-    """A plain GIN or GCN in eval mode, at its best epoch on the validation graphs."""
-    device = choose_device(device)
-    train, validation = labelled_parts(collection)
-    with seeded(seed, device):
-        network = FlatClassifier(collection.n_features, len(collection.class_names), **options).to(device)
-        batches = network.batches(collection)
-        optimiser = torch.optim.Adam(network.parameters(), learning_rate, weight_decay=decay, fused=True)
-
-        def train_epoch(epoch: int) -> float:
-            if cosine:
-                anneal(optimiser, epoch / epochs)
-            return network.train_epoch(batches, train, batch_size, optimiser)
-
-        run_epochs(network, train_epoch, validator(network, batches, validation, select), epochs=epochs)
-    return network

@@ -9,7 +9,7 @@ from scipy import sparse
 from torch import Tensor, nn
 from torch.nn.functional import elu, leaky_relu
 
-from axkit.arrays import Ints, entry_rows
+from axkit.arrays import Ints
 from axkit.data.graph import Graph
 from axkit.data.propagation import propagation_matrix
 from axkit.models.head import Gates
@@ -19,7 +19,7 @@ from axkit.neural.nodes.backbone import Backbone, senders, zeros
 from axkit.neural.training.loop import one_thread
 from axkit.neural.training.matrices import dropout, on_device
 from axkit.neural.training.state import state_arrays
-from axsolve.network.propagation import Propagation
+from axsolve.network.propagation import Propagation, entry_rows
 
 _SLOPE = 0.2  # of both the leaky ReLU and the ELU
 _NEIGHBOURS = Propagation(loops="replace", normalize=False)  # attention ignores the weights of edges

@@ -112,7 +112,7 @@ class Activation(Operation):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Filter(Operation):
-    """``sum_k S^k (hop_weights[k] * H + hop_biases[k])``: the graph filter of GCN, SGC, APPNP and the like."""
+    """``sum_k S^k (hop_weights[k] * H + hop_biases[k])``: the filter of GCN, SGC, APPNP and the like."""
 
     hop_weights: Floats
     hop_biases: Floats

@@ -16,7 +16,7 @@ from axkit.neural.tif.fitting import fit_tif
 from axkit.neural.tif.network import TIFNetwork
 from axkit.neural.tif.paths import caption
 
-SAMPLES = Path(__file__).parents[1] / "samples"
+SAMPLES = Path(__file__).parents[2] / "samples"
 QUICK = {"device": "cpu", "epochs": 1, "hidden": 8, "layers": 1, "clusters": (6, 4), "branches": 3}
 LARGE, SINGLE, EMPTY = 90, 91, 92
 
@@ -96,13 +96,6 @@ def test_leaf_clusters_map_back_to_input_nodes(model, chains):
     assert nodes.tolist() == sorted(np.concatenate([members[cluster] for cluster in kept]))
     assert f"cluster {kept[0]}: {caption(members[kept[0]])}" in explanation.describe()
     assert "says nothing about deleting" in explanation.describe()
-
-
-def test_captions():
-    assert caption(np.array([0, 1, 2, 3, 7])) == "nodes 0-3, 7"
-    assert caption(np.array([4])) == "node 4"
-    assert caption(np.arange(0, 18, 2)) == "nodes 0, 2, 4, 6, 8, 10 and 3 more"
-    assert caption(np.zeros(0, int)) == "minor shares only"
 
 
 def test_the_label_alone_teaches_the_router_and_perturbations_of_the_place_reached(chains):

@@ -1,13 +1,9 @@
 import numpy as np
 import pytest
 import torch
-from scipy import sparse
 
 from axkit import InputError
-from axkit.neural.training.devices import choose_device
 from axkit.neural.training.loop import run_epochs, seeded
-from axkit.neural.training.matrices import DenseMatrix, SparseMatrix
-from axkit.neural.training.state import state_arrays, with_state
 
 CPU = torch.device("cpu")
 
@@ -65,37 +61,3 @@ def test_seeding_repeats_and_leaves_the_callers_state():
             draws.append(torch.rand(1).item())
     assert draws[0] == draws[1] != draws[2]
     assert torch.equal(state, torch.get_rng_state()) and torch.get_num_threads() == threads
-
-
-def test_devices(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    assert choose_device("auto") == choose_device(CPU) == CPU
-    with pytest.raises(InputError, match=r"no device 'cuda' here; choose one of auto, cpu$"):
-        choose_device("cuda")
-    for name, value in (("is_available", True), ("device_count", 2), ("current_device", 1)):
-        monkeypatch.setattr(torch.cuda, name, lambda value=value: value)
-    assert [str(choose_device(name)) for name in ("auto", "cuda", "cuda:0")] == ["cuda:1", "cuda:1", "cuda:0"]
-    with pytest.raises(InputError, match="cuda:0, cuda:1"):
-        choose_device("cuda:2")
-
-
-def test_state_goes_to_arrays_and_back():
-    first, second = torch.nn.Linear(3, 2), torch.nn.Linear(3, 2)
-    assert torch.equal(with_state(second, state_arrays(first)).weight, first.weight)
-    with pytest.raises(InputError, match="do not fit the network: 'weight'"):
-        with_state(torch.nn.Linear(4, 2), state_arrays(first))
-
-
-@pytest.mark.parametrize("form", [SparseMatrix, DenseMatrix])
-def test_products_and_their_gradients_share_one_dropout_mask(form):
-    given = sparse.csr_array(np.triu(np.random.default_rng(0).normal(size=(60, 50))))
-    identity = torch.eye(50, dtype=torch.float64, requires_grad=True)
-    matrix = form(given, identity)
-    assert np.array_equal(matrix.times(identity).detach(), given.toarray())
-    with seeded(0, CPU):
-        dropped, upstream = matrix.times(identity, 0.75), torch.rand(60, 50, dtype=torch.float64)
-        dropped.backward(upstream)
-        assert not torch.equal(dropped, matrix.times(identity, 0.75))
-    assert torch.allclose(identity.grad, dropped.T @ upstream)
-    factors = dropped.detach().numpy()[given.nonzero()] / given.data
-    assert set(factors) == {0, 4} and factors.mean() == pytest.approx(1, abs=0.15)

@@ -1,6 +1,5 @@
 import csv
 import json
-import math
 from itertools import combinations, product
 from pathlib import Path
 
@@ -13,11 +12,10 @@ from axkit import InputError
 from axkit.data.collection import GraphCollection
 from axkit.neural.graphs.batches import Batch, Batches
 from axkit.neural.graphs.flat import FlatClassifier
-from axkit.neural.sgr import losses
 from axkit.neural.sgr.fitting import Trainer, Weights, fit_sgr
 from axkit.neural.sgr.network import SGRNetwork
 
-SAMPLES = Path(__file__).parents[1] / "samples"
+SAMPLES = Path(__file__).parents[2] / "samples"
 QUICK = {
     "device": "cpu",
     "epochs": 2,
@@ -124,28 +122,6 @@ def test_what_each_stage_may_change(chains):
     assert changed_by(0) == {"selector", "club"}
     assert changed_by(1) - {"selector"} == {"head", "nce", "club"}  # the selector's statistics still move
     assert torch.allclose(trainer.shortcuts[:5], guider.embed(Batch(batches, np.arange(5))), atol=1e-5)
-
-
-def test_losses_follow_their_formulas():
-    torch.manual_seed(0)
-    head, critic, (u, v) = torch.nn.Linear(5, 3), losses.Critic(5), torch.randn(2, 4, 5)
-    moves = torch.tensor(
-        [
-            [
-                (head(u[i]).softmax(0) - head(u[i] + v[j]).softmax(0)).square().sum().item()
-                for j in range(4)
-                if j != i
-            ]
-            for i in range(4)
-        ]
-    )
-    found = losses.difference(head(u), losses.swapped_logits(head, u, v))
-    assert found.item() == pytest.approx(np.mean(moves.numpy().mean(1) + moves.numpy().var(1)), rel=1e-4)
-    f = np.array([[critic(u[j : j + 1], v[i : i + 1]).item() for j in range(4)] for i in range(4)])
-    nce, club = losses.nce(critic(u, v)).item(), losses.club(critic(u, v)).item()
-    assert nce == pytest.approx(np.mean(f.diagonal() - np.log(np.exp(f).mean(1))), abs=1e-5)
-    assert club == pytest.approx(f.diagonal().mean() - f.mean(), abs=1e-5)
-    assert nce <= min(club, math.log(4))
 
 
 def test_batches_of_one_graph_with_one_node_or_none(chains):

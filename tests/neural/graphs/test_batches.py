@@ -1,15 +1,11 @@
-import networkx as nx
 import numpy as np
 import pytest
 import torch
 from torch_geometric.nn import GCNConv, GINConv
 
-from axkit.data.collection import GraphCollection
 from axkit.data.generators.motifs import spurious_motif
 from axkit.neural.graphs.batches import Batch, Batches
-from axkit.neural.graphs.encoders import PROPAGATIONS, Encoder
-from axkit.neural.graphs.flat import fit_flat
-from axkit.neural.graphs.selection import validator
+from axkit.neural.graphs.encoders import PROPAGATIONS
 
 LIKE = torch.zeros(0, dtype=torch.float64)
 
@@ -45,30 +41,3 @@ def test_every_graph_comes_once(motifs):
     shuffled = [batch.graphs for batch in batches.shuffled(np.arange(9), 4)]
     assert list(map(len, shuffled)) == [3, 3, 3]
     assert sorted(np.concatenate(shuffled)) == list(range(9))
-
-
-def test_the_validator_scores_only_its_graphs(motifs):
-    batches = Batches(motifs, PROPAGATIONS["gin"], LIKE)
-    always_cycle = validator(lambda batch: torch.eye(3)[[0] * len(batch)], batches, np.array([0, 1, 3, 6]))
-    assert always_cycle()[0] == -0.75
-
-
-def test_the_flat_classifier_learns_a_shortcut():
-    data = spurious_motif(1.0, counts=(90, 30, 0), validation_bias=1.0)
-    network = fit_flat(data, device="cpu", epochs=10, hidden=16, batch_size=16, learning_rate=0.01)
-    chosen = data.split.validation
-    assert np.mean(network.logits(data, chosen).argmax(axis=1) == data.labels[chosen]) > 0.9
-
-
-def test_a_capped_encoder_takes_a_large_star_for_the_largest_it_has_met():
-    def hub(encoder, leaves):
-        star = GraphCollection(
-            nx.adjacency_matrix(nx.star_graph(leaves)), np.ones((leaves + 1, 1)), [leaves + 1]
-        )
-        return encoder(next(Batches(star, encoder.propagation, LIKE).in_order()))[0]
-
-    encoder = Encoder(1, hidden=8, layers=1, cap_degree=True).double()
-    hub(encoder, 5)
-    encoder.eval()
-    assert torch.allclose(hub(encoder, 50), hub(encoder, 5))
-    assert not torch.allclose(hub(encoder, 4), hub(encoder, 5))

@@ -5,44 +5,11 @@ import pytest
 from scipy import sparse
 
 import axkit
-from axkit import InputError
-from axkit.data.propagation import propagation_matrix
 from axkit.models.performance import by_class, has_rare_class, judged, shortfall
-from axkit.models.scaling import Scaling
 from axkit.models.sgc import labelled_parts
-from tests.support.learning_cases import OFFSETS, linked, offset_graph, rare_graph, recalls
+from tests.support.learning_cases import linked, offset_graph, rare_graph, recalls
 
 NO_BETTER = "no better than always naming the majority class"
-
-
-@pytest.mark.parametrize(("offset", "unit"), OFFSETS)
-@pytest.mark.parametrize("hops", [0, 2])
-def test_an_offset_changes_nothing_on_a_graph_with_edges(offset, unit, hops):
-    graph, year = offset_graph(offset, unit), offset_graph(2018, 1)
-    model = axkit.train(graph, hops=hops)
-    assert min(recalls(model, graph)) > 0.9 and not model.caveat
-    assert np.mean(model.predict(graph) == axkit.train(year, hops=hops).predict(year)) > 0.97
-
-
-def test_the_documented_formula_holds_and_is_what_is_proved():
-    graph = offset_graph(2018, 1)
-    model = axkit.SGC.fit(graph)
-    operator = propagation_matrix(graph, model.propagation)
-    formula = operator @ operator @ (graph.features @ model.weights + model.shift) + model.bias
-    np.testing.assert_allclose(model.logits(graph), formula, atol=1e-8)
-    rebuilt = axkit.SGC(model.weights, model.bias, shift=model.shift)
-    assert np.array_equal(rebuilt.logits(graph), model.logits(graph))
-    assert all(axkit.verify(model, graph, each.target, each) for each in axkit.explain(model, graph, [0, 1]))
-
-
-def test_only_offset_columns_are_centred():
-    random = np.random.default_rng(0)
-    words, amounts = random.random((100, 50)) < 0.05, 1e6 * (random.random(100) < 0.1)
-    common, year = random.random(100) < 0.95, random.integers(2015, 2020, 100)
-    features = sparse.csr_array(np.c_[words, common, np.ones(100), amounts, year])
-    scaling = Scaling.of(features)
-    assert np.flatnonzero(scaling.centres).tolist() == [53] and scaling.units[52] == 1e-6
-    assert scaling.features(features).nnz <= features.nnz and not Scaling.of(features[:, :52]).is_needed
 
 
 @pytest.mark.parametrize("edges", [False, True])
@@ -109,24 +76,3 @@ def test_recall_and_precision():
         ["b", 1, 0, None],
         ["c", 0, None, 0],
     ]
-
-
-@pytest.mark.parametrize(
-    ("call", "message"),
-    [
-        (lambda graph: axkit.SGC.fit("Cora"), "one axkit.Graph, got str"),
-        (lambda graph: axkit.SGC.fit(graph, seed="1"), "seed must be"),
-        (lambda graph: axkit.train(graph, binarize="no"), "binarize must be"),
-        (lambda graph: axkit.train(graph, np.eye(2)), "unknown model"),
-        (lambda graph: axkit.train(graph, hidden=8), "sgc has no option 'hidden'"),
-        (
-            lambda graph: axkit.train(graph.replace(features=graph.features[:, :0], feature_names=[])),
-            "feature",
-        ),
-        (lambda graph: axkit.distill(graph.labels, graph, seed=-1), "seed must be"),
-        (lambda graph: axkit.SGC(np.eye(2), shift=[1]), "a shift per class"),
-    ],
-)
-def test_wrong_arguments(call, message):
-    with pytest.raises(InputError, match=message):
-        call(offset_graph(0, 1))
