@@ -20,6 +20,7 @@ from axkit.models.performance import judged
 from axkit.models.relu import ReluModel
 from axkit.models.sgc import SGC
 from axkit.problems.domains import Present
+from axkit.problems.rounding import logit_errors
 from axkit.pyg.arguments import edge_numbers
 from axkit.pyg.calling import Caller, as_data
 from axkit.pyg.operations import mapped
@@ -177,5 +178,5 @@ def _check(model: LinearModel | ReluModel, traced: Trace, caller: Caller, graph:
                 f"on {which} features its output at node {graph.ids[wrong[0]]} is {gaps[wrong[0]]:.2g} away "
                 "from what its steps imply; it may keep state or draw random numbers",
             )
-        roundoff = max(roundoff, 2 * np.max(gaps / model.logit_errors(changed, Present())))
+        roundoff = max(roundoff, 2 * np.max(gaps / logit_errors(model, changed, Present())))
     return roundoff
