@@ -1,7 +1,8 @@
 """The one error that axkit raises for bad input, and the one warning for doubtful input."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from os import PathLike
 
 _MOST_COMPARED = 50_000  # names; finding the closest takes a second for that many
@@ -22,6 +23,15 @@ class InputWarning(UserWarning):
 def warn(cause: str, path: str | PathLike[str] | None = None, line: int | None = None) -> None:
     """Give an InputWarning in the form of an InputError."""
     warnings.warn(str(InputError(cause, path, line)), InputWarning, stacklevel=3)
+
+
+@contextmanager
+def placed(path: str | PathLike[str] | None, line: int | None = None) -> Iterator[None]:
+    """Give any InputError in this block its place."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(str(error), path, line) from error
 
 
 def guess(name: str, names: Sequence[str]) -> str:

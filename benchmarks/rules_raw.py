@@ -14,7 +14,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import axkit
 from axkit.data.propagation import propagation_matrix
-from axkit.rules.language.neighbourhoods import chunks
+from axkit.rules.language.evaluator import chunks
 from axkit.rules.scoring.results import percent
 from axsolve.network.distances import nodes_by_distance
 

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import axkit
 from axkit.cli.common import (
     DataPath,
     DomainName,
@@ -32,13 +33,10 @@ def report(
     time_limit: TimeLimit = None,
 ) -> None:
     """Write one HTML page with rules and drawn explanations."""
-    from axkit.report.page import make_report
-    from axkit.rules.loading import load_rules
-
-    rule_sets = list(map(load_rules, rules)) if rules else None
+    rule_sets = list(map(axkit.load_rules, rules)) if rules else None
     fitted, graph = load_both(model, data)
     targets = None if nodes is None else chosen_targets(graph, nodes)
-    page = make_report(
+    page = axkit.make_report(
         fitted, graph, nodes=targets, rules=rule_sets, domain=domain, margin=margin, time_limit=time_limit
     )
     page.save(output)
@@ -55,12 +53,11 @@ def draw(
 ) -> None:
     """Draw one explanation as .png, .svg or .pdf."""
     from axkit.drawing.pictures import picture_format, save_picture
-    from axkit.explanations.abduction import explain
     from axkit.report import drawings
 
     picture_format(output)
     fitted, graph = load_both(model, data)
-    (explanation,) = explain(fitted, graph, [graph.index(target)], domain=domain, margin=margin)
+    (explanation,) = axkit.explain(fitted, graph, [graph.index(target)], domain=domain, margin=margin)
     save_picture(drawings.draw(explanation), output)
     print(f"{explanation}\nWrote {output}")
 

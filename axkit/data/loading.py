@@ -10,7 +10,7 @@ from axkit.data.graph import Graph
 from axkit.data.readers import folder, graph_lists, linqs, musae, npz, ogb, planetoid, tu
 from axkit.data.readers.zips import unzipped
 from axkit.data.tables.assembly import check_direction
-from axkit.errors import InputError, some
+from axkit.errors import InputError, placed, some
 from axkit.files import PathLike, as_path, naming, same_file
 
 #: The import graph of Python's standard library, as a CSV folder.
@@ -98,10 +98,8 @@ def load_graph(
             if unknown := [name for name in options if name not in layout.options]:
                 raise InputError(f"{unknown[0]} does not apply to {layout.told}", path)
             arguments = layout.read(mark, directed, **options)
-    try:
+    with placed(path):
         return layout.makes(**arguments, name=str(path))
-    except InputError as error:
-        raise InputError(str(error), path) from error
 
 
 def would_spoil(file: Path, path: PathLike) -> bool:

@@ -72,7 +72,9 @@ def extract_rules(
         {"max_terms": max_terms, "precision": precision} if kind == "scorecard" else {"max_rules": max_rules}
     )
     with running(client=client), threadpool_limits(1, "blas"):  # the same sums on every run
-        *smaller, rules = learner.learn(Evaluator(header, bound, fitted, model), seed=seed, **options)
+        *smaller, rules = learner.learn(
+            Evaluator(header, header.admit(bound), fitted, model), seed=seed, **options
+        )
         trial = Trial(rules, bound, model, smaller=smaller) if len(fitted) < bound.n_targets else None
     return RuleSet(rules, trial)
 

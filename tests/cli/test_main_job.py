@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 SAMPLES = Path(__file__).parents[1] / "samples"
+
+
 MODEL, DATA = SAMPLES / "sgc-v1.npz", SAMPLES / "papers"
 
 
@@ -90,21 +92,6 @@ def test_bad_input_gets_one_line_and_loses_nothing(cli, tmp_path, command, messa
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert message in err
     assert (tmp_path / "earlier").read_text() == "earlier output"
-
-
-def test_the_demo_proves_refutes_and_writes_rules(cli, tmp_path):
-    status, out, err = cli("demo", "-o", tmp_path)
-    assert (status, "warning" in (out + err).lower()) == (0, False)
-    assert all(
-        text in out for text in ("0 refuted", "NOT sufficient", "on AXp predicates", "read on raw data")
-    )
-    assert {path.name for path in tmp_path.iterdir()} == {
-        "data",
-        "model.npz",
-        "explanations.npz",
-        "axsgc.dnf",
-        "rules.dnf",
-    }
 
 
 def modules_after(code):

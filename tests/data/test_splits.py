@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from axkit import InputError
+from axkit.data.collection import GraphCollection
 from axkit.data.splits import as_indices, checked_split, stratified_split
 
 LABELS = np.repeat([0, 1, 2, -1], [50, 10, 1, 4])
@@ -39,3 +40,11 @@ def test_masks_and_indices():
 def test_bad_splits(parts, told):
     with pytest.raises(InputError, match=told):
         checked_split(parts, 4, "node")
+
+
+def test_folds_test_each_labelled_graph_once():
+    labels = np.array([0] * 8 + [1] * 4 + [-1])
+    folds = GraphCollection(np.zeros((13, 13)), np.ones((13, 1)), [1] * 13, labels).folds(4)
+    assert sorted(np.concatenate([fold.split.test for fold in folds])) == list(range(12))
+    for fold in folds:
+        assert [np.bincount(labels[part]).tolist() for part in fold.split] == [[4, 2], [2, 1], [2, 1]]

@@ -1,14 +1,13 @@
 import os
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import axkit
 from axkit import InputError
+from tests.support.rule_cases import SAMPLES
 
-SAMPLES = Path(__file__).parents[1] / "samples"
 HOSTILE = (
     "</code><script>document.title='owned'</script><img src=x onerror=\"document.title='owned'\">$\\x$ 語"
 )
@@ -98,12 +97,3 @@ def test_hop_weights_and_missing_explanations_are_shown(case):
 def test_too_many_nodes_are_refused():
     with pytest.raises(InputError, match="at most 100 nodes"):
         axkit.make_report(axkit.SGC(np.eye(2)), axkit.Graph(np.eye(101), np.ones((101, 2))), nodes=range(101))
-
-
-def test_the_commands_write_a_page_and_a_picture(cli, tmp_path):
-    inputs = SAMPLES / "sgc-v1.npz", SAMPLES / "papers"
-    assert cli("report", *inputs, "--nodes", "p4", "-o", tmp_path / "page.html")[0] == 0
-    assert "ordered grounded rules" in (tmp_path / "page.html").read_text()
-    assert "Node p4 → Neural" in (tmp_path / "page.html").read_text()
-    assert cli("draw", *inputs, "p4", "-o", tmp_path / "p4.png")[0] == 0
-    assert (tmp_path / "p4.png").read_bytes().startswith(b"\x89PNG")

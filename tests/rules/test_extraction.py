@@ -5,21 +5,9 @@ from scipy import sparse
 import axkit
 from axkit.models.head import Gates, HeadModel
 from axkit.models.layered import checked_layer
-from axkit.models.linear import LinearModel
 from axkit.models.relu import ReluModel
 from axkit.rules.language.header import KINDS
 from axkit.rules.learners import axsgc
-
-
-@pytest.fixture(scope="module")
-def planted():
-    """Three communities, each fond of its own words, and their SGC."""
-    rng = np.random.default_rng(0)
-    labels = np.arange(450) % 3
-    edges = np.triu(rng.random((450, 450)) < np.where(labels[:, None] == labels, 0.012, 0.002), 1)
-    features = rng.random((450, 24)) < np.where(labels[:, None] == np.arange(24) % 4, 0.35, 0.1)
-    graph = axkit.Graph(edges | edges.T, features, labels, [f"w{j}" for j in range(24)])
-    return graph, axkit.SGC.fit(graph)
 
 
 class Opaque(HeadModel):
@@ -79,66 +67,6 @@ def test_a_relu_model_gets_every_kind(kind, planted):
     assert rules.held_out.fidelity > 0.75
 
 
-def test_a_scorecard_has_small_whole_weights_with_the_models_signs(planted):
-    graph, model = planted
-    cards = axkit.extract_rules(model, graph, "scorecard", max_terms=30)
-    for label, card in enumerate(cards):
-        for name, weight in card.points.terms:
-            assert abs(weight) in range(1, 10)
-            assert weight * model.weights[graph.feature_names.index(name), label] > 0
-
-
-def test_abstaining_buys_precision(planted):
-    graph, model = planted
-    plain, careful = (
-        axkit.extract_rules(model, graph, "scorecard", max_terms=12, precision=p) for p in (None, 0.97)
-    )
-    assert plain.held_out.covered_fidelity < 0.97 <= careful.held_out.covered_fidelity
-    assert 0.3 < careful.held_out.coverage < plain.held_out.coverage == 1
-
-
-@pytest.mark.parametrize("kind", ["grounded", "scorecard"])
-def test_features_of_very_different_sizes(kind, planted):
-    graph, model = planted
-    sizes = np.where(np.arange(24) % 3, 1e-6, 1e-2)
-    scaled = LinearModel(model.weights / sizes[:, None], [0, 0, 1], model.layer.hop_biases)
-    rules = axkit.extract_rules(scaled, graph.replace(features=graph.features * sizes), kind, max_rules=12)
-    assert rules.held_out.fidelity > 0.8
-
-
-@pytest.mark.parametrize("kind", ["grounded", "scorecard"])
-@pytest.mark.parametrize(
-    ("scale", "offset", "linked"),
-    [
-        (1e-30, 0, True),
-        (1e40, 0, True),
-        (1, 2018, False),
-        (1, 1.7e9, False),
-        (1, 2018, True),
-        (1e-3, -48, True),
-    ],
-)
-def test_neither_the_unit_nor_an_offset_matters(kind, scale, offset, linked, planted, tmp_path):
-    features = np.random.default_rng(0).normal(size=(450, 2)) * scale + [offset, 0]
-    graph = axkit.Graph(planted[0].adjacency if linked else np.zeros((450, 450)), features)
-    weights = np.array([[1, -1], [-1, 1]]) / scale
-    model = LinearModel(weights, [0, 0, 1], np.outer([0, 0, 1], -offset * weights[0]))
-    axkit.extract_rules(model, graph, kind, max_rules=4).save(tmp_path / "r.dnf")
-    assert np.mean(axkit.load_rules(tmp_path / "r.dnf").predict(graph) == model.predict(graph)) > 0.95
-
-
-@pytest.mark.parametrize("kind", ["grounded", "scorecard"])
-def test_a_rare_class_is_not_lost(kind, monkeypatch):
-    monkeypatch.setattr(f"axkit.rules.learners.{kind}.MOST_FITTED", 300)
-    graph = axkit.Graph(sparse.csr_array((5000, 5000)), np.random.default_rng(0).normal(size=(5000, 8)))
-    model = axkit.SGC(np.outer(np.linspace(0.5, 1.5, 8), [0, 1]), [7.5, 0])
-    rare = model.predict(graph) == 1
-    found = axkit.extract_rules(model, graph, kind, max_rules=8).predict(graph) == 1
-    assert rare.mean() < 0.01
-    assert found[rare].mean() > 0.6
-    assert found.mean() < 0.04
-
-
 def test_rules_take_the_contract_of_their_data(planted):
     graph, model = planted
     shares = graph.features / np.maximum(graph.features.sum(axis=1), 1)[:, None]
@@ -169,15 +97,6 @@ def test_a_sample_and_a_student_are_stated(planted, monkeypatch):
     assert {'student_of: "GAT"', 'fitted: "a sample of 50 of 360 nodes"'} < set(rules.text().splitlines())
     assert "concern the student" in str(rules)
     assert "on AXp predicates" in repr(rules)
-
-
-def test_axsgc_rules_need_their_own_model(planted):
-    graph, model = planted
-    rules = axkit.extract_rules(model, graph, "axsgc", max_rules=4)
-    with pytest.raises(axkit.InputError, match="need the model"):
-        rules.predict(graph)
-    with pytest.raises(axkit.InputError, match="but this is model"):
-        rules.predict(graph, axkit.SGC(model.weights * 2))
 
 
 @pytest.mark.parametrize(

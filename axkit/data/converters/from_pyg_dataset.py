@@ -10,7 +10,7 @@ from axkit.data.atoms import ATOM_CODES, atom_features, from_pyg_codes
 from axkit.data.collection_parts import constant_feature, offsets_of, task_labels
 from axkit.data.converters.from_pyg import as_array, chosen_weight, pyg_weights
 from axkit.data.dataset import numbered
-from axkit.errors import InputError
+from axkit.errors import InputError, placed
 
 
 def arguments_of(dataset: Any, task: int | None, weight: str | None) -> dict[str, Any]:
@@ -42,11 +42,9 @@ def _adjacency(graphs: list[Any], offsets: Ints, weight: str | None) -> sparse.c
         if edges.ndim != 2 or len(edges) != 2 or np.any((edges < 0) | (edges >= size)):
             raise InputError(f"edge_index of graph {index} must be 2 x edges indices of its {size:,} nodes")
         ends.append(edges + offsets[index])
-        try:
+        with placed(f"graph {index}"):
             unweighted = weight == "auto" and getattr(graph, name or "", None) is None
             values.append(pyg_weights(graph, None if unweighted else name, edges.shape[1]))
-        except InputError as error:
-            raise InputError(str(error), f"graph {index}") from error
     return sparse.csr_array((np.concatenate(values), tuple(np.hstack(ends))), shape=(offsets[-1],) * 2)
 
 

@@ -13,7 +13,7 @@ from axkit.data.entries import Entries
 from axkit.data.limits import check_size, checked_file
 from axkit.data.tables.assembly import Nodes, named_columns
 from axkit.data.tables.cells import find_node
-from axkit.errors import InputError
+from axkit.errors import InputError, placed
 from axkit.files import read_text
 
 _EXPECTED = 'expected an object of lists, such as {"a": [0, 7], "b": []}'
@@ -26,10 +26,8 @@ def read_feature_lists(path: Path, nodes: Nodes) -> tuple[sparse.csr_array, list
     not. Two graphs that number their features alike can then share a model. Otherwise they are names.
     """
     lists = _lists(path)
-    try:
+    with placed(path):
         owners = [find_node(id_ if id_ in nodes.index else id_.strip(), nodes.index) for id_, _ in lists]
-    except InputError as error:
-        raise InputError(str(error), path) from None
     for id_, listed in lists:
         if not isinstance(listed, list) or not set(map(type, listed)) <= {int, str}:
             raise InputError(f"the features of node {id_!r} must be a list of integers or names", path)

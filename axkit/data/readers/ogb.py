@@ -13,7 +13,7 @@ from axkit.data.dataset import numbered
 from axkit.data.limits import LIMITS, check_size
 from axkit.data.readers.matrices import Matrix, unpacked_text
 from axkit.data.tables.csv_files import text_lines
-from axkit.errors import InputError
+from axkit.errors import InputError, placed
 
 
 def read(size_file: Path, directed: bool | None, *, task: str | int | None = None) -> dict[str, Any]:
@@ -29,22 +29,17 @@ def read(size_file: Path, directed: bool | None, *, task: str | int | None = Non
     arguments = {"adjacency": plain_edges(sources, targets, n_atoms), "sizes": sizes}
 
     atoms = Matrix(raw / f"node-feat{ending}", ATOM_CODES).expect_rows(n_atoms, f"atom in {size_file.name}")
-    arguments |= _about(atoms.path, atom_features, atoms.values)
+    with placed(atoms.path):
+        arguments |= atom_features(atoms.values)
     if (label_file := raw / f"graph-label{ending}").exists():
         table = _label_table(label_file, len(sizes))
         tasks = _task_names(raw.parent / "mapping" / f"mol{ending}", table.shape[1])
-        arguments |= _about(label_file, task_labels, table, tasks, task)
+        with placed(label_file):
+            arguments |= task_labels(table, tasks, task)
     if (folder := raw.parent / "split" / "scaffold").is_dir():
         parts = (Matrix(folder / f"{part}{ending}", 1) for part in ("train", "valid", "test"))
         arguments["split"] = [part.within(0, len(sizes) - 1, "a molecule's number")[:, 0] for part in parts]
     return arguments
-
-
-def _about(path: Path, function: Any, *arguments: Any) -> dict[str, Any]:
-    try:
-        return function(*arguments)
-    except InputError as error:
-        raise InputError(str(error), path) from error
 
 
 def _label_table(path: Path, count: int) -> Floats:

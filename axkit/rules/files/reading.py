@@ -1,12 +1,11 @@
 """Reading a rule file. It is parsed, never evaluated."""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 from axkit.data.dataset import checked_names
-from axkit.errors import InputError, some, warn
+from axkit.errors import InputError, placed, some, warn
 from axkit.files import PathLike
 from axkit.rules.language.classifier import Classifier
 from axkit.rules.language.conditions import Card, Condition, Rule, parse_quantity
@@ -28,34 +27,26 @@ def parse_rules(text: str, path: PathLike | None = None) -> Classifier:
     lines = [(number, line) for number, line in enumerate(re.split(r"\r\n?|\n", text), 1) if Tokens(line)]
     if not lines:
         raise InputError("there are no rules in it", path)
-    with _placed(path, lines[0][0]):
+    with placed(path, lines[0][0]):
         _check_version(Tokens(lines[0][1]))
     settings: dict[str, Any] = {}
     statements: list[tuple[int, Tokens]] = []
     for number, line in lines[1:]:
         if (setting := _HEADER_LINE.fullmatch(line)) and not re.fullmatch(r"(?i)r\d+", setting[1]):
-            with _placed(path, number):
+            with placed(path, number):
                 _read_setting(setting[1].lower(), Tokens(setting[2]), settings)
         elif statements and _CONTINUES.match(line):
             statements[-1][1].extend(Tokens(line))
         else:
             statements.append((number, Tokens(line)))
     lead = settings.pop("lead", None)
-    with _placed(path, None):
+    with placed(path):
         body = _Body(_header(settings))
     for number, tokens in statements:
-        with _placed(path, number):
+        with placed(path, number):
             body.read(tokens, number)
-    with _placed(path, None):
+    with placed(path):
         return body.finished(lead, path)
-
-
-@contextmanager
-def _placed(path: PathLike | None, line: int | None) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(str(error), path, line) from None
 
 
 def _check_version(tokens: Tokens) -> None:

@@ -62,7 +62,7 @@ class Classifier(ABC, Generic[R]):
     def evaluator(self, graph: Any, model: Model | None = None, nodes: Any = None) -> Evaluator:
         """The data as the rules read them, once they meet the contract and have every feature."""
         model = None if model is None else checked_model(model)
-        evaluator = Evaluator(self.header, graph, nodes, model)
+        evaluator = Evaluator(self.header, self.header.admit(graph), nodes, model)
         for rule in self.rules:
             for name in (name for quantity in rule.quantities for name in quantity.features):
                 if name not in evaluator.columns:

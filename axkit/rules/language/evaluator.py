@@ -13,27 +13,24 @@ from axkit.errors import InputError
 from axkit.models.base import Model
 from axkit.progress import progress
 from axkit.rules.language.header import Header
-from axkit.rules.language.neighbourhoods import chunks
 from axkit.rules.language.rounding import with_decimals
 from axsolve.network.distances import nodes_by_distance
 
+CHUNK_TARGETS = 512  # targets whose neighbourhoods are listed at once
 _SHARED = ("columns", "matrix")  # what does not depend on the targets
+
+
+def chunks(targets: Ints) -> list[Ints]:
+    """The targets in parts small enough to list their neighbourhoods. Never an empty list."""
+    return np.split(targets, range(CHUNK_TARGETS, len(targets), CHUNK_TARGETS))
 
 
 class Evaluator:
     """Some targets of a data set that meets a contract, and the quantities computed for them so far."""
 
-    def __init__(
-        self,
-        header: Header,
-        data: Any,
-        targets: Any = None,
-        model: Model | None = None,
-        *,
-        admitted: bool = False,
-    ) -> None:
+    def __init__(self, header: Header, data: Any, targets: Any = None, model: Model | None = None) -> None:
         self.header = header
-        self.data = data if admitted else header.admit(data)
+        self.data = data  # as `Header.admit` gives them
         self.targets: Ints = self.data.targets(targets)
         self.model = model
         self._values: dict[Any, Floats] = {}
@@ -49,7 +46,7 @@ class Evaluator:
 
     def at(self, targets: Ints) -> "Evaluator":
         """The same data at other targets."""
-        other = Evaluator(self.header, self.data, targets, self.model, admitted=True)
+        other = Evaluator(self.header, self.data, targets, self.model)
         other.__dict__.update({name: self.__dict__[name] for name in _SHARED if name in self.__dict__})
         return other
 
@@ -63,9 +60,8 @@ class Evaluator:
         """The propagation matrix S."""
         weights = with_decimals(self.data.adjacency)
         same = np.array_equal(weights.data, self.data.adjacency.data)
-        return propagation_matrix(
-            self.data if same else self.data.replace(adjacency=weights), self.header.propagation
-        )
+        graph = self.data if same else self.data.replace(adjacency=weights)
+        return propagation_matrix(graph, self.header.propagation)
 
     @cached_property
     def propagate(self) -> Propagator:

@@ -16,9 +16,8 @@ from scipy import sparse
 
 from axkit.arrays import Floats
 from axkit.errors import InputError
-from axkit.rules.language.evaluator import Evaluator
+from axkit.rules.language.evaluator import Evaluator, chunks
 from axkit.rules.language.header import MAX_HOPS, Header
-from axkit.rules.language.neighbourhoods import chunks
 from axkit.rules.language.rounding import settled, with_decimals
 from axkit.rules.language.tokens import Tokens, numeral
 from axkit.text import quoted

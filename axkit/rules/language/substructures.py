@@ -41,13 +41,8 @@ class Subtree:
 
     @classmethod
     def parse(cls, tokens: Tokens, depth: int = MAX_DEPTH) -> "Subtree":
-        root = (
-            None
-            if tokens.take(_ANY)
-            else tokens.name("a type")
-            if tokens.at("name")
-            else tokens.word("a type")
-        )
+        read = tokens.name if tokens.at("name") else tokens.word
+        root = None if tokens.take(_ANY) else read("a type")
         if not tokens.take("("):
             return cls(root)
         if not depth:
@@ -56,11 +51,8 @@ class Subtree:
         while not tokens.take(")"):
             if branches:
                 tokens.expect(",", ")")
-            copies = (
-                tokens.whole("the number of copies", _MOST_COPIES - len(branches))
-                if tokens.at("number")
-                else 1
-            )
+            room = _MOST_COPIES - len(branches)
+            copies = tokens.whole("the number of copies", room) if tokens.at("number") else 1
             branches += [cls.parse(tokens, depth - 1)] * copies
         if len({branch.depth for branch in branches}) > 1:
             raise InputError("in a substructure, list the neighbours of every branch or of none")
@@ -77,13 +69,8 @@ class Subtree:
 
     @cached_property
     def _text(self) -> str:
-        root = (
-            _ANY
-            if self.root is None
-            else self.root
-            if self.root.isascii() and self.root.isidentifier()
-            else quoted(self.root)
-        )
+        name = self.root
+        root = _ANY if name is None else name if name.isascii() and name.isidentifier() else quoted(name)
         if self.branches is None:
             return root
         runs = [(text, len(list(run))) for text, run in groupby(map(str, self.branches))]
@@ -112,16 +99,13 @@ def colourings(data: GraphCollection, depth: int) -> list[tuple[list[Subtree], I
         branches, colours = levels[-1]
         around = colours[links.indices].tolist()
         numbers: dict[tuple[int, ...], int] = {}
+        ends = pairwise(links.indptr.tolist())
         keys = (
-            (root, *sorted(around[start:stop]))
-            for root, (start, stop) in zip(
-                data.node_types.tolist(), pairwise(links.indptr.tolist()), strict=True
-            )
+            (root, *sorted(around[a:b])) for root, (a, b) in zip(data.node_types.tolist(), ends, strict=True)
         )
         refined = np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int64)
-        levels.append(
-            ([Subtree.of(roots[root], [branches[b] for b in rest]) for root, *rest in numbers], refined)
-        )
+        subtrees = [Subtree.of(roots[root], [branches[b] for b in rest]) for root, *rest in numbers]
+        levels.append((subtrees, refined))
     return levels
 
 
@@ -154,24 +138,16 @@ class Nodes(Quantity):
 
     @classmethod
     def evaluate(cls, quantities: Sequence[Self], evaluator: Evaluator) -> Floats:
-        if untyped := set().union(*(one.features for one in quantities)) - set(evaluator.data.type_names):
-            raise InputError(
-                f"{min(untyped)!r} is a feature of these graphs, but not a node type", evaluator.data.name
-            )
+        data = evaluator.data
+        if untyped := set().union(*(one.features for one in quantities)) - set(data.type_names):
+            raise InputError(f"{min(untyped)!r} is a feature of these graphs, but not a node type", data.name)
         values = np.zeros((len(evaluator.targets), len(quantities)))
-        for depth, (subtrees, colours) in enumerate(
-            colourings(evaluator.data, max(q.subtree.depth for q in quantities))
-        ):
-            column, table = (
-                {subtree: i for i, subtree in enumerate(subtrees)},
-                counts(evaluator.data, subtrees, colours),
-            )
-            here = [
-                i for i, one in enumerate(quantities) if one.subtree.depth == depth and one.subtree in column
-            ]
-            values[:, here] = table[evaluator.targets][
-                :, [column[quantities[i].subtree] for i in here]
-            ].toarray()
+        wanted = [one.subtree for one in quantities]
+        for depth, (subtrees, colours) in enumerate(colourings(data, max(one.depth for one in wanted))):
+            column = {subtree: i for i, subtree in enumerate(subtrees)}
+            here = [i for i, one in enumerate(wanted) if one.depth == depth and one in column]
+            table = counts(data, subtrees, colours)[evaluator.targets]
+            values[:, here] = table[:, [column[wanted[i]] for i in here]].toarray()
         return values
 
     def meaning(self, header: Header) -> Hashable:

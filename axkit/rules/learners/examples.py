@@ -20,7 +20,6 @@ from axkit.rules.learners import rare_classes
 from axkit.rules.learners.model_shape import linear_weights
 from axkit.rules.scoring.trial import sampled
 
-MOST_FITTED = 20_000
 MOST_COPIES = 100
 MOST_EXPLAINED = 300
 SWAPPED = 0.7  # the share of a node's features that come from another node

@@ -16,12 +16,11 @@ from axkit.rules.language.classifier import budgets
 from axkit.rules.language.conditions import Condition
 from axkit.rules.language.dnf import Dnf
 from axkit.rules.language.evaluator import Evaluator
-from axkit.rules.learners.examples import MOST_FITTED, Examples, examples
+from axkit.rules.learners.examples import Examples, examples
 from axkit.rules.learners.sum_search import SumSearch, Test
 from axkit.rules.learners.trees import Branch, Tree, tree_rules
 
-__all__ = ["MOST_FITTED", "learn"]
-
+MOST_FITTED = 20_000
 EXAMPLES = 60_000
 VOCABULARY = 500
 CONDITIONS_PER_RULE = 1.55  # in the first-match form

@@ -15,12 +15,11 @@ from axkit.rules.language.classifier import budgets
 from axkit.rules.language.conditions import Card
 from axkit.rules.language.evaluator import Evaluator
 from axkit.rules.language.scorecard import Scorecard
-from axkit.rules.learners.examples import MOST_FITTED, Examples, examples
+from axkit.rules.learners.examples import Examples, examples
 from axkit.rules.learners.model_shape import linear_weights
 from axkit.rules.scoring.trial import lower_bound
 
-__all__ = ["MOST_FITTED", "learn"]
-
+MOST_FITTED = 20_000
 EXAMPLES = 40_000
 VOCABULARY = 1_100
 LARGEST_WEIGHT = 9

@@ -28,15 +28,8 @@ def learn(evaluator: Evaluator, *, max_rules: int, seed: int) -> list[Dnf]:
         vocabulary += [Nodes(subtrees[colour]) for colour in proposed]
         columns.append(counts(data, subtrees, colours)[evaluator.targets][:, proposed])
     table = sparse.hstack(columns).toarray()
-    trees = fitted_trees(
-        table,
-        vocabulary.__getitem__,
-        labels,
-        max_rules,
-        seed=seed,
-        class_weight="balanced",
-        min_samples_leaf=3,
-    )
+    options = {"class_weight": "balanced", "min_samples_leaf": 3}
+    trees = fitted_trees(table, vocabulary.__getitem__, labels, max_rules, seed=seed, **options)
     return [tree_rules(tree, evaluator.header) for tree in trees]
 
 

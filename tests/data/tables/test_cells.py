@@ -1,29 +1,17 @@
-import csv
-import io
-import random
-
 import pytest
 
-from axkit import InputError, load_graph
-from axkit.data.tables.csv_files import read_table
+from axkit import InputError
 
 FOLDER = {"nodes.csv": "id,label\na,red\nZo\u00eb,blue\n", "edges.csv": "source,target\na,Zo\u00eb\n"}
+
 LINQS = {"c.content": "7\t1\t0\tred\n8\t0\t1\tblue\n", "c.cites": "8\t7\n"}
+
+
 TWITCH = {
     "t_target.csv": "id,mature,new_id\n900,False,0\n800,True,1\n",
     "t_edges.csv": "from,to\n0,1\n",
     "t_features.json": '{"0": [0, 0], "1": [1]}',
 }
-
-
-@pytest.fixture
-def load(tmp_path):
-    def written(files):
-        for name, text in files.items():
-            (tmp_path / name).write_bytes(text.encode())
-        return load_graph(tmp_path, directed=True)
-
-    return written
 
 
 @pytest.mark.parametrize(
@@ -39,8 +27,8 @@ def load(tmp_path):
     ],
     ids=["ticks", "pandas index", "accents", "json", "linqs", "linqs typed", "twitch"],
 )
-def test_forms_of_one_graph(load, files):
-    graph = load(files)
+def test_forms_of_one_graph(load_files, files):
+    graph = load_files(files)
     assert graph.features.toarray().tolist() == [[1, 0], [0, 1]]
     assert graph.adjacency.toarray().tolist() == [[0, 1], [0, 0]]
     assert [graph.class_names[label] for label in graph.labels] in (["red", "blue"], ["False", "True"])
@@ -62,29 +50,6 @@ def test_forms_of_one_graph(load, files):
     ],
     ids=range(10),
 )
-def test_doubtful_files_are_refused(load, files, told):
+def test_doubtful_files_are_refused(load_files, files, told):
     with pytest.raises(InputError, match=told):
-        load(files)
-
-
-def test_a_decimal_comma_casts_doubt_on_distant_points(load, monkeypatch):
-    monkeypatch.setattr("axkit.data.tables._PIECE", 1)
-    with pytest.raises(InputError, match=r"line 2: '1\.500' may be"):
-        load(FOLDER | {"nodes.csv": "id\tu\na\t1.500\nZo\u00eb\t0,5\n"})
-
-
-@pytest.mark.parametrize("piece", [1, 12, 1000])
-def test_rows_and_lines_match_the_csv_module(tmp_path, monkeypatch, piece):
-    monkeypatch.setattr("axkit.data.tables._PIECE", piece)
-    rng = random.Random(piece)
-    for _ in range(100):
-        cells = ["x", "yz", " 7 ", ""] * 8 + ['"p,\nq"']
-        rows = [",".join(rng.choices(cells, k=rng.choice([0, 1, 2] + [3] * 9))) for _ in range(8)]
-        text = "".join(rng.choice(["\n", "\r\n", "\r"]) + row for row in rows)
-        (tmp_path / "t.csv").write_bytes(f"a,b,c{text}".encode())
-        reader, expected, line = csv.reader(io.StringIO(text, newline="")), [], 1
-        for row in reader:
-            if any(row := [cell.strip() for cell in row]):
-                expected.append((line, (*row, "", "")[:3]))
-            line = reader.line_num + 1
-        assert list(read_table(tmp_path / "t.csv", ["a", "b", "c"])) == expected
+        load_files(files)

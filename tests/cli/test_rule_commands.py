@@ -1,12 +1,12 @@
 import csv
 import json
+from pathlib import Path
 
-from tests.support.rule_cases import SAMPLES
+import axkit
+from tests.support.command_cases import DATA, KNOWN, MODEL, SAMPLES
 
-DATA, MODEL = SAMPLES / "papers", SAMPLES / "sgc-v1.npz"
 
-
-def test_extract_score_apply_and_export(cli, tmp_path, papers):
+def test_extract_score_apply_and_export(cli, tmp_path):
     rules = tmp_path / "r.dnf"
     status, out, _ = cli("rules", MODEL, DATA, "--max-rules", 6, "--json", "-o", rules)
     assert status == 0
@@ -18,7 +18,7 @@ def test_extract_score_apply_and_export(cli, tmp_path, papers):
     for options, header in ([], "id,class,rule"), (["--why"], "id,class,rule,why"):
         assert cli("apply", rules, DATA, "-o", tmp_path / "out.csv", *options)[0] == 0
         rows = list(csv.reader((tmp_path / "out.csv").read_text().splitlines()))
-        assert (",".join(rows[0]), len(rows)) == (header, papers.n_nodes + 1)
+        assert (",".join(rows[0]), len(rows)) == (header, axkit.load_graph(SAMPLES / "papers").n_nodes + 1)
     assert "(is " in rows[1][3]
     assert cli("export", rules, "-o", tmp_path / "r.sql")[0] == 0
 
@@ -55,3 +55,29 @@ def test_bad_input_gets_one_line_and_leaves_the_output(cli, tmp_path):
     status, _, err = cli("apply", SAMPLES / "axsgc-v1.dnf", DATA, "-o", tmp_path / "out.csv")
     assert (status, err.count("\n"), "need the model" in err) == (2, 1, True)
     assert (tmp_path / "out.csv").read_text() == "earlier"
+
+
+def test_rules_in_the_rows_domain_are_grounded(cli, workspace):
+    assert cli("rules", *KNOWN, "--domain", "rows", "-o", "rules.dnf")[0] == 0
+    assert axkit.load_rules("rules.dnf").kind == "grounded"
+    assert cli("rules", *KNOWN, "--domain", "rows", "--kind", "axsgc", "-o", "rules.dnf")[0] == 2
+
+
+def test_doubtful_rule_files_get_a_warning(cli, workspace):
+    assert "despite its name" in cli("rules", *KNOWN, "-o", "rules.sql")[2]
+    header = 'axkit rules 1\nkind: grounded\nclasses: "Genetic", "Nueral"\n'
+    Path("own.dnf").write_text(header + 'R1 "Genetic" otherwise\nR2 "Nueral" if own("layer") >= 1\n')
+    _, _, err = cli("score", "own.dnf", DATA)
+    assert "line 5: R2 is never reached" in err
+    assert "rules for 'Nueral' cannot be right" in err
+
+
+def test_a_feature_that_no_node_has_can_be_listed_as_zero(cli, workspace):
+    Path("data/nodes.csv").write_text("id\na\nb\n")
+    Path("data/edges.csv").write_text("source,target\na,b\n")
+    first, *others = axkit.load_model(MODEL).feature_names
+    rows = f"node,feature,value\na,{first},1\n"
+    Path("data/features.csv").write_text(rows)
+    assert "listed with the value 0" in cli("predict", MODEL, "data", "-o", "classes.csv")[2]
+    Path("data/features.csv").write_text(rows + "".join(f"a,{name},0\n" for name in others))
+    assert cli("predict", MODEL, "data", "-o", "classes.csv")[0] == 0

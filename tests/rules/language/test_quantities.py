@@ -4,7 +4,6 @@ from scipy.sparse.csgraph import shortest_path
 
 import axkit
 from axkit.data.propagation import propagation_matrix
-from axkit.rules.language import neighbourhoods
 from axkit.rules.language.evaluator import Evaluator
 from axkit.rules.language.header import Header
 from axkit.rules.language.quantities import Count, Kept, Near, Own
@@ -13,8 +12,8 @@ from tests.support.rule_cases import path_graph, random_graph, rules_from
 
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(neighbourhoods, "BLOCK_VALUES", 40)
-    monkeypatch.setattr(neighbourhoods, "CHUNK_TARGETS", 7)
+    monkeypatch.setattr("axkit.data.propagation.BLOCK_VALUES", 40)
+    monkeypatch.setattr("axkit.rules.language.evaluator.CHUNK_TARGETS", 7)
 
 
 @pytest.mark.parametrize("seed", range(12))
