@@ -15,7 +15,7 @@ from matcha_cases import csbm_cases, syn_cora_case, twitch_cases
 from providers_common import spread, verified
 
 import axkit
-from axkit.explanations.changes import compare_models
+from axkit.explanations.asking.comparing import compare_models
 from axkit.neural.matcha.adapter import Adapter
 from axkit.neural.matcha.wording import adaptation_report
 

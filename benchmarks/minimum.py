@@ -11,6 +11,7 @@ from common import load, print_table
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 import axkit
+from axkit.problems.posing import pose
 
 NAMES = ("Cora", "CiteSeer")
 
@@ -38,15 +39,15 @@ def smallest(name, domain):
     graph = load(name)
     model = axkit.SGC.fit(graph, hops=2)
     axkit.explain(model, graph, range(50), domain=domain, minimum=True)  # compile
-    model = model.replace()  # forget the lowering, so that it is timed
+    model = model.replace()  # forget the setting, so that it is timed
     found, seconds = cpu_timed(lambda: axkit.explain(model, graph, domain=domain, minimum=True))
     greedy = axkit.explain(model, graph, domain=domain).sizes.mean()
-    return model.lower(graph, domain), found, seconds, greedy
+    return pose(model, graph, domain), found, seconds, greedy
 
 
 def present_row(name):
-    lowering, found, seconds, greedy = smallest(name, "present")
-    optimum, times = np.transpose([milp_size(lowering.problem(target).system) for target in found.targets])
+    setting, found, seconds, greedy = smallest(name, "present")
+    optimum, times = np.transpose([milp_size(setting.problem(target)[0]) for target in found.targets])
     return (
         name,
         f"{np.mean(found.sizes == found.lower_bounds):.2%}",

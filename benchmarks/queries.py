@@ -7,6 +7,7 @@ from common import load, print_table
 
 import axkit
 from axkit.data.propagation import propagation_matrix
+from axkit.problems.posing import pose
 
 SAMPLE = 100
 
@@ -21,7 +22,7 @@ def additions(name, model, graph):
     plain = axkit.explain(model, graph)
     for domain in ("present", "present+1", "present+5"):
         axkit.explain(model, graph, [0], domain=domain)  # loads the kernels
-        model.lower(graph, "rows")  # so that lowering is timed too
+        pose(model, graph, "rows")  # so that setting is timed too
         found, seconds = spent(lambda domain=domain: axkit.explain(model, graph, domain=domain))
         survive = np.mean([bool(each) for each in axkit.verify_all(model, graph, plain, domain=domain)])
         has = found.sizes >= 0

@@ -6,7 +6,7 @@ import numpy as np
 from common import load, print_table, timed
 
 import axkit
-from axkit.explanations.claims import locate
+from axkit.problems.posing import pose
 from tests.relu_milp import Milp
 from tests.support.pyg_models import GCN, trained
 
@@ -15,8 +15,8 @@ MILP_NODES, MILP_CANDIDATES, TOLERANCE = 10, 60, 1e-6
 
 
 def candidates(model, graph, nodes):
-    lowering = model.lower(graph)
-    return np.array([lowering.problem(node).system.n_variables for node in nodes])
+    setting = pose(model, graph)
+    return np.array([setting.problem(node)[0].n_variables for node in nodes])
 
 
 def explain_row(width, model, graph, nodes, time_limit):
@@ -25,14 +25,14 @@ def explain_row(width, model, graph, nodes, time_limit):
     cpu_seconds, counts = time.process_time() - start, candidates(model, graph, nodes)
     minimal = np.array([bool(explanation.minimal) for explanation in found])
     # Every set is proved again, and so is every claim of minimality, with the default limits.
-    lowering = model.lower(graph)
+    setting = pose(model, graph)
     repeated = 0
     for explanation in found:
         if explanation.minimal:
             repeated += axkit.verify(model, graph, explanation.target, explanation).minimal is True
         else:
-            system, variables = lowering.problem(explanation.target)
-            repeated += system.check(locate(variables, explanation.members)[0]).sufficient is True
+            system, variables = setting.problem(explanation.target)
+            repeated += system.check(variables.locate(explanation.members)[0]).sufficient is True
     return (
         width,
         f"{len(nodes):,}",

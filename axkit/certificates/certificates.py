@@ -3,34 +3,32 @@
 import json
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from hashlib import sha256
-from numbers import Real
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from axcheck.digest import canonical
 from axkit.arrays import Ints
 from axkit.certificates import smtlib
-from axkit.certificates.evidence import domain_name, evidence
-from axkit.data.propagation import propagation_matrix
+from axkit.certificates.evidence import check_domain, evidence, field_of
 from axkit.errors import InputError, some
-from axkit.explanations.claims import as_members, locate
-from axkit.explanations.explanations import Explanations
-from axkit.explanations.minimum import TIME_LIMIT, linear_problem
-from axkit.explanations.storage import attached
+from axkit.explanations.asking.claims import as_claim
+from axkit.explanations.asking.loading import attached
+from axkit.explanations.results.explanations import Explanations
+from axkit.explanations.wording.common import target_figures
 from axkit.files import PathLike, replacing
-from axkit.models.base import Model, checked_model
-from axkit.problems.domains import Domain, PresentPlus, Rows
-from axkit.problems.linear_lowering import LinearLowering
-from axkit.problems.lowering import Lowering
-from axkit.problems.running import in_blocks
+from axkit.models.base import Model
+from axkit.problems.arguments import SEARCH_SECONDS, as_seconds
+from axkit.problems.domains import Domain
+from axkit.problems.posing import pose
+from axkit.problems.running import Values, one_by_one, running
+from axkit.problems.setting import Setting
+from axkit.problems.solvers.linear import LinearSetting
 from axkit.text import counted
-from axsolve.linear.covering.cheapest import Step, cheapest
-from axsolve.linear.problem import LinearProblem
-from axsolve.network.propagation import entry_rows
+from axsolve.linear.covering.cheapest import cheapest
 from axsolve.numerics.clock import deadline_after
 from axsolve.numerics.exact import Mask
 
@@ -46,9 +44,9 @@ class _Claim(NamedTuple):
     target: int
     fixed: Mask
     sufficient: bool
-    minimal: bool
-    lower_bound: int
-    proof: list[Step]
+    minimal: bool = False
+    lower_bound: int = 0
+    proof: bytes = b"[]"  # its steps, as JSON
 
 
 def checked_suffix(path: PathLike) -> str:
@@ -68,22 +66,22 @@ class Certificate:
     `unexplained` lists the targets that have no explanation, and so no claim.
     """
 
-    _lowering: Lowering
+    _setting: Setting
     _claims: list[_Claim]
     unexplained: Ints
 
     @property
     def domain(self) -> Domain:
-        return self._lowering.domain
+        return self._setting.domain
 
     @property
     def margin(self) -> float:
-        return self._lowering.margin
+        return self._setting.margin
 
     @property
     def caveat(self) -> str:
         """The model's caveat, which the saved file carries too."""
-        return self._lowering.model.caveat
+        return self._setting.model.caveat
 
     @property
     def targets(self) -> Ints:
@@ -106,7 +104,7 @@ class Certificate:
         """Write JSON for ``axcheck`` or, to a name that ends in .smt2, the sufficiency claims as SMT-LIB2."""
         too_large = InputError(f"the file would pass {MAX_BYTES // 10**6} MB; certify fewer targets", path)
         as_json = checked_suffix(path) == ".json"
-        cells = sum(np.count_nonzero(~claim.fixed) for claim in self._claims) * self._lowering.model.n_classes
+        cells = sum(np.count_nonzero(~claim.fixed) for claim in self._claims) * self._setting.model.n_classes
         if not as_json and cells * _SMT_BYTES_PER_CELL > MAX_BYTES:
             raise too_large
         with replacing(path) as file:
@@ -115,40 +113,20 @@ class Certificate:
                 if file.tell() > MAX_BYTES:
                     raise too_large
 
-    def _named(self, target: int) -> tuple[LinearProblem, list[list[str]]]:
-        """A target's system, and each variable's node and feature by name."""
-        system, variables = linear_problem(self._lowering, target, "certificates")
-        items, features = self._lowering.item_names(target), self._lowering.graph.feature_names
-        return system, [
-            [str(items[item]), *(features[j] for j in rest)] for item, *rest in variables.tolist()
-        ]
-
     def _record(self, claim: _Claim) -> dict[str, Any]:
-        lowering, names = self._lowering, self._named(claim.target)[1]
-        steps = [
-            {
-                "multipliers": [each.tolist() for each in step.multipliers if each.any()],
-                "branch": names[step.branch] if step.branch >= 0 else [],
-            }
-            for step in claim.proof
-        ]
+        setting = self._setting
         return {
-            "target": lowering.graph.ids[claim.target],
-            "class": lowering.model.class_names[lowering.predictions[claim.target]],
-            "fixed": [names[i] for i in np.flatnonzero(claim.fixed)],
+            **target_figures(setting, claim.target),
+            "fixed": list(setting.problem(claim.target)[1][claim.fixed].cells()),
             "minimal": claim.minimal,
             "lower_bound": claim.lower_bound,
-            "proof": steps if claim.lower_bound else [],
+            "proof": json.loads(claim.proof),
         }
 
     def _json_lines(self) -> Iterator[str]:
         """A line for each part, and one for each claim."""
-        lowering = self._lowering
         parts = {"format": "axkit certificate", "version": FORMAT_VERSION, "caveat": self.caveat}
-        parts |= evidence(lowering, self.targets)
-        if isinstance(lowering, LinearLowering):
-            parts["n_features"] = lowering.model.n_features
-            parts["degrees"] = _silent_degrees(lowering, self.targets)
+        parts |= evidence(self._setting, self.targets)
         digest = sha256(canonical(parts))
         yield "{"
         yield from (f'"{key}": {json.dumps(value)},' for key, value in parts.items())
@@ -159,26 +137,17 @@ class Certificate:
         yield f'], "digest": "{digest.hexdigest()}"}}'
 
     def _smt_lines(self) -> Iterator[str]:
-        yield from smtlib.preamble(self._lowering)
+        yield from smtlib.preamble(self._setting)
         for claim in self._claims:
-            yield from smtlib.query(self._lowering, claim.target, *self._named(claim.target), claim.fixed)
+            yield from smtlib.query(self._setting, claim.target, claim.fixed)
 
     def __repr__(self) -> str:
         smallest = np.count_nonzero(self.sufficient & (self.sizes == self.lower_bounds))
         return (
             f"<Certificate of {counted(len(self._claims), 'claim')}: {self.sufficient.sum():,} sufficient, "
-            f"{smallest:,} smallest, scope {self._lowering.model.scope}, domain {self._lowering.domain}"
+            f"{smallest:,} smallest, scope {self._setting.model.scope}, domain {self._setting.domain}"
             f"{f'. {self.caveat}' * bool(self.caveat)}>"
         )
-
-
-def _silent_degrees(lowering: LinearLowering, targets: Ints) -> dict[str, float]:
-    """The degrees of senders that lie in no field as their entry of S is 0: most receive nothing."""
-    edges = propagation_matrix(lowering.bound, replace(lowering.model.propagation, normalize=False))
-    nodes = np.unique(np.concatenate([lowering.solver.walker.field(target)[0] for target in targets]))
-    unheard = (edges[nodes] != 0) > (lowering.operator[nodes] != 0)
-    degrees = np.bincount(entry_rows(edges), edges.data, edges.shape[0])
-    return {lowering.graph.ids[node]: float(degrees[node]) for node in np.setdiff1d(unheard.indices, nodes)}
 
 
 def certify(
@@ -190,6 +159,7 @@ def certify(
     domain: str | Domain | None = None,
     margin: float | None = None,
     time_limit: float | None = None,
+    client: Any = None,
 ) -> Certificate:
     """A smallest explanation of each node, with proofs that it suffices, is minimal and is smallest.
 
@@ -200,35 +170,32 @@ def certify(
     ----------
     nodes : indices or a mask; by default every node, or every node of `explanations`
     explanations : certify these instead: what `explain` returned, or a mapping from node to pairs. Pairs
-        that are no variable of the node's system are left out.
+        that are no variable of the node's problem are left out.
     domain, margin : as in `explain`; by default those of `explanations`, or else "present" and the model's
     time_limit : seconds of search per node, 1 by default. Past it, the proved bound may be below the size.
+    client : a Dask client whose workers do the work
     """
-    if time_limit is not None and not (isinstance(time_limit, Real) and time_limit >= 0):
-        raise InputError(f"time_limit must be a number of seconds from 0, got {time_limit!r:.60}")
-    checked_model(model)
-    if isinstance(explanations, Explanations):
-        explanations = attached(explanations, model, graph)
-    lowering = model.lower(
-        graph,
-        getattr(explanations, "domain", "present") if domain is None else domain,
-        getattr(explanations, "margin", None) if margin is None else margin,
-    )
-    targets = _chosen(lowering, nodes, explanations)
-    _refuse_excess(lowering, targets)
-    seconds = TIME_LIMIT if time_limit is None else time_limit
+    seconds = as_seconds(time_limit, SEARCH_SECONDS)
+    own = attached(explanations, model, graph) if isinstance(explanations, Explanations) else None
+    setting = pose(model, graph, domain, margin, like=own)
+    targets = _chosen(setting, nodes, explanations)
+    _refuse_excess(setting, targets)
 
-    def work(start: int, stop: int) -> list[_Claim | None]:
-        return [_claim(lowering, target, explanations, seconds) for target in targets[start:stop].tolist()]
+    def given(target: int) -> Values:
+        claimed = own[target].members if own else explanations and explanations[target]
+        return {"members": as_claim(setting, target, claimed).members} if explanations else {}
 
-    claims = [claim for block in in_blocks(lowering, targets, work, "Certifying") for claim in block if claim]
+    asked = np.array([target for target in targets if not own or own[target].size >= 0], np.int64)
+    with running(client=client):
+        results = one_by_one(setting, _prove, asked, given, "Certifying", seconds=seconds)
+        claims = [_Claim(target, **found) for target, found in results if found]
     if not claims:
         raise InputError(f"nothing to certify: no chosen {graph.noun} has an explanation")
-    return Certificate(lowering, claims, np.setdiff1d(targets, [claim.target for claim in claims]))
+    return Certificate(setting, claims, np.setdiff1d(targets, [claim.target for claim in claims]))
 
 
-def _chosen(lowering: Lowering, nodes: Any, given: Explanations | Mapping[int, Any] | None) -> Ints:
-    graph = lowering.graph
+def _chosen(setting: Setting, nodes: Any, given: Explanations | Mapping[int, Any] | None) -> Ints:
+    graph = setting.graph
     if not isinstance(given, Explanations | Mapping | None):
         raise InputError(f"explanations must come from explain, or map nodes to pairs; got {given!r:.60}")
     if nodes is None and given is not None:
@@ -239,23 +206,24 @@ def _chosen(lowering: Lowering, nodes: Any, given: Explanations | Mapping[int, A
     return np.array(targets, dtype=np.int64)
 
 
-def _refuse_excess(lowering: Lowering, targets: Ints) -> None:
+def _refuse_excess(setting: Setting, targets: Ints) -> None:
     """Stop before any search if the model, the domain or the size rules a certificate out."""
-    domain_name(lowering)
-    graph, total = lowering.graph, 0
+    check_domain(setting.domain)
+    graph, total = setting.graph, 0
     for done, target in enumerate(targets):
-        count = linear_problem(lowering, target, "certificates")[0].n_variables
-        if isinstance(lowering, LinearLowering):
-            if isinstance(lowering.domain, PresentPlus):  # axcheck weighs absent pairs
-                count = len(lowering.solver.walker.field(target)[0]) * graph.n_features
-            elif isinstance(lowering.domain, Rows):  # and each pair of a row
-                count = lowering.bound.features[lowering.solver.walker.field(target)[0]].nnz
-            if _too_far_to_walk(lowering, target):
+        count = setting.linear_problem(target, "certificates")[0].n_variables
+        if setting.model.network:
+            linear = cast(LinearSetting, setting)
+            if "additions" in setting.domain.constraints:  # axcheck weighs absent pairs
+                count = len(field_of(linear, [target])) * graph.n_features
+            elif not linear.of_pairs:  # and each pair of a row
+                count = setting.bound.features[field_of(linear, [target])].nnz
+            if _too_far_to_walk(linear, target):
                 raise InputError(
                     f"{graph.noun} {graph.ids[target]!r} has too many edges within reach for a certificate; "
                     "use a model with fewer hops"
                 )
-        total += (cells := count * lowering.model.n_classes)
+        total += (cells := count * setting.model.n_classes)
         if cells > MAX_CLAIM_CELLS:
             raise InputError(
                 f"{graph.noun} {graph.ids[target]!r} has {count:,} variables, too many for a certificate; "
@@ -264,13 +232,13 @@ def _refuse_excess(lowering: Lowering, targets: Ints) -> None:
         if total > MAX_CELLS:
             raise InputError(
                 f"{counted(len(targets), graph.noun)} are too many for one certificate in the "
-                f"{lowering.domain} domain; the first {done:,} fit, so name fewer"
+                f"{setting.domain} domain; the first {done:,} fit, so name fewer"
             )
 
 
-def _too_far_to_walk(lowering: LinearLowering, target: int) -> bool:
+def _too_far_to_walk(setting: LinearSetting, target: int) -> bool:
     """Whether axcheck would give up on a target's walk. It counts an edge k times at hop k."""
-    hops, operator = range(1, lowering.model.hops + 1), lowering.operator
+    hops, operator = range(1, setting.model.hops + 1), setting.operator
     if sum(hops) * operator.nnz <= MAX_CLAIM_CELLS:
         return False
     nodes, walked = np.array([target]), 0
@@ -280,22 +248,27 @@ def _too_far_to_walk(lowering: LinearLowering, target: int) -> bool:
     return walked > MAX_CLAIM_CELLS
 
 
-def _claim(
-    lowering: Lowering, target: int, given: Explanations | Mapping[int, Any] | None, seconds: float
-) -> _Claim | None:
-    system, variables = linear_problem(lowering, target, "certificates")
-    fixed = None
-    if isinstance(given, Explanations):
-        if given[target].size < 0:
-            return None
-        fixed = locate(variables, as_members(lowering, target, given[target].members))[0]
-    elif given is not None:
-        fixed = locate(variables, as_members(lowering, target, given[target]))[0]
-    if fixed is not None and not system.check(fixed).sufficient:
-        return _Claim(target, fixed, False, False, 0, [])
-    found = cheapest(system, deadline=deadline_after(seconds), prove=True, proof_cells=MAX_PROOF_CELLS)
+def _prove(setting: Setting, target: int, seconds: float, members: Ints | None = None) -> Values:
+    """The fields of a `_Claim` for these members, or else for a smallest set. Empty if there is none."""
+    problem, variables = setting.linear_problem(target, "certificates")
+    fixed = None if members is None else variables.locate(members)[0]
+    if fixed is not None and not problem.check(fixed).sufficient:
+        return {"fixed": fixed, "sufficient": False}
+    found = cheapest(problem, deadline=deadline_after(seconds), prove=True, proof_cells=MAX_PROOF_CELLS)
     if not found:
-        return None
+        return {}
     fixed = found.fixed if fixed is None else fixed
-    minimal = np.array_equal(system.needed(fixed), fixed)
-    return _Claim(target, fixed, True, minimal, int(found.lower_bound), list(found.proof))
+    steps = [
+        {
+            "multipliers": [each.tolist() for each in step.multipliers if each.any()],
+            "branch": next(variables[[step.branch]].cells()) if step.branch >= 0 else [],
+        }
+        for step in (found.proof if int(found.lower_bound) else ())
+    ]
+    return {
+        "fixed": fixed,
+        "sufficient": True,
+        "minimal": np.array_equal(problem.needed(fixed), fixed),
+        "lower_bound": int(found.lower_bound),
+        "proof": json.dumps(steps).encode(),
+    }

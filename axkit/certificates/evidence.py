@@ -10,75 +10,80 @@ from scipy import sparse
 from axkit.arrays import Floats, Ints
 from axkit.data.propagation import propagation_matrix
 from axkit.errors import InputError
-from axkit.models.head import HeadLowering
-from axkit.problems.domains import Boolean, Box, Present, PresentPlus, Rows
-from axkit.problems.linear_lowering import LinearLowering
-from axkit.problems.lowering import Lowering
+from axkit.problems.domains import Domain
+from axkit.problems.setting import Setting, Shape
+from axkit.problems.solvers.head import HeadSetting
+from axkit.problems.solvers.linear import LinearSetting
+from axsolve.network.propagation import entry_rows
+
+_CHECKED = {"present", "present+k", "boolean", "rows", "box", "around"}, {"additions", "binary"}
 
 
-def domain_name(lowering: Lowering) -> str:
-    """What the checker calls the domain. One that it does not know is refused."""
-    domain = lowering.domain
-    if type(domain) is PresentPlus:
-        return "present+k"
-    if type(domain) not in (Present, Boolean, Rows) and not isinstance(domain, Box):
+def check_domain(domain: Domain) -> None:
+    """Refuse a domain, or a constraint, that axcheck does not know."""
+    names, constraints = _CHECKED
+    if domain.name not in names or not constraints.issuperset(domain.constraints):
         raise InputError(
             f"certificates do not cover the {domain} domain; use present, boolean, rows or a box"
         )
-    return str(domain).partition(":")[0]
 
 
-def graph_name(lowering: Lowering) -> str:
+def graph_name(setting: Setting) -> str:
     """The graph's name without its folders, which are no business of whoever gets the file."""
-    return PurePath(lowering.graph.name).name
+    return PurePath(setting.graph.name).name
 
 
-def evidence(lowering: Lowering, targets: Ints) -> dict[str, Any]:
+def evidence(setting: Setting, targets: Ints) -> dict[str, Any]:
     """Every part of a certificate but its claims."""
-    model = lowering.model
+    model = setting.model
     common = {
         "scope": model.scope,
         "model": {"fingerprint": model.fingerprint, "student_of": model.student_of or ""},
-        "graph": {"name": graph_name(lowering), "fingerprint": lowering.bound.fingerprint},
-        "domain": {"name": domain_name(lowering)},
-        "margin": lowering.margin,
+        "graph": {"name": graph_name(setting), "fingerprint": setting.bound.fingerprint},
+        "domain": {"name": setting.domain.name},
+        "margin": setting.margin,
         "classes": model.class_names,
     }
-    if isinstance(lowering, HeadLowering):
-        return common | _gates(lowering, targets)
-    assert isinstance(lowering, LinearLowering)
-    nodes = np.unique(np.concatenate([lowering.solver.walker.field(target)[0] for target in targets]))
-    common["domain"] = {"name": domain_name(lowering), **_parameters(lowering, nodes)}
-    return common | _neighbourhood(lowering, nodes)
+    return common | _BY_SHAPE[Shape.of(model)](setting, targets)
 
 
-def _gates(lowering: HeadLowering, targets: Ints) -> dict[str, Any]:
-    ends, items, terms, bias = lowering.gates
+def field_of(setting: LinearSetting, targets: Any) -> Ints:
+    """The nodes within reach of these targets, sorted."""
+    return np.unique(np.concatenate([setting.solver.walker.field(target)[0] for target in targets]))
+
+
+def _gates(setting: HeadSetting, targets: Ints) -> dict[str, Any]:
+    ends, items, terms, bias = setting.kind.gates
     gates = {}
     for target in targets:
-        names = lowering.item_names(target)
+        names = setting.kind.names(target)[0]
         own = range(ends[target], ends[target + 1])
-        gates[lowering.graph.ids[target]] = {str(names[items[gate]]): terms[gate].tolist() for gate in own}
+        gates[setting.graph.ids[target]] = {str(names[items[gate]]): terms[gate].tolist() for gate in own}
     return {"bias": bias.tolist(), "gates": gates}
 
 
-def _neighbourhood(lowering: LinearLowering, nodes: Ints) -> dict[str, Any]:
+def _neighbourhood(setting: LinearSetting, targets: Ints) -> dict[str, Any]:
     """Each node lists all its senders, with loops as the model adds them, so that its degree follows."""
-    graph, propagation, layer = lowering.graph, lowering.model.propagation, lowering.solver.layer
+    graph, propagation, layer = setting.graph, setting.model.propagation, setting.solver.layer
     edges, features = (
-        propagation_matrix(lowering.bound, replace(propagation, normalize=False)),
-        lowering.bound.features,
+        propagation_matrix(setting.bound, replace(propagation, normalize=False)),
+        setting.bound.features,
     )
-    columns = range(graph.n_features) if lowering.columns is None else lowering.columns
+    nodes = field_of(setting, targets)
+    columns = range(graph.n_features) if setting.columns is None else setting.columns
     names = [graph.feature_names[column] for column in columns]
 
     def row(matrix: sparse.csr_array, node: int, labels: Any) -> list[tuple[str, float]]:
         run = slice(*matrix.indptr[node : node + 2])
         return [(labels[i], x) for i, x in zip(matrix.indices[run], matrix.data[run].tolist(), strict=True)]
 
-    zeros_stay = isinstance(lowering.domain, Present)
+    zeros_stay = setting.domain.name in ("present", "rows")
     used = np.unique(features[nodes].indices) if zeros_stay else range(len(names))
+    # Some senders lie in no field, as their entry of S is 0: most receive nothing. Their degrees are listed.
+    unheard = np.setdiff1d(((edges[nodes] != 0) > (setting.operator[nodes] != 0)).indices, nodes)
+    degrees = np.bincount(entry_rows(edges), edges.data, edges.shape[0])
     return {
+        "domain": {"name": setting.domain.name, **_parameters(setting, nodes)},
         "normalize": bool(propagation.normalize),
         "hop_weights": layer.hop_weights.tolist(),
         "hop_biases": layer.hop_biases.tolist(),
@@ -90,14 +95,16 @@ def _neighbourhood(lowering: LinearLowering, nodes: Ints) -> dict[str, Any]:
             }
             for node in nodes
         },
+        "n_features": setting.model.n_features,
+        "degrees": {graph.ids[node]: float(degrees[node]) for node in unheard},
     }
 
 
-def _parameters(lowering: LinearLowering, nodes: Ints) -> dict[str, Any]:
+def _parameters(setting: LinearSetting, nodes: Ints) -> dict[str, Any]:
     """The domain's numbers. A bound is one number, one for each feature, or one for each feature and node."""
-    domain, graph = lowering.domain, lowering.graph
-    if not isinstance(domain, Box):
-        return {"additions": domain.additions} if isinstance(domain, PresentPlus) else {}
+    domain, graph = setting.domain, setting.graph
+    if "additions" in domain.constraints:
+        return dict(domain.constraints)
     ids = [graph.ids[node] for node in nodes]
 
     def written(bound: Floats) -> Any:
@@ -107,6 +114,7 @@ def _parameters(lowering: LinearLowering, nodes: Ints) -> dict[str, Any]:
         values = (dict(zip(ids, column, strict=True)) if bound.ndim == 2 else column[0] for column in columns)
         return dict(zip(graph.feature_names, values, strict=True))
 
-    if domain_name(lowering) == "around":
-        return {"radius": written(domain.upper)}
-    return {"lower": written(domain.lower), "upper": written(domain.upper)}
+    return {name: written(bound) for name, bound in domain.arguments().items()}
+
+
+_BY_SHAPE: dict[Shape, Any] = {Shape.HEAD: _gates, Shape.LINEAR: _neighbourhood}

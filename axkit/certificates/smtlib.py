@@ -12,10 +12,8 @@ from typing import Any
 import numpy as np
 
 from axkit.certificates.evidence import graph_name
-from axkit.problems.domains import PresentPlus
-from axkit.problems.lowering import Lowering
+from axkit.problems.setting import Setting
 from axkit.text import quoted
-from axsolve.linear.problem import LinearProblem
 from axsolve.numerics.exact import Dyadic, Mask
 from axsolve.problem import rivals_of
 
@@ -31,36 +29,36 @@ def _whole(*parts: Dyadic) -> tuple[int, list[Any]]:
     return power, [part.integers << (part.exponent + power) for part in parts]
 
 
-def preamble(lowering: Lowering) -> Iterator[str]:
+def preamble(setting: Setting) -> Iterator[str]:
     """Comments that say what the queries mean."""
-    model = lowering.model
+    model = setting.model
     yield "; axkit sufficiency claims, format version 1"
-    yield f"; model {model.fingerprint}, graph {quoted(graph_name(lowering))} {lowering.bound.fingerprint}"
-    yield f"; scope {model.scope}, domain {lowering.domain}, margin {lowering.margin!r}"
+    yield f"; model {model.fingerprint}, graph {quoted(graph_name(setting))} {setting.bound.fingerprint}"
+    yield f"; scope {model.scope}, domain {setting.domain}, margin {setting.margin!r}"
     if model.student_of:
         yield f"; The model is a student: nothing is claimed of its teacher, {quoted(model.student_of)}."
     if model.caveat:
         yield f"; The model's caveat: {quoted(model.caveat)}"
-    if isinstance(lowering.domain, PresentPlus):
+    if "additions" in setting.domain.constraints:
         yield "; Each lead's constant has been lowered by the additions that harm it most."
     yield "; Term tR_I is free variable I times its coefficient in lead R, anywhere in the variable's range."
     yield "; Each query asks whether the terms can bring some lead down to the margin or below."
     yield "; unsat: the fixed variables suffice. sat: they do not. The coefficients are taken on trust."
 
 
-def query(
-    lowering: Lowering, target: int, system: LinearProblem, names: list[list[str]], fixed: Mask
-) -> Iterator[str]:
+def query(setting: Setting, target: int, fixed: Mask) -> Iterator[str]:
     """The lines of one query. A Boolean variable ranges over [0, 1], as a linear lead is least at an end."""
-    classes, prediction = lowering.model.class_names, lowering.predictions[target]
-    free, required, falls = np.flatnonzero(~fixed), Dyadic.of(system.required), []
-    value, one_end, other_end = (Dyadic.of(part[free]) for part in system.intervals)
-    yield f"; {quoted(lowering.graph.ids[target])} -> {quoted(classes[prediction])}, {fixed.sum()} fixed"
+    problem, variables = setting.linear_problem(target, "certificates")
+    names = list(variables.cells())
+    classes, prediction = setting.model.class_names, setting.predictions[target]
+    free, required, falls = np.flatnonzero(~fixed), Dyadic.of(problem.required), []
+    value, one_end, other_end = (Dyadic.of(part[free]) for part in problem.intervals)
+    yield f"; {quoted(setting.graph.ids[target])} -> {quoted(classes[prediction])}, {fixed.sum()} fixed"
     yield from (f"; variable {i}: {' '.join(map(quoted, names[i]))}" for i in free)
     yield "(set-logic QF_LRA)"
     for r, rival in enumerate(rivals_of(prediction, len(classes))):
-        slopes = system.exact(r).coefficients[free]
-        constant = system.exact(r).slack + required - (slopes * value).sum()
+        slopes = problem.exact(r).coefficients[free]
+        constant = problem.exact(r).slack + required - (slopes * value).sum()
         power, (start, least, *ends) = _whole(constant, required, slopes * one_end, slopes * other_end)
         terms = {f"t{r}_{i}": sorted(pair) for i, *pair in zip(free, *ends, strict=True) if any(pair)}
         yield f"; the lead over {quoted(classes[rival])}, times 2^{power}"

@@ -31,7 +31,7 @@ def adapt(
     as_json: AsJson = False,
 ) -> None:
     """Adapt a gpr model's hop weights to another graph with Matcha, and show what that changed."""
-    from axkit.explanations.changes import compare_models
+    from axkit.explanations.asking.comparing import compare_models
     from axkit.neural.matcha import adaptation
     from axkit.neural.matcha.wording import adaptation_report
 

@@ -1,28 +1,27 @@
 """``axkit certify``."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from axkit.cli.common import (
-    DOMAIN_HELP,
-    MARGIN_HELP,
     AsJson,
     DataPath,
+    FilesDomain,
+    FilesMargin,
     ModelPath,
     Nodes,
     Output,
+    Scheduler,
     Status,
     TimeLimit,
     chosen_targets,
     load_both,
+    resumable,
     show,
 )
 from axkit.text import counted, first_few, plain
-
-if TYPE_CHECKING:
-    from axkit.models.base import Model
 
 
 def certify(
@@ -36,33 +35,28 @@ def certify(
             metavar="FILE", help="Certify these: from axkit explain, or a CSV of target,node,feature."
         ),
     ] = None,
-    domain: Annotated[
-        str | None, typer.Option(help=f"{DOMAIN_HELP} Default: the file's, or present.")
-    ] = None,
-    margin: Annotated[
-        float | None, typer.Option(help=f"{MARGIN_HELP} Default: the file's, or the model's.")
-    ] = None,
+    domain: FilesDomain = None,
+    margin: FilesMargin = None,
     time_limit: TimeLimit = None,
+    scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
     """Write smallest explanations with proofs that others can check.
 
     An output name that ends in .json is for `axcheck FILE`, one that ends in .smt2 for any SMT solver.
     """
-    from axkit.explanations import certificates
+    from axkit.certificates import certificates
+    from axkit.explanations.asking.claims import claims_in
 
     suffix = certificates.checked_suffix(output)
     fitted, graph = load_both(model, data)
-    certificate = certificates.certify(
-        fitted,
-        graph,
-        None if nodes is None else chosen_targets(graph, nodes),
-        explanations=_read(explanations, fitted, graph, domain) if explanations else None,
-        domain=domain,
-        margin=margin,
-        time_limit=time_limit,
-    )
-    certificate.save(output)
+    targets = None if nodes is None else chosen_targets(graph, nodes)
+    with resumable(scheduler, "certify", model, data, output):
+        claims = claims_in(explanations, fitted, graph, domain, margin) if explanations else None
+        certificate = certificates.certify(
+            fitted, graph, targets, explanations=claims, domain=domain, margin=margin, time_limit=time_limit
+        )
+        certificate.save(output)
     holds, tight = certificate.sufficient, certificate.sizes == certificate.lower_bounds
     figures = {
         "scope": fitted.scope,
@@ -78,20 +72,6 @@ def certify(
     show(_summary(figures, output, suffix), figures, as_json)
     if figures["refuted"]:
         raise typer.Exit(Status.REFUTED)
-
-
-def _read(path: Path, model: "Model", graph: Any, domain: str | None) -> Any:
-    from axkit.archive import is_archive
-    from axkit.explanations.claims import locate, read_claims
-    from axkit.explanations.storage import load_explanations
-
-    if is_archive(path):
-        return load_explanations(path, model=model, graph=graph)
-    lowering, claims = model.lower(graph, domain or "present"), {}
-    for target, members in read_claims(path, lowering).items():
-        variables = lowering.problem(target).variables  # a row of the file may stand for many
-        claims[target] = variables[locate(variables, members)[0]]
-    return claims
 
 
 def _summary(figures: dict[str, Any], output: Path, suffix: str) -> str:

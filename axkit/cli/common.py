@@ -23,6 +23,10 @@ Nodes = Annotated[str | None, typer.Option(metavar="ID,...", help="Only these id
 DOMAIN_HELP = "What free features may do: present, present+K, boolean, rows, box:LOW:HIGH or around:RADIUS."
 DomainName = Annotated[str, typer.Option("--domain", help=DOMAIN_HELP)]
 MARGIN_HELP = "The lead over every other class must stay above this."
+FilesDomain = Annotated[str | None, typer.Option(help=f"{DOMAIN_HELP} Default: the file's, or present.")]
+FilesMargin = Annotated[
+    float | None, typer.Option(help=f"{MARGIN_HELP} Default: the file's, or as in explain.")
+]
 Margin = Annotated[
     float | None, typer.Option(help=f"{MARGIN_HELP} Default: 0, or what covers a frozen module's rounding.")
 ]

@@ -19,8 +19,10 @@ def demo(
     from axkit import SGC, explain, extract_rules, load_graph, verify, verify_all
     from axkit.cli.model_commands import accuracies
     from axkit.data.loading import DEMO_DATA
-    from axkit.explanations.summaries import Tally, summarise_explanations
+    from axkit.explanations.wording.explanations import summarise_explanations
+    from axkit.explanations.wording.verdicts import Tally
     from axkit.files import naming, read_text, write_text
+    from axkit.problems.posing import pose
 
     with naming(output):
         (output / "data").mkdir(parents=True, exist_ok=True)
@@ -44,7 +46,7 @@ def demo(
     print(f"\nA test module whose explanation is of median size:\n{example}")
 
     _step("3. Verify them all")
-    tally = Tally(model.lower(graph))
+    tally = Tally(pose(model, graph))
     for verdict in verify_all(model, graph, explanations):
         tally.add(verdict)
     print(tally)

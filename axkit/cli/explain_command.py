@@ -1,7 +1,7 @@
 """``axkit explain``."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -22,9 +22,6 @@ from axkit.cli.common import (
     note_resuming,
     show,
 )
-
-if TYPE_CHECKING:
-    from axkit.explanations.explanations import Explanations
 
 
 def explain(
@@ -49,28 +46,29 @@ def explain(
     With --nodes, print each one. An output name that ends in .csv gets the table target,node,feature.
     A run with an output resumes where it was interrupted.
     """
-    from axkit.explanations import abduction
-    from axkit.explanations.summaries import explanation_figures, summarise_explanations
+    from axkit.explanations.asking import explaining
+    from axkit.explanations.wording.explanations import (
+        each_figures,
+        explanation_figures,
+        summarise_explanations,
+    )
+    from axkit.problems.posing import pose
+    from axkit.problems.running import running
 
     fitted, graph = load_both(model, data)
     targets = chosen_targets(graph, nodes)
     if output:
         note_resuming(Path(f"{output}.partial"))
-    with connected(scheduler) as client:
-        options: dict[str, Any] = {
-            "domain": domain,
-            "margin": margin,
-            "minimum": minimum,
-            "time_limit": time_limit,
-        }
+    with connected(scheduler) as client, running(client=client):
         if nodes is None and output is None:
-            found = abduction.outline(fitted, graph, **options, client=client)
+            found = explaining.outline(pose(fitted, graph, domain, margin), minimum, time_limit)
         else:
-            found = abduction.explain(fitted, graph, targets, **options, output=output, client=client)
+            options: dict[str, Any] = {"minimum": minimum, "time_limit": time_limit, "output": output}
+            found = explaining.explain(fitted, graph, targets, domain=domain, margin=margin, **options)
     if output:
         _note_format(output, domain, margin)
     if as_json:
-        listed = [_record(found, position, nodes is not None) for position in range(len(found))]
+        listed = list(each_figures(found, with_members=nodes is not None))
         show("", explanation_figures(found) | {"explanations": listed}, as_json)
         return
     print(
@@ -88,23 +86,6 @@ def _note_format(output: Path, domain: str, margin: float | None) -> None:
         note(f"A CSV file does not record the question, so verify it with{flags}")
     elif output.suffix.lower() == ".json":
         note(f"{output} is an .npz archive despite its name; --json prints JSON")
-
-
-def _record(found: "Explanations", position: int, with_members: bool) -> dict[str, Any]:
-    from axkit.explanations.listing import by_name
-
-    lowering, target, size = found.lowering, found.targets[position], int(found.sizes[position])
-    assert lowering is not None
-    record = {
-        "target": lowering.graph.ids[target],
-        "class": lowering.model.class_names[found.predictions[position]],
-        "size": size,
-        "minimal": size >= 0 and (bool(found.minimal[position]) or None),
-        "lower_bound": found.lower_bounds[position],
-    }
-    if with_members:
-        record["pairs" if lowering.arity == 2 else "items"] = by_name(lowering, target, found[target].members)
-    return record
 
 
 COMMANDS = [explain]

@@ -69,25 +69,26 @@ def _costs(texts: list[str] | None) -> dict[str, dict[Any, float]] | None:
 
 
 def _list_sets(findings: list[Any], count: int, time_limit: float | None, as_json: bool) -> None:
-    from axkit.explanations.query_wording import describe_others, finding_record
+    from axkit.explanations.wording.answers import describe_others, finding_figures
 
     texts, records, decided = [], [], all(each.decided for each in findings)
     for finding in findings:
-        text, record = str(finding), finding_record(finding) if as_json else {}
+        text, record = str(finding), finding_figures(finding) if as_json else {}
         if finding and count > 1:
             sets = list(enumeration := finding.enumerate(limit=count, time_limit=time_limit))
-            text, decided = describe_others(sets, enumeration), decided and enumeration.decided
+            text = describe_others(sets, enumeration.complete, enumeration.decided)
+            decided &= enumeration.decided
             if as_json:
-                record |= {"others": list(map(finding_record, sets[1:])), "complete": enumeration.complete}
+                record |= {"others": list(map(finding_figures, sets[1:])), "complete": enumeration.complete}
         texts.append(text)
         records.append(record)
     _report(findings, texts, records, decided, as_json)
 
 
 def _report(answers: list[Any], texts: list[str], records: list[Any], decided: bool, as_json: bool) -> None:
-    from axkit.explanations.summaries import asked
+    from axkit.explanations.wording.common import asked
 
-    question = asked(answers[0]._question.lowering, [each.target for each in answers])
+    question = asked(answers[0].setting, [each.target for each in answers])
     show("\n\n".join(texts), question | {"answers": records}, as_json)
     if any(each.exists is False for each in answers):
         raise typer.Exit(Status.REFUTED)
@@ -118,7 +119,7 @@ def why(
 
     The exit status is 1 if there is proved to be none.
     """
-    from axkit.explanations import queries
+    from axkit.explanations.asking import queries
 
     wishes = {"by": by, "keep": _selection(keep), "avoid": _selection(avoid), "costs": _costs(cost)}
     found = _ask(
@@ -147,7 +148,7 @@ def why_not(
 
     The exit status is 1 if there is proved to be none.
     """
-    from axkit.explanations import queries
+    from axkit.explanations.asking import queries
 
     wishes = {"towards": towards, "by": by, "keep": _selection(keep), "costs": _costs(cost)}
     found = _ask(
@@ -168,13 +169,13 @@ def relevance(
     as_json: AsJson = False,
 ) -> None:
     """Tell what is in every minimal explanation, in some, or in none."""
-    from axkit.explanations import queries
-    from axkit.explanations.query_wording import relevance_record
+    from axkit.explanations.asking import queries
+    from axkit.explanations.wording.answers import relevance_figures
 
     options = {"of": _selection(of), "by": by, "domain": domain, "margin": margin, "time_limit": time_limit}
     found = _ask(queries.relevance, model, data, nodes, **options)
     decided = not any(len(each.undecided) or each.exists is None for each in found)
-    _report(found, list(map(str, found)), list(map(relevance_record, found)), decided, as_json)
+    _report(found, list(map(str, found)), list(map(relevance_figures, found)), decided, as_json)
 
 
 COMMANDS = [why, why_not, relevance]

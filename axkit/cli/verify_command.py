@@ -1,15 +1,15 @@
 """``axkit verify``."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from axkit.cli.common import (
-    DOMAIN_HELP,
-    MARGIN_HELP,
     AsJson,
     DataPath,
+    FilesDomain,
+    FilesMargin,
     ModelPath,
     Scheduler,
     Status,
@@ -28,12 +28,8 @@ def verify(
         Path,
         typer.Argument(metavar="EXPLANATIONS", help="From axkit explain, or a CSV of target,node,feature."),
     ],
-    domain: Annotated[
-        str | None, typer.Option(help=f"{DOMAIN_HELP} Default: the file's, or present.")
-    ] = None,
-    margin: Annotated[
-        float | None, typer.Option(help=f"{MARGIN_HELP} Default: the file's, or as in explain.")
-    ] = None,
+    domain: FilesDomain = None,
+    margin: FilesMargin = None,
     time_limit: TimeLimit = None,
     repair: Annotated[
         bool,
@@ -56,40 +52,43 @@ def verify(
     A CSV file ranks each target's rows by its score column, or else as they are listed.
     Rows that score 0 or less are not in the set.
     """
-    from axkit.explanations.audit_wording import audit_figures
-    from axkit.explanations.auditing import audit
-    from axkit.explanations.bulk import verify_file
-    from axkit.explanations.summaries import Tally
-    from axkit.explanations.verification import write_changes
+    from axkit.explanations.asking.auditing import audit
+    from axkit.explanations.asking.claims import claims_in
+    from axkit.explanations.asking.verifying import verify_all, verify_claims
+    from axkit.explanations.files.tables import write_changes
+    from axkit.explanations.wording.audits import audit_figures
+    from axkit.explanations.wording.verdicts import Tally
+    from axkit.problems.posing import pose
 
     if not repair and (top is not None or output):
         raise InputError("--top and --output go with --repair")
-    if repair and (scheduler or counterexamples):
-        raise InputError("--scheduler and --counterexamples do not go with --repair")
+    if repair and counterexamples:
+        raise InputError("--counterexamples does not go with --repair")
     fitted, graph = load_both(model, data)
-    if repair:
-        audits = audit(
-            fitted, graph, explanations, top=top, domain=domain, margin=margin, time_limit=time_limit
-        )
-        if output:
-            audits.repaired.save(output)
-        figures = audit_figures(audits)
-        show(f"{audits}\nWrote {output}" if output else str(audits), figures, as_json)
-        return _exit_on(figures["refuted"], figures["undecided"])
-    with resumable(scheduler, "verify", model, data, explanations):
-        lowering, verdicts, without = verify_file(fitted, graph, explanations, domain, margin, time_limit)
-        tally = Tally(lowering, without, keep_records=as_json)
-        if counterexamples:
-            write_changes(map(tally.add, verdicts), counterexamples)
-        for verdict in verdicts:  # any that are left
-            tally.add(verdict)
-    show(str(tally) + f"\nWrote {counterexamples}" * bool(counterexamples), tally.figures(), as_json)
-    _exit_on(tally.refuted, tally.undecided)
-
-
-def _exit_on(refuted: int, undecided: int) -> None:
-    if refuted or undecided:
-        raise typer.Exit(Status.REFUTED if refuted else Status.UNDECIDED)
+    options: dict[str, Any] = {"domain": domain, "margin": margin, "time_limit": time_limit}
+    with resumable(scheduler, "verify", model, data, explanations, repair):
+        claims = claims_in(explanations, fitted, graph, domain, margin)
+        if repair:
+            audits = audit(fitted, graph, claims, top=top, **options)
+            if output:
+                audits.repaired.save(output)
+            text, figures = str(audits), audit_figures(list(audits), audits.repaired)
+        else:
+            setting = pose(fitted, graph, domain, margin, like=claims)
+            if isinstance(claims, dict):
+                verdicts, without = verify_claims(setting, claims, time_limit), 0
+            else:
+                verdicts, without = verify_all(fitted, graph, claims, **options), int(sum(claims.sizes < 0))
+            tally = Tally(setting, without, keep_records=as_json)
+            if counterexamples:
+                write_changes(counterexamples, setting, map(tally.add, verdicts))
+            for verdict in verdicts:  # any that are left
+                tally.add(verdict)
+            text, figures = str(tally), tally.figures()
+    written = output or counterexamples
+    show(text + f"\nWrote {written}" * bool(written), figures, as_json)
+    if figures["refuted"] or figures["undecided"]:
+        raise typer.Exit(Status.REFUTED if figures["refuted"] else Status.UNDECIDED)
 
 
 COMMANDS = [verify]

@@ -1,1 +1,1 @@
-"""Explaining and verifying predictions."""
+"""Explaining and verifying. From the top down: asking, results, wording and files, records."""

@@ -54,9 +54,13 @@ class Domain(Frozen, ABC):
         extremes = sparse.csr_array((stored, matrix.indices, matrix.indptr), shape=matrix.shape)
         return extremes @ np.abs(weights) + absent @ np.abs(weights)
 
+    def arguments(self) -> dict[str, Floats]:
+        """The bounds that define it, by name."""
+        return {}
+
     def arrays(self) -> dict[str, Floats]:
         """What a file must store beside the text."""
-        return {}
+        return self.arguments() if any(bound.ndim for bound in self.arguments().values()) else {}
 
     def __str__(self) -> str:
         return self.name
@@ -216,11 +220,7 @@ class Box(Domain):
         return Inputs(matrix, stored, shared)
 
     def arguments(self) -> dict[str, Floats]:
-        """The numbers that define the box, by name."""
         return {"lower": self.lower, "upper": self.upper}
-
-    def arrays(self) -> dict[str, Floats]:
-        return self.arguments() if self.lower.ndim or self.upper.ndim else {}
 
     def __str__(self) -> str:
         arguments = self.arguments().values()

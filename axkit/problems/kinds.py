@@ -8,6 +8,7 @@ from scipy import sparse
 
 from axkit.arrays import Floats, Ints
 from axkit.data.contract import ROW_NORMALISED, has_unit_rows
+from axkit.errors import InputError, guess, some
 from axkit.models.head import Gates, HeadModel
 from axkit.problems.variables import EVERY, SHOWN, Kind, Names, Unit
 from axkit.text import counted, first_few, plain, quoted
@@ -106,6 +107,18 @@ class Pair(_OfFeatures):
             return rows.renumbered(features)
         return np.column_stack([rows[:, 0], features[rows[:, 1]]]).astype(rows.dtype)
 
+    @cached_property
+    def _features(self) -> dict[str, int]:
+        return {name: column for column, name in enumerate(self.graph.feature_names)}
+
+    def number(self, target: int, column: str, name: str) -> int:
+        if column == "node":
+            return self.graph.index(name)
+        if name not in self._features:
+            hint = guess(name, self.graph.feature_names) or f"; features are {some(self._features)}"
+            raise InputError(f"unknown feature {name!r}{hint}")
+        return self._features[name]
+
     def mask_shapes(self, target: int) -> list[tuple[int, ...]]:
         return [*super().mask_shapes(target), (1, self.graph.n_features)]
 
@@ -154,6 +167,13 @@ class Gate(Kind):
 
     def captions(self, target: int) -> Names:
         return self.model.item_captions(self.graph, target)
+
+    def number(self, target: int, column: str, name: str) -> int:
+        if (names := self.names(target)[0]) is self.graph.ids:
+            return self.graph.index(name)
+        if name not in names:
+            raise InputError(f"unknown node {name!r}; this target's {self.plural} are {some(names)}")
+        return list(names).index(name)
 
     def promise(self, usual: str) -> str:
         return f"however far the other {self.plural} are turned down in the final sum"

@@ -47,7 +47,7 @@ def logit_errors(model: Model, graph: Graph, domain: Domain) -> Floats:
 
 
 def default_margin(model: Model, graph: Graph, domain: Domain) -> float:
-    """0, or a lead that survives a module's rounding of both logits. One digit, so it is the same everywhere."""
+    """0, or a lead that survives a module's rounding of both logits. One digit: the same everywhere."""
     if not model.roundoff:
         return 0.0
     errors = model.roundoff * logit_errors(model, graph, domain)

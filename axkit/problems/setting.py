@@ -102,7 +102,10 @@ class Setting(ABC):
 
     def guarantee(self) -> str:
         """What a proof says, after "holds", and what it leaves out."""
-        return f"{self.kind.promise(self.domain.promise)}. {self.kind.exclusions(self.domain.exclusions)}"
+        return f"{self.kind.promise(self.domain.promise)}. {self.exclusions()}"
+
+    def exclusions(self) -> str:
+        return self.kind.exclusions(self.domain.exclusions)
 
     def blocks(self, targets: Ints) -> Iterator[tuple[int, int]]:
         """Runs of the targets, as (start, stop), each a good unit of work for a thread."""

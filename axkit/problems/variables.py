@@ -38,6 +38,12 @@ class Unit:
         """The rows as users get them."""
         return rows[:, 0]
 
+    @classmethod
+    def require(cls, attribute: str) -> None:
+        """Refuse to list these under another attribute than their own."""
+        if attribute != cls.attribute:
+            raise AttributeError(f"these are not {attribute}; use .{cls.attribute}")
+
     def names(self, target: int) -> tuple[Names, ...]:
         """For each column, the name of each number."""
         return (self.graph.ids,)
@@ -83,6 +89,10 @@ class Kind(Unit, ABC):
             if len(unknown := column[(column < 0) | (column >= len(names))]):
                 raise InputError(f"unknown {what} {unknown[0]}: indices run from 0 to {len(names) - 1:,}")
         return rows.astype(np.int64)
+
+    def number(self, target: int, column: str, name: str) -> int:
+        """The index that a CSV file means by a name in one of the `columns`."""
+        return self.graph.index(name)
 
     def mask_shapes(self, target: int) -> list[tuple[int, ...]]:
         """The shapes that a mask of scores may have, the fullest first."""

@@ -10,8 +10,8 @@ from torch_geometric.explain import ExplainerAlgorithm, Explanation
 
 from axkit.data.converters.from_pyg import as_array
 from axkit.errors import InputError
-from axkit.explanations.abduction import explain
-from axkit.problems.domains import Domain, Rows, as_domain
+from axkit.explanations.asking.explaining import explain
+from axkit.problems.domains import Domain, as_domain
 from axkit.pyg.freezing import freeze
 
 
@@ -37,7 +37,7 @@ class AXpExplainer(ExplainerAlgorithm):
         self.minimum, self.time_limit = minimum, time_limit
 
     def _objections(self) -> list[str]:
-        mask = "object" if isinstance(self.domain, Rows) else "attributes"
+        mask = "object" if "feature" not in self.domain.kind("input").columns else "attributes"
         needs: list[tuple[Any, str, list[str | None]]] = [
             (self.explainer_config, "explanation_type", ["model"]),
             (self.explainer_config, "node_mask_type", [mask]),
@@ -82,7 +82,7 @@ class AXpExplainer(ExplainerAlgorithm):
                 f"node {differs[0]}: the module's class is not the exact one. Its logits are within rounding "
                 "of a tie, a layer holds a cache of other inputs, or model_config does not describe it"
             )
-        mask = np.zeros((len(x), 1) if isinstance(self.domain, Rows) else x.shape, bool)
+        mask = np.zeros((len(x), 1) if "feature" not in self.domain.kind("input").columns else x.shape, bool)
         for axp in axps:
             if axp.size < 0:
                 raise InputError(

@@ -7,9 +7,9 @@ import numpy as np
 from axkit.arrays import Floats, Ints
 from axkit.data.propagation import propagation_matrix
 from axkit.drawing.pictures import BLUE, GREY, INK, ORANGE, Axes, Figure, draw_edges, layout
-from axkit.explanations.explanations import Explanation
+from axkit.explanations.results.explanations import Explanation
 from axkit.models.head import HeadModel
-from axkit.problems.lowering import Lowering
+from axkit.problems.setting import Setting
 from axkit.text import counted, plain
 from axsolve.network.distances import nodes_by_distance
 
@@ -19,11 +19,11 @@ _MOST_LABELS = 6
 
 
 def draw(explanation: Explanation) -> Figure:
-    lowering = explanation.lowering
-    assert lowering is not None
+    setting = explanation.setting
+    assert setting is not None
     figure = Figure(figsize=(5.2, 4.2), layout="constrained")
-    drawing = _neighbourhood if lowering.graph.noun == "node" else _rationale
-    drawing(figure.subplots(), lowering, explanation)
+    drawing = _neighbourhood if setting.graph.noun == "node" else _rationale
+    drawing(figure.subplots(), setting, explanation)
     return figure
 
 
@@ -60,16 +60,16 @@ def _shown_neighbours(operator: Any, around: list[Ints], kept: Ints) -> Ints:
     return np.array(list(shown))
 
 
-def _neighbourhood(axes: Axes, lowering: Lowering, explanation: Explanation) -> None:
-    graph, operator = lowering.graph, propagation_matrix(lowering.bound, lowering.model.propagation)
-    rings = nodes_by_distance(operator, np.array([explanation.target]), lowering.model.hops)
+def _neighbourhood(axes: Axes, setting: Setting, explanation: Explanation) -> None:
+    graph, operator = setting.graph, propagation_matrix(setting.bound, setting.model.propagation)
+    rings = nodes_by_distance(operator, np.array([explanation.target]), setting.model.hops)
     around = [ring.indices for ring in rings]
     kept = np.bincount(explanation.members[:, 0], minlength=graph.n_nodes)
     nodes = _shown_neighbours(operator, around, kept)
     edges, kept = operator[nodes][:, nodes], kept[nodes]
     points, size = layout(edges), 45 + 260 * kept / max(kept.max(), 1)
     draw_edges(axes, edges, points)
-    meaning = "holds kept pairs (area: how many)" if lowering.arity == 2 else "kept"
+    meaning = "holds kept pairs (area: how many)" if "feature" in setting.kind.columns else "kept"
     _dots(axes, points[kept > 0], size[kept > 0], BLUE, edgecolors="white", zorder=2, label=meaning)
     _dots(axes, points[kept == 0], 40, GREY, edgecolors="white", zorder=2, label="free")
     _dots(axes, points[:1], size[0] + 170, "none", edgecolors=ORANGE, linewidths=2, zorder=3, label="target")
@@ -85,11 +85,11 @@ def _neighbourhood(axes: Axes, lowering: Lowering, explanation: Explanation) -> 
         placed.append(points[i])
     total = sum(map(len, around))
     part = f"{len(nodes)} of " * (len(nodes) < total)
-    _legend(axes, f"{part}{counted(total, 'node')} within {counted(lowering.model.hops, 'hop')}")
+    _legend(axes, f"{part}{counted(total, 'node')} within {counted(setting.model.hops, 'hop')}")
 
 
-def _rationale(axes: Axes, lowering: Lowering, explanation: Explanation) -> None:
-    model, data, target = lowering.model, lowering.graph, explanation.target
+def _rationale(axes: Axes, setting: Setting, explanation: Explanation) -> None:
+    model, data, target = setting.model, setting.graph, explanation.target
     assert isinstance(model, HeadModel)
     count = int(data.sizes[target])
     if not 0 < count <= _MOST_NODES:

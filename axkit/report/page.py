@@ -11,13 +11,14 @@ from axkit.arrays import Ints
 from axkit.drawing.page import Report, figure_section, rendered
 from axkit.drawing.pictures import data_uri, hop_weight_bars
 from axkit.errors import InputError
-from axkit.explanations.abduction import explain
-from axkit.explanations.explanations import Explanation, Explanations
-from axkit.explanations.summaries import summarise_explanations
-from axkit.explanations.verification import verify
-from axkit.explanations.wording import student_note
-from axkit.models.base import Model, checked_model
+from axkit.explanations.asking.explaining import explain
+from axkit.explanations.asking.verifying import verify
+from axkit.explanations.results.explanations import Explanation, Explanations
+from axkit.explanations.wording.common import student_note
+from axkit.explanations.wording.explanations import summarise_explanations
+from axkit.models.base import Model
 from axkit.problems.domains import Domain
+from axkit.problems.posing import pose
 from axkit.report.drawings import draw
 from axkit.rules.extraction import extract_rules
 from axkit.rules.html import rules_section
@@ -46,8 +47,8 @@ def make_report(
     rules : one rule set or several; by default those of `extract_rules`
     domain, margin, time_limit : as in `explain`
     """
-    lowering = checked_model(model).lower(graph, domain, margin)
-    targets = _examples(graph, lowering.predictions) if nodes is None else graph.targets(nodes)
+    setting = pose(model, graph, domain, margin)
+    targets = _examples(graph, setting.predictions) if nodes is None else graph.targets(nodes)
     if len(targets) > MAX_NODES:
         raise InputError(f"a report draws at most {MAX_NODES} {graph.noun}s, got {len(targets):,}")
     explanations = explain(model, graph, targets, domain=domain, margin=margin, time_limit=time_limit)
@@ -65,7 +66,7 @@ def make_report(
         [
             repr(model)[1:-1].removesuffix(f". {model.caveat}"),
             repr(graph)[1:-1],
-            *student_note(lowering, targets),
+            *student_note(setting, targets),
         ],
         model.caveat,
     )
@@ -92,9 +93,9 @@ def _score(rules: RuleSet, model: Model, graph: Any) -> Score | None:
 
 def _case(explanation: Explanation, time_limit: float | None = None) -> dict[str, Any]:
     """An explanation with its picture, and a verdict that is worked out anew."""
-    lowering, target = explanation.lowering, explanation.target
-    assert lowering is not None
-    model, graph = lowering.model, lowering.graph
+    setting, target = explanation.setting, explanation.target
+    assert setting is not None
+    model, graph = setting.model, setting.graph
     heading, *lines = explanation.describe().splitlines()
     verdict = (
         None if explanation.size < 0 else verify(model, graph, target, explanation, time_limit=time_limit)
@@ -110,16 +111,16 @@ def _case(explanation: Explanation, time_limit: float | None = None) -> dict[str
     }
 
 
-def _model_figures(model: Model) -> list[tuple[str, str]]:
+def _model_figures(model: Model) -> dict[str, Any]:
     figures = model.figures()
     if model.layers and np.count_nonzero(weights := model.layers[-1].hop_weights) > 1:
         figures.setdefault("Hop weights", hop_weight_bars({"hop weights": weights.tolist()}))
-    return [(title, data_uri(figure)) for title, figure in figures.items()]
+    return figures
 
 
 def page_of(result: Any) -> Report | None:
     """The page that a notebook shows for a result; None if its model is not at hand."""
-    if result.lowering is None:
+    if result.setting is None:
         return None
     if isinstance(result, Explanations):
         cases = [_case(result[target]) for target in result.targets[:_USUAL_NODES]]

@@ -13,6 +13,7 @@ from axkit.data.dataset import numbered
 from axkit.errors import InputError
 from axkit.models.base import Model, checked_model
 from axkit.problems.domains import Domain, as_domain
+from axkit.problems.posing import pose
 from axkit.problems.running import running
 from axkit.rules.language.evaluator import Evaluator
 from axkit.rules.language.header import FEATURES, KINDS, Header, Seen
@@ -126,7 +127,7 @@ def _header(model: Model, data: Any, kind: str, domain: Domain, margin: float | 
             "axsgc rules need explanations made of features, which those at head scope or in the rows domain "
             "are not; ask for grounded or scorecard rules"
         )
-    lowering = model.lower(data, domain, margin) if _names_features(model, domain) else None
+    setting = pose(model, data, domain, margin) if _names_features(model, domain) else None
     given = Contract.of(data)
     normalised = model.contract.features == ROW_NORMALISED  # rows may have lost features since
     features = ROW_NORMALISED if normalised else given.features or model.contract.features
@@ -140,6 +141,6 @@ def _header(model: Model, data: Any, kind: str, domain: Domain, margin: float | 
         propagation=propagation,
         hop_weights=hop_weights,
         domain=str(domain),
-        margin=lowering.margin if lowering else 0.0,
-        method=lowering.method if lowering and kind == "axsgc" else None,
+        margin=setting.margin if setting else 0.0,
+        method=setting.method if setting and kind == "axsgc" else None,
     )

@@ -7,6 +7,7 @@ import pytest
 from scipy import sparse
 
 import axkit
+from axkit.problems.posing import pose
 from axsolve.fixed_sets import FixedSet, FixedSets, pair_keys
 from axsolve.linear.problem import LinearProblem
 from axsolve.network.inputs import Intervals
@@ -78,7 +79,7 @@ def linear_solver(seed, name):
     """The solver of a small random graph and model, in the domain of this name."""
     random = np.random.default_rng(seed)
     graph = random_graph(random, 5, 4, real=name != "boolean")
-    return random_model(random, 4).lower(graph, name).solver
+    return pose(random_model(random, 4), graph, name).solver
 
 
 def is_axp(problem, fixed):

@@ -10,6 +10,7 @@ from axcheck.cli import judge, judge_all, read
 from axkit import certify
 from axkit.certificates import certificates
 from axkit.models.head import Gates, HeadModel
+from axkit.problems.posing import pose
 from axsolve.network.propagation import Propagation
 from tests.support.oracle import Oracle, as_set, domain_and_ends, random_graph, random_model
 
@@ -163,7 +164,7 @@ def test_the_models_caveat_and_margin_are_carried(papers, cli, tmp_path):
     caveat = "The model is no better than the majority class."
     model, graph = papers[0].replace(notes={"caveat": caveat}, roundoff=2.0**-24), papers[1]
     certificate = certify(model, graph, [0])
-    assert certificate.margin == model.default_margin(graph) > 0
+    assert certificate.margin == pose(model, graph).margin > 0
     assert caveat in repr(certificate)
     model.save(tmp_path / "model.npz")
     for name in ("c.json", "c.smt2"):

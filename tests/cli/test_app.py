@@ -24,7 +24,7 @@ def test_other_outputs_may_lie_beside_the_data(cli, workspace):
 
 
 def test_a_fault_does_not_read_as_refuted(cli, workspace, monkeypatch):
-    monkeypatch.setattr("axkit.explanations.abduction.explain", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("axkit.explanations.asking.explaining.explain", lambda *_, **__: 1 / 0)
     status, _, err = cli("explain", *KNOWN, "--nodes", "p0")
     assert (status, "ZeroDivisionError" in err) == (70, True)
 
@@ -33,7 +33,7 @@ def test_an_interruption_says_how_to_go_on(cli, workspace, monkeypatch):
     def interrupted(*_, **__):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("axkit.explanations.abduction.explain", interrupted)
+    monkeypatch.setattr("axkit.explanations.asking.explaining.explain", interrupted)
     status, _, err = cli("explain", *KNOWN, "-o", "found")
     assert (status, "same command" in err) == (130, True)
 

@@ -9,7 +9,8 @@ import pytest
 from scipy import sparse
 
 import axkit
-from axkit.explanations import preferences
+from axkit.problems import setting
+from axkit.problems.posing import pose
 from axsolve.search.groups import GroupedProblem
 from tests.support.brute import Case, subsets
 from tests.support.oracle import as_set
@@ -26,7 +27,7 @@ GRAPH = axkit.Graph([[0]], [[1, 1, 1, 1, 1, 0]])
 @pytest.mark.parametrize("name", ["present", "present+1", "boolean"])
 def test_prefix_repair_and_trim_equal_brute_force(name, linear, monkeypatch):
     if not linear:
-        monkeypatch.setattr(preferences, "over_groups", GroupedProblem)
+        monkeypatch.setattr(setting, "over_groups", GroupedProblem)
     repairs = trims = 0
     for seed in range(30):
         case = Case(seed, name)
@@ -38,7 +39,7 @@ def test_prefix_repair_and_trim_equal_brute_force(name, linear, monkeypatch):
         if not case.suffices(case.pairs):
             assert (audit.prefix, audit.repair, audit.trim, len(audits.repaired)) == (None, None, None, 0)
             continue
-        variables = as_set(case.model.lower(case.graph, **case.options).problem(0).variables)
+        variables = as_set(pose(case.model, case.graph, **case.options).problem(0)[1].rows)
         ranking = sorted(variables, key=lambda pair: -scores[pair])
         assert audit.prefix == min(k for k in range(7) if case.suffices(ranking[:k]))
         repair, trim = as_set(audit.repair), as_set(audit.trim)

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 import axkit
-from axkit.explanations import minimum
 from axkit.models.relu import ReluModel
+from axkit.problems.posing import pose
+from axkit.problems.solvers import linear
 from axsolve.linear.covering.cheapest import cheapest
 from axsolve.network.layer import Layer
 from tests.support.oracle import Oracle, as_set, domain_and_ends, random_graph, random_model
@@ -33,7 +34,7 @@ def test_no_smaller_set_suffices(name):
 
 @pytest.mark.parametrize("name", ["boolean", "around", "per feature"])
 def test_cuts_bracket_the_optimum_without_a_search(name, monkeypatch):
-    monkeypatch.setattr(minimum, "_SEARCHED_PAIRS", 0)
+    monkeypatch.setattr(linear, "_SEARCHED_PAIRS", 0)
     gaps = []
     for seed in range(12):
         random = np.random.default_rng(seed)
@@ -46,7 +47,7 @@ def test_cuts_bracket_the_optimum_without_a_search(name, monkeypatch):
         assert np.all(found.sizes <= axkit.explain(model, graph, domain=domain).sizes)
         assert all(each.sufficient and each.minimal for each in axkit.verify_all(model, graph, found))
         for each in found:
-            if best := cheapest(model.lower(graph, domain).problem(each.target).system):
+            if best := cheapest(pose(model, graph, domain).problem(each.target)[0]):
                 assert each.lower_bound <= best.fixed.sum() <= each.size == len(each.pairs)
                 gaps.append(each.size - each.lower_bound)
     assert np.mean(gaps) < 0.3

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import axkit
+from axkit.problems.posing import pose
 from tests.support.oracle import Oracle, as_set, domain_and_ends, random_graph, random_model
 
 DOMAINS = ["present", "boolean", "around", "per feature", "per pair"]
@@ -96,13 +97,13 @@ def test_the_fast_check_confirms_no_altered_explanation(name):
     """Kernels check stored sets too: moved to another target or margin, they must not pass unless true."""
     for random, model, graph, domain, _, _ in cases(name, False, 15, 6, 4):
         found = axkit.explain(model, graph, domain=domain)
-        lowering = model.lower(graph, domain, random.choice([0, 0.1]))
+        setting = pose(model, graph, domain, random.choice([0, 0.1]))
         targets = random.permutation(6)
         for explanation, target, worst in zip(
-            found, targets, lowering.confirm(targets, found.part(0)), strict=True
+            found, targets, setting.confirm(targets, found.part(0)), strict=True
         ):
             verdict = axkit.verify(
-                model, graph, target, explanation.pairs, domain=domain, margin=lowering.margin
+                model, graph, target, explanation.pairs, domain=domain, margin=setting.margin
             )
             assert np.isnan(worst) or (verdict.minimal and worst == pytest.approx(verdict.worst_margin))
 

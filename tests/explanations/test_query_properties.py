@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import axkit
-from axkit.explanations import preferences
-from axkit.explanations.queries import relevance, why, why_not
+from axkit.explanations.asking.queries import relevance, why, why_not
+from axkit.problems import setting
 from axsolve.search.groups import GroupedProblem
 from tests.support.brute import Case, least, subsets
 from tests.support.oracle import as_set
@@ -20,7 +20,7 @@ UNITS = ["pair", "feature", "node"]
 def exact(request, monkeypatch):
     """Whether the linear shortcuts are on. Without them the code is what other forms of system get."""
     if request.param != "linear":
-        monkeypatch.setattr(preferences, "over_groups", GroupedProblem)
+        monkeypatch.setattr(setting, "over_groups", GroupedProblem)
     return request.param == "linear"
 
 

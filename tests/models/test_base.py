@@ -7,8 +7,9 @@ import pytest
 import axkit
 from axkit import SGC, Graph, InputError
 from axkit.data.contract import Contract
-from axkit.explanations.summaries import asked
+from axkit.explanations.wording.common import asked
 from axkit.models.base import options_for
+from axkit.problems.posing import pose
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 PATH = np.eye(4, k=1) + np.eye(4, k=-1)
@@ -82,7 +83,7 @@ def test_every_result_repeats_the_caveat(tmp_path):
     results += [axkit.verify(model, graph, 0, []), axkit.audit(model, graph, axps)]
     results += [query(model, graph, 0) for query in (axkit.why, axkit.why_not, axkit.relevance)]
     assert all(caveat in str(each) and caveat in repr(each) for each in results)
-    assert asked(axps.lowering, [0])["caveat"] == caveat
+    assert asked(axps.setting, [0])["caveat"] == caveat
 
 
 def test_what_version_1_recorded_becomes_the_contract(tmp_path):
@@ -100,7 +101,7 @@ def test_what_version_1_recorded_becomes_the_contract(tmp_path):
 def test_the_sample_of_version_2():
     old, new = (axkit.load_model(SAMPLES / f"sgc-v{version}.npz") for version in (1, 2))
     graph = axkit.load_graph(SAMPLES / "papers")
-    assert new.contract == Contract.of(graph) and new.default_margin(graph) == 8e-5
+    assert new.contract == Contract.of(graph) and pose(new, graph).margin == 8e-5
     assert new.fingerprint == old.fingerprint and new.predict(graph).tolist() == old.predict(graph).tolist()
 
 

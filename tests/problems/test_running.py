@@ -11,8 +11,8 @@ import pytest
 
 import axkit
 from axkit import InputError
-from axkit.explanations import storage
-from axkit.problems.linear_lowering import LinearLowering
+from axkit.explanations.files import archives
+from axkit.problems.solvers.linear import LinearSetting
 from tests.support.oracle import random_graph, random_model
 
 
@@ -25,13 +25,13 @@ def case():
 @pytest.fixture
 def explained(monkeypatch):
     """The number of targets in each chunk that is really explained."""
-    sizes, explain = [], LinearLowering.explain
+    sizes, explain = [], LinearSetting.explain
 
     def counting(self, targets, time_limit):
         sizes.append(len(targets))
         return explain(self, targets, time_limit)
 
-    monkeypatch.setattr(LinearLowering, "explain", counting)
+    monkeypatch.setattr(LinearSetting, "explain", counting)
     return sizes
 
 
@@ -67,7 +67,7 @@ def test_an_interrupted_run_resumes(case, tmp_path, monkeypatch, explained, fail
 
 
 KILLED = """
-import os, numpy, axkit, axkit.explanations.storage as storage
+import os, numpy, axkit, axkit.explanations.files.archives as storage
 def write_a_little(path, heading, parts, write=storage.write_parts):
     write(path, heading, (part if n < 3 else os.kill(os.getpid(), 9) for n, part in enumerate(parts)))
 storage.write_parts = write_a_little
@@ -92,7 +92,7 @@ def test_a_killed_run_resumes_but_not_for_another_question(case, tmp_path, expla
 
 
 def test_a_large_file_is_read_part_by_part(case, tmp_path, monkeypatch):
-    monkeypatch.setattr(storage, "_READ_WHOLE", 0)
+    monkeypatch.setattr(archives, "_READ_WHOLE", 0)
     found = axkit.explain(*case, domain="boolean", output=tmp_path / "found")
     expected = axkit.explain(*case, domain="boolean")
     assert [each.pairs.tolist() for each in found] == [each.pairs.tolist() for each in expected]
@@ -101,7 +101,7 @@ def test_a_large_file_is_read_part_by_part(case, tmp_path, monkeypatch):
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_file(case, tmp_path, monkeypatch, explained):
     distributed = pytest.importorskip("distributed")
-    from axkit.explanations import cluster
+    from axkit.problems import cluster
 
     axkit.explain(*case, output=tmp_path / "alone")
     options = {
@@ -142,7 +142,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_file(case, tmp_path, monke
 @pytest.mark.parametrize(("lost", "cause"), [("workers", "has had no worker"), ("scheduler", "is gone")])
 def test_a_run_ends_when_its_cluster_does(case, monkeypatch, lost, cause):
     distributed = pytest.importorskip("distributed")
-    from axkit.explanations import cluster
+    from axkit.problems import cluster
 
     options = {"host": "127.0.0.1", "protocol": "tcp", "processes": False, "dashboard_address": None}
     with (

@@ -64,5 +64,5 @@ def test_the_explainer_takes_weights_under_any_name(data):
     config = {"mode": "multiclass_classification", "task_level": "node", "return_type": "raw"}
     explainer = Explainer(module, axkit.AXpExplainer(), "model", config, node_mask_type="attributes")
     axps = explainer(data.x, data.edge_index, w=weights).axps
-    assert_logits(axps.lowering.model, axps.lowering.graph, module(data.x, data.edge_index, weights))
+    assert_logits(axps.setting.model, axps.setting.graph, module(data.x, data.edge_index, weights))
     assert axps.margin > 0

@@ -13,6 +13,7 @@ from torch_geometric.explain import Explanation
 
 import axkit
 from axkit import Graph, InputError, from_pyg
+from axkit.problems.posing import pose
 from tests.support.pyg_cases import MODULES, Chain, gcn, obstacle, output_of, randomised
 from tests.support.pyg_models import GCN, SGC
 
@@ -188,17 +189,17 @@ def test_the_default_margin_covers_the_rounding_at_a_hub(dtype, scale):
     for module in (gnn.SGConv(6, 3, K=2).to(dtype), gnn.GCN(6, 8, 2, 3).to(dtype)):
         model, graph = from_pyg(module, data), Graph.from_pyg(data)
         error = np.abs(model.logits(graph) - module(data.x, data.edge_index).detach().double().numpy()).max()
-        assert 0 < 2 * error < model.default_margin(graph)
+        assert 0 < 2 * error < pose(model, graph).margin
 
 
 def test_every_question_takes_the_default_margin(data, tmp_path):
     module, graph = gnn.SGConv(6, 3), Graph.from_pyg(data)
     from_pyg(module, data).save(tmp_path / "model.npz")
     model = axkit.load_model(tmp_path / "model.npz")
-    margin, axps = model.default_margin(graph), axkit.explain(model, graph)
+    margin, axps = pose(model, graph).margin, axkit.explain(model, graph)
     answers = [axps, axkit.verify(model, graph, 0, []), axkit.audit(model, graph, {0: []})[0].verdict]
     answers += [query(model, graph, 0) for query in (axkit.why, axkit.why_not, axkit.relevance)]
     assert {each.margin for each in answers} == {margin} and 0 < margin < 1e-4
     assert axkit.explain(model, graph, margin=0).margin == 0 and axkit.explain(model, graph).margin == margin
-    assert model.default_margin(graph, "box:-100:100") > 10 * margin
-    assert from_pyg(module.double(), data).default_margin(graph) == 0
+    assert pose(model, graph, "box:-100:100").margin > 10 * margin
+    assert pose(from_pyg(module.double(), data), graph).margin == 0

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from axkit.data.graph import Graph
-from axkit.explanations.changes import Changes
+from axkit.explanations.asking.comparing import Changes
 from axkit.models.base import Model
 from axkit.text import counted, first_few, plain
 

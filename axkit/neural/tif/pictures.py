@@ -7,7 +7,7 @@ import numpy as np
 from axkit.arrays import Floats, Ints
 from axkit.data.collection import GraphCollection
 from axkit.drawing.pictures import GREY, INK, Axes, Figure, LineCollection, draw_edges, layout
-from axkit.explanations.abduction import explain
+from axkit.explanations.asking.explaining import explain
 from axkit.neural.tif.paths import TreePath
 from axkit.text import counted, plain
 

@@ -77,7 +77,7 @@ class Evaluator:
     @cached_property
     def kept(self) -> sparse.csc_array:
         """Row t, column ``hop * F + j``: whether the AXp of target t holds feature j at that distance."""
-        from axkit.explanations.abduction import explain  # loads Numba, which most rules do not need
+        from axkit.explanations.asking.explaining import explain  # loads Numba, which most rules do not need
 
         model, header = self.own_model(), self.header
         parts = []

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from axkit.explanations.abduction import explain
+from axkit.explanations.asking.explaining import explain
 from axkit.rules.language.dnf import Dnf
 from axkit.rules.language.evaluator import Evaluator
 from axkit.rules.language.substructures import MAX_DEPTH, Nodes, colourings, counts

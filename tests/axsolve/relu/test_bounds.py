@@ -3,6 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
+from axkit.problems.posing import pose
 from axsolve.relu.bounds import dual_bound, interval_bounds, tighten
 from axsolve.relu.circuit import Region, output, preactivations
 from tests.axsolve.cases import wide_case
@@ -11,7 +12,7 @@ from tests.axsolve.cases import wide_case
 @pytest.mark.parametrize("seed", range(5))
 def test_bounds_hold_for_any_multipliers(seed):
     model, graph = wide_case(seed, n_features=3)
-    problem, random = model.lower(graph).problem(0).system, np.random.default_rng(seed)
+    problem, random = pose(model, graph).problem(0)[0], np.random.default_rng(seed)
     circuit, (gains, offset), n = problem.circuit, problem.rivals[0], problem.n_variables
     low, high = -np.ones(n), np.zeros(n)
     multipliers, shares = gains * random.uniform(-0.2, 1.2, gains.shape), random.random((2, *gains.shape))

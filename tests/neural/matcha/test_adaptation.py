@@ -6,7 +6,7 @@ import axkit
 from axkit import InputError
 from axkit.data.generators.csbm import csbm_graph
 from axkit.data.propagation import propagation_matrix
-from axkit.explanations.changes import compare_models
+from axkit.explanations.asking.comparing import compare_models
 from axkit.neural.matcha.adapter import Adapter
 
 CPU = torch.device("cpu")

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from axkit.data.converters.from_pyg import as_array
 from axkit.errors import InputError, some
-from axkit.problems.lowering import Lowering
+from axkit.problems.setting import Setting
 
 _ALONE = "to judge its node_mask alone, for the predicted class on this graph, pass explanation.node_mask"
 
@@ -25,7 +25,7 @@ def pyg_targets(explanation: Any) -> list[int]:
     return (np.flatnonzero(index) if index.dtype == bool else index).tolist()
 
 
-def checked_mask(lowering: Lowering, target: int, explanation: Any) -> Any:
+def checked_mask(setting: Setting, target: int, explanation: Any) -> Any:
     """The node_mask, if that is the whole claim, and one about this prediction on this graph."""
     if (own := pyg_targets(explanation)) and target not in own:
         raise InputError(f"that explanation is of node {some(own)}, not of {target}")
@@ -37,30 +37,30 @@ def checked_mask(lowering: Lowering, target: int, explanation: Any) -> Any:
                 f"that explanation's {name} cannot be checked, as proofs keep every edge; {_ALONE}"
             )
     if (classes := getattr(explanation, "target", None)) is not None:
-        _check_class(lowering, target, own, as_array(classes))
-    if lowering.graph.noun == "node" and (part := _other_input(lowering, explanation)):
+        _check_class(setting, target, own, as_array(classes))
+    if setting.graph.noun == "node" and (part := _other_input(setting, explanation)):
         raise InputError(f"that explanation's {part} is not this graph's; {_ALONE}")
     return mask
 
 
-def _check_class(lowering: Lowering, target: int, own: list[int], classes: np.ndarray) -> None:
+def _check_class(setting: Setting, target: int, own: list[int], classes: np.ndarray) -> None:
     """PyG gives a class for every node; one for each index is understood too."""
-    targets = range(lowering.graph.n_targets) if classes.size == lowering.graph.n_targets else own or [target]
+    targets = range(setting.graph.n_targets) if classes.size == setting.graph.n_targets else own or [target]
     if classes.size != len(targets):
         raise InputError(
             f"that explanation's target of shape {classes.shape} is not a class per node; {_ALONE}"
         )
-    claimed, predicted = classes.ravel()[targets.index(target)], lowering.predictions[target]
+    claimed, predicted = classes.ravel()[targets.index(target)], setting.predictions[target]
     if claimed != predicted:
         raise InputError(
-            f"that explanation's target at {lowering.graph.noun} {target} is {claimed:g}, but the model "
+            f"that explanation's target at {setting.graph.noun} {target} is {claimed:g}, but the model "
             f"predicts class {predicted}, and only a prediction can be proved; {_ALONE}"
         )
 
 
-def _other_input(lowering: Lowering, explanation: Any) -> str | None:
+def _other_input(setting: Setting, explanation: Any) -> str | None:
     """Which of the inputs that an Explainer attaches differs from the graph, as that of a subgraph would."""
-    graph = lowering.graph
+    graph = setting.graph
     if (x := getattr(explanation, "x", None)) is not None:
         rows = sparse.csr_array(np.atleast_2d(as_array(x.to_dense())), dtype=float)
         if rows.shape != graph.features.shape or np.any(

@@ -6,10 +6,10 @@ import numpy as np
 
 from axkit.arrays import Ints
 from axkit.data.graph import Graph
-from axkit.explanations.abduction import explain
-from axkit.explanations.claims import locate
+from axkit.explanations.asking.explaining import explain
 from axkit.models.base import Model
 from axkit.problems.domains import Domain, as_domain
+from axkit.problems.posing import pose
 from axkit.progress import progress
 from axsolve.numerics.clock import deadline_after
 
@@ -56,14 +56,14 @@ def compare_models(
     changes.reclassified.extend(nodes[~same].tolist())
     if not same.any():
         return changes
-    lowering = after.lower(graph, domain)
+    setting = pose(after, graph, domain)
     fates = {True: changes.holding, False: changes.refuted, None: changes.undecided}
     earlier = explain(before, graph, nodes[same], domain=domain, time_limit=time_limit)
     with progress("Checking", len(earlier)) as advance:
         for explanation in earlier:
             if explanation.size >= 0:
-                system, variables = lowering.problem(explanation.target)
-                fixed, _ = locate(variables, explanation.members)
-                fates[system.check(fixed, deadline_after(time_limit))[0]].append(explanation.target)
+                problem, variables = setting.problem(explanation.target)
+                fixed, _ = variables.locate(explanation.members)
+                fates[problem.check(fixed, deadline_after(time_limit))[0]].append(explanation.target)
             advance(1)
     return changes

@@ -6,11 +6,12 @@ import numpy as np
 
 from axkit.arrays import Floats
 from axkit.errors import InputError
-from axkit.explanations.findings import TIME_LIMIT, Contrast, Reason, Relevance
-from axkit.explanations.preferences import Question, as_index, as_seconds, one_target
-from axkit.models.base import Model, checked_model
-from axkit.problems.domains import Domain, PresentPlus
-from axkit.problems.lowering import Lowering
+from axkit.explanations.results.answers import Contrast, Reason, Relevance
+from axkit.models.base import Model
+from axkit.problems.arguments import QUERY_SECONDS, as_index, as_seconds, one_target
+from axkit.problems.domains import Domain
+from axkit.problems.posing import pose
+from axkit.problems.question import Question
 from axsolve.numerics.clock import NO_SEARCH, deadline_after
 from axsolve.problem import rivals_of
 from axsolve.search.relevance import Roles, roles
@@ -25,7 +26,7 @@ def why(
     keep: Any = None,
     avoid: Any = None,
     costs: Any = None,
-    domain: str | Domain = "present",
+    domain: str | Domain | None = None,
     margin: float | None = None,
     time_limit: float | None = None,
 ) -> Reason:
@@ -46,9 +47,9 @@ def why(
     --------
     explain : defines the terms, and is much faster for many nodes
     """
-    seconds = as_seconds(time_limit, TIME_LIMIT)
+    seconds = as_seconds(time_limit, QUERY_SECONDS)
     question = Question(
-        *_lowered(model, graph, node, domain, margin), by, keep=keep, avoid=avoid, costs=costs
+        pose(model, graph, domain, margin), one_target(graph, node), by, keep=keep, avoid=avoid, costs=costs
     )
     return Reason(question, question.choices.cheapest_reason(question.costs, deadline_after(seconds)))
 
@@ -62,7 +63,7 @@ def why_not(
     by: str | None = None,
     keep: Any = None,
     costs: Any = None,
-    domain: str | Domain = "present",
+    domain: str | Domain | None = None,
     margin: float | None = None,
     time_limit: float | None = None,
 ) -> Contrast:
@@ -77,22 +78,22 @@ def why_not(
     towards : a class that must then lead every other by more than `margin`
     keep : what must not change; see `why`, also for `by`, `costs` and `time_limit`
     """
-    seconds = as_seconds(time_limit, TIME_LIMIT)
-    lowering, target = _lowered(model, graph, node, domain, margin)
-    question = Question(lowering, target, by, keep=keep, costs=costs, keep_whole=False)
+    seconds = as_seconds(time_limit, QUERY_SECONDS)
+    setting, target = pose(model, graph, domain, margin), one_target(graph, node)
+    question = Question(setting, target, by, keep=keep, costs=costs, keep_whole=False)
     choices, deadline = question.choices, deadline_after(seconds)
     if towards is None:
         return Contrast(question, choices.cheapest_change(question.costs, deadline))
-    goal, prediction = as_index(towards, model.class_names, "class"), lowering.predictions[target]
+    goal, prediction = as_index(towards, model.class_names, "class"), setting.predictions[target]
     if goal == prediction:
         raise InputError(f"{graph.noun} {graph.ids[target]!r} already has class {model.class_names[goal]!r}")
-    if isinstance(lowering.domain, PresentPlus):
+    if "additions" in setting.domain.constraints:
         raise InputError("towards counts every change, so it needs another domain; boolean allows additions")
     rival = rivals_of(prediction, model.n_classes).tolist().index(goal)
 
     def wins(point: Floats) -> bool:
-        logits, winner = lowering.outcome(target, lowering.counterexample(question.problem.variables, point))
-        return winner == goal and logits[goal] - np.delete(logits, goal).max() > lowering.margin
+        logits, winner = setting.witness(question.problem, question.variables, point).replay()
+        return winner == goal and logits[goal] - np.delete(logits, goal).max() > setting.margin
 
     return Contrast(question, *choices.change_towards(rival, question.costs, deadline, wins), goal)
 
@@ -104,7 +105,7 @@ def relevance(
     *,
     of: Any = None,
     by: str | None = None,
-    domain: str | Domain = "present",
+    domain: str | Domain | None = None,
     margin: float | None = None,
     time_limit: float | None = None,
 ) -> Relevance:
@@ -117,8 +118,8 @@ def relevance(
     ----------
     of : ask only about these, given as `keep` is in `why`; see there for `by` and `time_limit`
     """
-    seconds = as_seconds(time_limit, TIME_LIMIT)
-    question = Question(*_lowered(model, graph, node, domain, margin), by)
+    seconds = as_seconds(time_limit, QUERY_SECONDS)
+    question = Question(pose(model, graph, domain, margin), one_target(graph, node), by)
     every = np.ones(len(question.units), bool)
     asked = every if of is None else question.touched(question.selected(of, "of"))
     deadline = deadline_after(seconds)
@@ -127,9 +128,3 @@ def relevance(
         settled = every & (first.exists is False)
         return Relevance(question, asked, first.exists, Roles(~every, settled, ~every, settled))
     return Relevance(question, asked, True, roles(question.choices, first.fixed, asked, deadline))
-
-
-def _lowered(
-    model: Model, graph: Any, node: int, domain: str | Domain, margin: float | None
-) -> tuple[Lowering, int]:
-    return checked_model(model).lower(graph, domain, margin), one_target(graph, node)

@@ -1,0 +1,1 @@
+"""Records in files: axkit's own archives, and CSV tables."""

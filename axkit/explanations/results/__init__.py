@@ -1,0 +1,1 @@
+"""What users get: each class is a record that can print, save or draw itself."""
