@@ -31,8 +31,8 @@ def explain_row(width, model, graph, nodes, time_limit):
         if explanation.minimal:
             repeated += axkit.verify(model, graph, explanation.target, explanation).minimal is True
         else:
-            system, variables = setting.problem(explanation.target)
-            repeated += system.check(variables.locate(explanation.members)[0]).sufficient is True
+            problem, variables = setting.problem(explanation.target)
+            repeated += problem.check(variables.locate(explanation.members)[0]).sufficient is True
     return (
         width,
         f"{len(nodes):,}",

@@ -1,1 +1,5 @@
-"""Explaining and verifying. From the top down: asking, results, wording and files, records."""
+"""Explaining and verifying.
+
+Each of these imports only from those before it: `records`, `judging`, `wording`, `files`, `display`,
+`results` and `asking`.
+"""

@@ -73,10 +73,6 @@ class Pair(_OfFeatures):
     plural, columns, attribute = "pairs", ("node", "feature"), "pairs"
     selectors = ("pairs", "features", "nodes", "hops")
 
-    @classmethod
-    def shown(cls, rows: np.ndarray) -> np.ndarray:
-        return rows
-
     def names(self, target: int) -> tuple[Names, ...]:
         return self.graph.ids, self.graph.feature_names
 

@@ -20,7 +20,7 @@ Names = Sequence[str]
 
 
 class Unit:
-    """What an answer counts and names, as rows of integers. The defaults suit a single column of nodes."""
+    """What an answer counts and names, as rows of integers. By default, nodes."""
 
     plural = "nodes"
     columns: ClassVar[tuple[str, ...]] = ("node",)  # what each integer of a row numbers
@@ -35,14 +35,15 @@ class Unit:
 
     @classmethod
     def shown(cls, rows: np.ndarray) -> np.ndarray:
-        """The rows as users get them."""
-        return rows[:, 0]
+        """The rows as users get them: k integers, or k rows where there are several columns."""
+        return rows if cls.columns[1:] else rows[:, 0]
 
     @classmethod
-    def require(cls, attribute: str) -> None:
-        """Refuse to list these under another attribute than their own."""
+    def listed_as(cls, attribute: str, rows: Ints) -> Ints:
+        """The rows as `shown`, if this is the attribute of a result that lists them."""
         if attribute != cls.attribute:
             raise AttributeError(f"these are not {attribute}; use .{cls.attribute}")
+        return cls.shown(rows)
 
     def names(self, target: int) -> tuple[Names, ...]:
         """For each column, the name of each number."""
@@ -53,8 +54,10 @@ class Unit:
         return self.names(target)[-1]
 
     def in_brief(self, target: int, rows: Ints) -> str:
-        captions = self.captions(target)
-        return first_few([plain(captions[item]) for item in rows[:, 0]], SHOWN)
+        """The first few, for people."""
+        names = *self.names(target)[:-1], self.captions(target)
+        listed = [" -> ".join(plain(own[i]) for own, i in zip(names, row, strict=True)) for row in rows]
+        return first_few(listed, SHOWN)
 
     def spread(self, rows: Ints) -> str:
         """What to say after the number of these rows."""
@@ -68,6 +71,10 @@ class Kind(Unit, ABC):
     held = ""  # a sentence on what stays fixed though a change to the raw input would move it
     headings: ClassVar[tuple[str, ...]] = ("node", "feature")  # in a CSV file; any past `columns` stay empty
     selectors: ClassVar[tuple[str, ...]] = ("nodes",)  # for keep, avoid and costs; the first names itself
+    attributes: ClassVar[set[str]] = set()  # the `attribute` of every kind
+
+    def __init_subclass__(cls) -> None:
+        Kind.attributes.add(cls.attribute)
 
     @cached_property
     def bound(self) -> Any:
@@ -76,7 +83,7 @@ class Kind(Unit, ABC):
 
     def units(self) -> dict[str, tuple[Unit, list[int]]]:
         """What ``by=`` may be, the default first: each unit, and the columns of a variable that name it."""
-        return {"node": (self, [0])}
+        return {self.selectors[0].removesuffix("s"): (self, list(range(len(self.columns))))}
 
     @classmethod
     def renumbered(cls, rows: Any, features: Ints | None) -> Any:

@@ -12,7 +12,8 @@ from axkit.errors import InputError
 from axkit.explanations.asking.claims import as_claim, claims_in
 from axkit.explanations.asking.loading import attached
 from axkit.explanations.asking.pyg_claims import is_pyg, pyg_targets
-from axkit.explanations.asking.verifying import judge, refute
+from axkit.explanations.asking.verifying import refute
+from axkit.explanations.judging import judge
 from axkit.explanations.records.verdicts import Judgement
 from axkit.explanations.results.explanations import Explanations
 from axkit.explanations.results.verdicts import Audit, Audits, Verdict

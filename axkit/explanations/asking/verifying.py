@@ -11,6 +11,7 @@ from axkit.arrays import Ints
 from axkit.errors import InputError
 from axkit.explanations.asking.claims import as_claim, same_kind
 from axkit.explanations.asking.loading import attached
+from axkit.explanations.judging import judge
 from axkit.explanations.records.claims import Claim
 from axkit.explanations.records.verdicts import Judgement
 from axkit.explanations.results.explanations import Explanation, Explanations
@@ -24,7 +25,6 @@ from axkit.problems.running import in_chunks, running
 from axkit.problems.setting import Setting
 from axkit.problems.witness import Witness
 from axsolve.fixed_sets import FixedSet, FixedSets
-from axsolve.numerics.clock import deadline_after
 
 _UNTIL_FOUND = 1e9  # seconds; a search takes the same course again, so it ends where it did
 _TRUTH = (False, True, None)  # as stored in a chunk's result
@@ -94,19 +94,6 @@ def verify_claims(setting: Setting, claims: dict[int, Claim], time_limit: float 
     targets, sets = np.array(list(claims)), [FixedSet(c.members, c.size, None, 0) for c in claims.values()]
     parts = ((targets[start:stop], setting.pack(sets[start:stop])) for start, stop in setting.blocks(targets))
     return _verdicts(setting, parts, len(targets), False, time_limit)
-
-
-def judge(
-    setting: Setting, target: int, members: Ints, seconds: float | None
-) -> tuple[Judgement, Witness | None]:
-    """Whether one set suffices and is minimal, from the target's problem in full."""
-    problem, variables = setting.problem(target)
-    fixed, idle = variables.locate(members)
-    deadline = deadline_after(seconds)
-    sufficient, worst_margin, values = problem.check(fixed, deadline)
-    minimal = sufficient and not idle and problem.minimal(fixed, deadline)
-    witness = None if values is None else setting.witness(problem, variables, values)
-    return Judgement(int(fixed.sum()) + idle, worst_margin, sufficient, minimal), witness
 
 
 def refute(setting: Setting, target: int, claimed: FixedSet, own: bool = False) -> Witness | None:

@@ -8,6 +8,7 @@ import numpy as np
 from axkit.arrays import Floats, Ints
 from axkit.explanations.records.common import About
 from axkit.problems.question import Question
+from axkit.problems.variables import Kind
 from axsolve.numerics.exact import Mask
 from axsolve.problem import Found
 from axsolve.search.relevance import Roles
@@ -32,17 +33,12 @@ class FindingRecord(About):
         self.cost = kept + float(question.costs[found.fixed ^ self.is_change].sum()) if found else np.inf
         self.lower_bound = np.inf if found.exists is False else kept + found.lower_bound
 
-    @property
-    def pairs(self) -> Ints:
-        """Every (node, feature) pair in the set: k x 2."""
-        self.members.kind.require("pairs")
-        return self.members.shown
-
-    @property
-    def items(self) -> Ints:
-        """The whole features, nodes or gates in the set: k integers."""
-        self.question.unit.require("items")
-        return self.question.units[self.chosen].shown
+    def __getattr__(self, name: str) -> Ints:
+        """The set's variables or its units, under the attribute that their kind names."""
+        if name not in Kind.attributes:
+            raise AttributeError(f"a {type(self).__name__} has no attribute {name!r}", name=name, obj=self)
+        own = self.members if name == self.members.kind.attribute else self.question.units[self.chosen]
+        return own.kind.listed_as(name, own.rows)
 
     @property
     def counterexample(self) -> Any:

@@ -11,7 +11,7 @@ from axkit.arrays import Ints
 from axkit.problems.domains import Domain
 from axkit.problems.setting import Setting
 from axkit.problems.variables import Kind
-from axsolve.fixed_sets import FixedSets
+from axsolve.fixed_sets import FixedSet, FixedSets
 from axsolve.numerics.exact import Mask
 
 PER_TARGET = ("sizes", "minimal", "lower_bounds")  # the arrays of a `FixedSets` that stay in memory
@@ -66,6 +66,12 @@ class ExplanationsRecord:
         """Each part with its targets."""
         for number, (start, stop) in enumerate(pairwise(self.part_ends)):
             yield self.targets[start:stop], self.part(number)
+
+    def sets(self) -> Iterator[tuple[int, FixedSet]]:
+        """Each target with its set."""
+        return (
+            (target, part[t]) for targets, part in self.parts() for t, target in enumerate(targets.tolist())
+        )
 
     @property
     def fingerprints(self) -> tuple[str, str]:

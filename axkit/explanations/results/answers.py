@@ -24,6 +24,9 @@ class Finding(FindingRecord):
     target, prediction : indices
     scope, domain, margin : what was asked
     exists : True; False if there is proved to be no such set; None if undecided
+    pairs : every (node, feature) pair in the set: k x 2
+    items : the whole features, nodes or gates in it: k integers
+    counterexample : a whole sparse feature matrix (at head scope, a gate vector) that ends the prediction
     size : the number of pairs, features or nodes, as `by` asks; -1 without a set
     cost, lower_bound : its cost, and one that no such set goes below; it is proved cheapest if they are equal
     minimal : True if nothing but what had to be kept can be dropped; None if that is not proved

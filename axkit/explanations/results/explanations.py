@@ -1,26 +1,41 @@
 """Explanations of one target and of many."""
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from axkit.arrays import Ints
-from axkit.display import Displayed
 from axkit.errors import InputError
 from axkit.explanations.files.archives import write_parts
 from axkit.explanations.files.tables import is_table, write_claims
 from axkit.explanations.records.common import doubts
 from axkit.explanations.records.explanations import ExplanationsRecord
-from axkit.explanations.wording.explanations import describe
+from axkit.explanations.wording.explanations import describe, summarise_explanations
 from axkit.files import PathLike
+from axkit.problems.setting import Setting
+from axkit.problems.variables import Kind
 from axsolve.fixed_sets import FixedSet
 from axsolve.problem import LimitError
 
+_SHOWN = 4  # explanations in a notebook
 
-class Explanation(Displayed):
+
+def _page(
+    title: str, setting: Setting, sets: Iterable[tuple[int, FixedSet]], summary: str = ""
+) -> str | None:
+    try:
+        from axkit.drawing.page import Report
+        from axkit.explanations.display.html import explanations_section
+    except InputError:  # without the report extra, a notebook shows the repr
+        return None
+    return Report(title, [explanations_section(setting, sets)], summary.splitlines())._repr_html_()
+
+
+class Explanation:
     """The variables that one prediction rests on. ``print`` it to read it.
 
     Attributes
@@ -28,6 +43,8 @@ class Explanation(Displayed):
     target, prediction : indices
     scope, domain, margin : what is proved
     caveat : the model's
+    pairs : the fixed (node, feature) pairs: k x 2
+    items : in their place the fixed nodes or gates, where those are the variables: k integers
     size : the number of fixed variables, or -1 if the target has no explanation
     minimal : True if proved minimal, None if that is undecided, False if there is no explanation
     lower_bound : no sufficient set is smaller
@@ -50,19 +67,11 @@ class Explanation(Displayed):
                 f"target {self.target}: {error}; use features_at, or the present domain"
             ) from error
 
-    @property
-    def pairs(self) -> Ints:
-        """The fixed (node, feature) pairs: k x 2."""
-        return self._listed_as("pairs")
-
-    @property
-    def items(self) -> Ints:
-        """The fixed nodes or gates, where those are the variables: k integers."""
-        return self._listed_as("items")
-
-    def _listed_as(self, attribute: str) -> Ints:
-        self.kind.require(attribute)
-        return self.kind.shown(self.members)
+    def __getattr__(self, name: str) -> Ints:
+        """The members, under the attribute that their kind names."""
+        if name not in Kind.attributes:
+            raise AttributeError(f"an Explanation has no attribute {name!r}", name=name, obj=self)
+        return self.kind.listed_as(name, self.members)
 
     def features_at(self, nodes: Any) -> np.ndarray:
         """A mask of the features that are fixed at any of these nodes. Nothing is expanded."""
@@ -76,6 +85,11 @@ class Explanation(Displayed):
             )
         return describe(self.setting, self.target, self._set, detail)
 
+    def _repr_html_(self) -> str | None:
+        return (
+            None if self.setting is None else _page("Explanation", self.setting, [(self.target, self._set)])
+        )
+
     def __str__(self) -> str:
         return repr(self) if self.setting is None else self.describe()
 
@@ -87,7 +101,7 @@ class Explanation(Displayed):
         )
 
 
-class Explanations(ExplanationsRecord, Displayed):
+class Explanations(ExplanationsRecord):
     """Explanations by target: ``explanations[node]``. Iterating gives each in the order of `targets`.
 
     `targets`, `predictions`, `sizes`, `lower_bounds` and `minimal` (proved so) have one entry per target.
@@ -119,6 +133,11 @@ class Explanations(ExplanationsRecord, Displayed):
 
     def __iter__(self) -> Iterator[Explanation]:
         return map(self._at, range(len(self)))
+
+    def _repr_html_(self) -> str | None:
+        if self.setting is None:
+            return None
+        return _page("Explanations", self.setting, islice(self.sets(), _SHOWN), summarise_explanations(self))
 
     def __repr__(self) -> str:
         sizes = self.sizes[self.sizes >= 0]

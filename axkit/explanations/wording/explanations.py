@@ -123,8 +123,8 @@ def summarise_explanations(explanations: ExplanationsRecord) -> str:
     ]
     if figures["explained"]:
         lines.append(
-            f"Size in {setting.kind.plural}: median {figures['median_size']:,g}, mean {figures['mean_size']:,.1f}, "
-            f"largest {figures['largest_size']:,}"
+            f"Size in {setting.kind.plural}: median {figures['median_size']:,g}, "
+            f"mean {figures['mean_size']:,.1f}, largest {figures['largest_size']:,}"
         )
     if explanations.method != setting.method:
         gap = (explanations.sizes - explanations.lower_bounds)[explanations.sizes >= 0]

@@ -11,7 +11,7 @@ def test_the_circuit_gives_the_margins_of_the_model_at_any_point():
     model, graph = wide_case(0)
     (problem, pairs), prediction = pose(model, graph).problem(0), model.predict(graph)[0]
     point, features = -np.random.default_rng(0).random(len(pairs)), graph.features.toarray()
-    features[tuple(pairs.T)] += point
+    features[tuple(pairs.rows.T)] += point
     z = preactivations(problem.circuit, point)
     margins = [offset + output(gains, z) for gains, offset in problem.rivals]
     assert min(margins) == pytest.approx(Milp(model, graph).margin(0, prediction, features))

@@ -1,5 +1,3 @@
-"""The queries against brute force over every subset."""
-
 from itertools import product
 
 import numpy as np
@@ -13,6 +11,7 @@ from tests.support.brute import Case, least, subsets
 from tests.support.oracle import as_set
 
 DOMAINS = ["present", "present+1", "boolean", "per pair"]
+
 UNITS = ["pair", "feature", "node"]
 
 
@@ -30,6 +29,13 @@ def named(units):
 
 def units_of(finding, by):
     return named(finding.pairs if by == "pair" else finding.items)
+
+
+def wishes(case):
+    pairs = sorted(case.pairs)
+    fate = case.random.choice(3, len(pairs), p=[0.15, 0.15, 0.7])
+    keep, avoid = ({pair for pair, own in zip(pairs, fate, strict=True) if own == k} for k in (0, 1))
+    return keep, avoid, dict(zip(pairs, case.random.choice([0.5, 1, 2.25, 7], len(pairs)), strict=True))
 
 
 @pytest.mark.parametrize("name", DOMAINS)
@@ -79,13 +85,6 @@ def test_subset_sums(exact):
         assert named(roles.irrelevant) == set(range(8)) - named(roles.relevant)
         hidden += losses[roles.irrelevant].any() and len(roles.relevant) > 0
     assert hidden > 3 and most > 10
-
-
-def wishes(case):
-    pairs = sorted(case.pairs)
-    fate = case.random.choice(3, len(pairs), p=[0.15, 0.15, 0.7])
-    keep, avoid = ({pair for pair, own in zip(pairs, fate, strict=True) if own == k} for k in (0, 1))
-    return keep, avoid, dict(zip(pairs, case.random.choice([0.5, 1, 2.25, 7], len(pairs)), strict=True))
 
 
 @pytest.mark.parametrize("name", DOMAINS)

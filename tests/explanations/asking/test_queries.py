@@ -1,5 +1,3 @@
-"""The queries as users meet them: names, messages, limits, other models and the command line."""
-
 import json
 from itertools import product
 from pathlib import Path
@@ -14,15 +12,38 @@ from axsolve.network.layer import Layer
 from tests.support.brute import least, subsets
 from tests.support.oracle import as_set, random_graph
 
-SAMPLES = Path(__file__).parents[1] / "samples"
-KNOWN = SAMPLES / "sgc-v1.npz", SAMPLES / "papers"
-
 # One node whose lead is 9 - 5. Its explanations are {a, b} and {a, c, d}.
 MODEL = axkit.SGC(
     [[4, 0], [3, 0], [1, 0], [1, 0], [0, 1]], [0, 4], feature_names=list("abcde"), class_names=["yes", "no"]
 )
+
 GRAPH = axkit.Graph([[0]], np.ones((1, 5)), feature_names=list("abcde"), node_ids=["v"])
+
 HEADING = "Node v -> yes (leads no by 4)\n"
+
+
+class Head(HeadModel):
+    kind, gate_noun, held_fixed, hops = "test", "messages", "Embeddings", 1
+
+    def gates(self, bound):
+        return Gates(
+            np.array([0, 3, 3, 3]),
+            np.array([2, 0, 1]),
+            np.array([[3.0, 0], [1, 0], [0, 1]]),
+            np.array([0, 1.0]),
+        )
+
+    def arrays(self):
+        return {}
+
+    @classmethod
+    def from_arrays(cls, arrays, **options):
+        return cls(1, 2)
+
+
+SAMPLES = Path(__file__).parents[2] / "samples"
+
+KNOWN = SAMPLES / "sgc-v1.npz", SAMPLES / "papers"
 
 
 def test_without_a_feature():
@@ -47,16 +68,6 @@ def test_a_tie_ends_the_lead_but_towards_needs_a_win():
     assert (tie.size, tie.becomes, win.size, win.becomes) == (1, 0, 2, 1)
     assert "keeps its class, but not the margin" in str(tie)
     assert not axkit.why_not(MODEL, GRAPH, 0, keep={"features": ["a", "b"]})
-
-
-def test_roles_in_words():
-    assert str(axkit.relevance(MODEL, GRAPH, 0, by="feature")) == HEADING + (
-        "Roles of 5 features in the minimal explanations (scope input, domain present):\n"
-        '  1 necessary (in every one): "a"\n'
-        '  4 relevant (in some): "a", "b", "c", "d"\n'
-        '  1 irrelevant (in none): "e"'
-    )
-    assert axkit.relevance(MODEL, GRAPH, 0, of=[(0, 2)]).relevant.tolist() == [[0, 2]]
 
 
 def test_limits_leave_things_open():
@@ -105,25 +116,6 @@ def test_hops_are_shortest_distances():
 def test_bad_input_is_named(query, options, message):
     with pytest.raises(axkit.InputError, match=message):
         getattr(axkit, query)(MODEL, GRAPH, 0, **options)
-
-
-class Head(HeadModel):
-    kind, gate_noun, held_fixed, hops = "test", "messages", "Embeddings", 1
-
-    def gates(self, bound):
-        return Gates(
-            np.array([0, 3, 3, 3]),
-            np.array([2, 0, 1]),
-            np.array([[3.0, 0], [1, 0], [0, 1]]),
-            np.array([0, 1.0]),
-        )
-
-    def arrays(self):
-        return {}
-
-    @classmethod
-    def from_arrays(cls, arrays, **options):
-        return cls(1, 2)
 
 
 def test_head_scope():

@@ -1,35 +1,52 @@
-from itertools import combinations
+from fractions import Fraction
 
 import numpy as np
 import pytest
 
 import axkit
-from axkit.models.relu import ReluModel
 from axkit.problems.posing import pose
 from axkit.problems.solvers import linear
 from axsolve.linear.covering.cheapest import cheapest
-from axsolve.network.layer import Layer
-from tests.support.oracle import Oracle, as_set, domain_and_ends, random_graph, random_model
+from tests.support.brute import Case
+from tests.support.oracle import as_set, domain_and_ends, random_graph, random_model
 
 
-@pytest.mark.parametrize("name", ["present", "boolean", "around", "per pair"])
-def test_no_smaller_set_suffices(name):
-    for seed in range(8):
-        random = np.random.default_rng(seed)
-        graph, model = random_graph(random, 3, 3), random_model(random, ties=seed % 2)
-        domain, ends = domain_and_ends(name, graph, random)
-        found, oracle = (
-            axkit.explain(model, graph, [0], domain=domain, minimum=True)[0],
-            Oracle(model, graph, 0),
-        )
-        pairs = list(np.ndindex(3, 3))
-        if found.size < 0:
-            assert oracle.naive(pairs, ends) <= 0
+@pytest.mark.parametrize("name", ["present+1", "present+2", "present+5"])
+def test_verdicts_and_explanations_equal_brute_force(name):
+    sizes = set()
+    for seed in range(30):
+        case = Case(seed, name, 4, 3)
+        pairs = frozenset(as_set(np.argwhere(case.random.random((4, 3)) < 0.7)))
+        verdict = case.ask(axkit.verify, sorted(pairs))
+        assert verdict.sufficient is case.suffices(pairs)
+        assert verdict.worst_margin == pytest.approx(float(case.worst(pairs)), abs=1e-9)
+        if not verdict:
+            assert case.allows(changed := verdict.counterexample.toarray(), pairs)
+            assert case.oracle.margin(changed) <= case.margin
+        for minimum in (False, True):
+            found = axkit.explain(case.model, case.graph, minimum=minimum, **case.options)
+            kept = frozenset(as_set(found[0].pairs))
+            assert (found[0].size >= 0) is case.suffices(case.pairs) is case.suffices(kept)
+            assert not any(case.suffices(kept - {pair}) for pair in kept)
+            assert all(each.minimal for each in axkit.verify_all(case.model, case.graph, found))
+            sizes.add(min(found[0].size, 1))
+    assert sizes == {-1, 0, 1}
+
+
+def test_margins_next_to_a_tie():
+    outcomes = set()
+    for seed in range(0, 80, 2):
+        case = Case(seed, "present+2", 4, 3)
+        found = axkit.explain(case.model, case.graph, [0], domain="present+2")
+        if found[0].size < 0:
             continue
-        assert found.minimal and found.lower_bound == found.size == len(found.pairs)
-        assert oracle.naive(as_set(found.pairs), ends) > 0
-        if found.size:
-            assert all(oracle.naive(fewer, ends) <= 0 for fewer in combinations(pairs, found.size - 1))
+        worst = case.worst(frozenset(as_set(found[0].pairs)))
+        for margin in (np.nextafter(float(worst), 0), float(worst), np.nextafter(float(worst), np.inf)):
+            (verdict,) = axkit.verify_all(case.model, case.graph, found, margin=margin)
+            assert verdict.sufficient is (worst > Fraction(margin))
+            assert verdict or case.oracle.margin(verdict.counterexample.toarray()) <= Fraction(margin)
+            outcomes.add(verdict.sufficient)
+    assert outcomes == {True, False}
 
 
 @pytest.mark.parametrize("name", ["boolean", "around", "per feature"])
@@ -68,12 +85,3 @@ def test_boolean_explanations_stay_compact_and_follow_the_columns(tmp_path):
     loaded = axkit.load_explanations(tmp_path / "e.npz", model=model, graph=graph)
     assert (loaded.method, loaded.lower_bounds.tolist()) == ("minimum-1", found.lower_bounds.tolist())
     assert all(each.sufficient and each.minimal for each in axkit.verify_all(model, graph, loaded))
-
-
-def test_models_with_a_relu_are_refused():
-    layer = Layer(np.eye(3), np.ones(2), np.zeros((2, 3)))
-    model, graph = ReluModel(layer, layer), random_graph(np.random.default_rng(0))
-    with pytest.raises(axkit.InputError, match="smallest explanations need a linear model"):
-        axkit.explain(model, graph, minimum=True)
-    with pytest.raises(axkit.InputError, match="certificates need a linear model"):
-        axkit.certify(model, graph)

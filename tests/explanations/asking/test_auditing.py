@@ -1,5 +1,3 @@
-"""Auditing masks and rankings."""
-
 import json
 from pathlib import Path
 from types import SimpleNamespace
@@ -15,12 +13,26 @@ from axsolve.search.groups import GroupedProblem
 from tests.support.brute import Case, subsets
 from tests.support.oracle import as_set
 
-SAMPLES = Path(__file__).parents[1] / "samples"
-KNOWN = SAMPLES / "sgc-v1.npz", SAMPLES / "papers"
-
 # One node whose lead is 9 - 5: features 0 and 1 together suffice, and so do 0, 2 and 3.
 MODEL = axkit.SGC([[4, 0], [3, 0], [1, 0], [1, 0], [0, 1], [9, 0]], [0, 4])
+
 GRAPH = axkit.Graph([[0]], [[1, 1, 1, 1, 1, 0]])
+
+
+class Tensor:
+    """As much of a torch tensor as axkit uses."""
+
+    def __init__(self, values):
+        self.detach = self.cpu = self.to_dense = lambda: self
+        self.is_floating_point = lambda: False
+        self.numpy = lambda: np.array(values)
+
+
+SCORES = [[0.9, 0.1, 0.5, 0, 0.3, 0.95]]
+
+SAMPLES = Path(__file__).parents[2] / "samples"
+
+KNOWN = SAMPLES / "sgc-v1.npz", SAMPLES / "papers"
 
 
 @pytest.mark.parametrize("linear", [True, False])
@@ -52,18 +64,6 @@ def test_prefix_repair_and_trim_equal_brute_force(name, linear, monkeypatch):
             assert len(trim) == max(len(s) for s in subsets(claimed) if case.suffices((claimed | repair) - s))
         repairs, trims = repairs + len(repair), trims + len(trim)
     assert repairs and trims
-
-
-class Tensor:
-    """As much of a torch tensor as axkit uses."""
-
-    def __init__(self, values):
-        self.detach = self.cpu = self.to_dense = lambda: self
-        self.is_floating_point = lambda: False
-        self.numpy = lambda: np.array(values)
-
-
-SCORES = [[0.9, 0.1, 0.5, 0, 0.3, 0.95]]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,3 @@
-"""Explain and verify against brute force and fractions."""
-
 from fractions import Fraction
 
 import numpy as np
