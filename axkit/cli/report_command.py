@@ -53,12 +53,13 @@ def draw(
 ) -> None:
     """Draw one explanation as .png, .svg or .pdf."""
     from axkit.drawing.pictures import picture_format, save_picture
-    from axkit.report import drawings
+    from axkit.explanations.display import drawings
 
     picture_format(output)
     fitted, graph = load_both(model, data)
-    (explanation,) = axkit.explain(fitted, graph, [graph.index(target)], domain=domain, margin=margin)
-    save_picture(drawings.draw(explanation), output)
+    (explanation,) = found = axkit.explain(fitted, graph, [graph.index(target)], domain=domain, margin=margin)
+    assert found.setting is not None
+    save_picture(drawings.draw(found.setting, *next(found.sets())), output)
     print(f"{explanation}\nWrote {output}")
 
 

@@ -52,6 +52,10 @@ class HeadModel(Model):
         """The same for a screen, where a name may say more than in a file."""
         return self.item_names(graph, target)
 
+    def claimed_nodes(self, data: Any, target: int) -> Ints | None:
+        """The nodes of a graph that the model itself gives as its reason, if it gives one."""
+        return None
+
     def input_nodes(self, graph: Any, target: int, items: Ints) -> Ints:
         """The nodes that these items stand for; in a collection, numbered within the target's graph."""
         return items

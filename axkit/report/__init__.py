@@ -1,1 +1,1 @@
-"""Results as people read them: summaries, plots and pages."""
+"""The report page, which assembles what explanations, rules and models draw of themselves."""

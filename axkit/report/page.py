@@ -8,18 +8,15 @@ from typing import Any
 import numpy as np
 
 from axkit.arrays import Ints
-from axkit.drawing.page import Report, figure_section, rendered
-from axkit.drawing.pictures import data_uri, hop_weight_bars
+from axkit.drawing.page import Report, figure_section
+from axkit.drawing.pictures import hop_weight_bars
 from axkit.errors import InputError
 from axkit.explanations.asking.explaining import explain
-from axkit.explanations.asking.verifying import verify
-from axkit.explanations.results.explanations import Explanation, Explanations
+from axkit.explanations.display.html import explanations_section
 from axkit.explanations.wording.common import student_note
-from axkit.explanations.wording.explanations import summarise_explanations
 from axkit.models.base import Model
 from axkit.problems.domains import Domain
 from axkit.problems.posing import pose
-from axkit.report.drawings import draw
 from axkit.rules.extraction import extract_rules
 from axkit.rules.html import rules_section
 from axkit.rules.ruleset import RuleSet, checked_rules
@@ -52,14 +49,13 @@ def make_report(
     if len(targets) > MAX_NODES:
         raise InputError(f"a report draws at most {MAX_NODES} {graph.noun}s, got {len(targets):,}")
     explanations = explain(model, graph, targets, domain=domain, margin=margin, time_limit=time_limit)
-    cases = [_case(explanation, time_limit) for explanation in explanations]
     if rules is None:
         rules = extract_rules(model, graph, domain=domain, margin=margin).as_ordered()  # the shorter form
     rule_sets = list(map(checked_rules, rules if isinstance(rules, list | tuple) else [rules]))
     return Report(
         f"{model.title or type(model).__name__} on {'/'.join(Path(graph.name).parts[-2:])}",
         [
-            *[rendered("explanations/section.html", cases=cases)] * bool(cases),
+            explanations_section(setting, explanations.sets(), time_limit),
             *(rules_section(each.classifier, _score(each, model, graph)) for each in rule_sets),
             *starmap(figure_section, _model_figures(model).items()),
         ],
@@ -91,42 +87,8 @@ def _score(rules: RuleSet, model: Model, graph: Any) -> Score | None:
     return (same and rules.held_out) or rules.score(graph, model)
 
 
-def _case(explanation: Explanation, time_limit: float | None = None) -> dict[str, Any]:
-    """An explanation with its picture, and a verdict that is worked out anew."""
-    setting, target = explanation.setting, explanation.target
-    assert setting is not None
-    model, graph = setting.model, setting.graph
-    heading, *lines = explanation.describe().splitlines()
-    verdict = (
-        None if explanation.size < 0 else verify(model, graph, target, explanation, time_limit=time_limit)
-    )
-    return {
-        "heading": heading,
-        "lines": lines,
-        "detail": [line for line in explanation.describe(detail=True).splitlines()[1:] if line not in lines],
-        "picture": data_uri(draw(explanation)),
-        "figures": {title: data_uri(each) for title, each in model.figures(graph, target).items()},
-        "explanation": explanation,
-        "verdict": verdict,
-    }
-
-
 def _model_figures(model: Model) -> dict[str, Any]:
     figures = model.figures()
     if model.layers and np.count_nonzero(weights := model.layers[-1].hop_weights) > 1:
         figures.setdefault("Hop weights", hop_weight_bars({"hop weights": weights.tolist()}))
     return figures
-
-
-def page_of(result: Any) -> Report | None:
-    """The page that a notebook shows for a result; None if its model is not at hand."""
-    if result.setting is None:
-        return None
-    if isinstance(result, Explanations):
-        cases = [_case(result[target]) for target in result.targets[:_USUAL_NODES]]
-        return Report(
-            "Explanations",
-            [rendered("explanations/section.html", cases=cases)],
-            summarise_explanations(result).splitlines(),
-        )
-    return Report("Explanation", [rendered("explanations/section.html", cases=[_case(result)])])

@@ -81,6 +81,9 @@ class FrozenSGR(EncoderModel[SGRNetwork]):
         scores = self._per_node(self._network.mask, self.bind(collection))[:, 0]
         return np.split(scores, collection.offsets[1:])[:-1]
 
+    def claimed_nodes(self, data: GraphCollection, target: int) -> Ints:
+        return self.rationales(data.subset([target]))[0]
+
     def rationales(self, collection: GraphCollection) -> list[Ints]:
         """For each graph, its share `alpha` of nodes (rounded up) with the highest scores, the highest first.
 

@@ -1,16 +1,16 @@
 """An explanation drawn on its graph: a node's neighbourhood, or a whole graph with its rationale."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from axkit.arrays import Floats, Ints
 from axkit.data.propagation import propagation_matrix
 from axkit.drawing.pictures import BLUE, GREY, INK, ORANGE, Axes, Figure, draw_edges, layout
-from axkit.explanations.results.explanations import Explanation
 from axkit.models.head import HeadModel
 from axkit.problems.setting import Setting
 from axkit.text import counted, plain
+from axsolve.fixed_sets import FixedSet
 from axsolve.network.distances import nodes_by_distance
 
 _MOST_NEIGHBOURS = 45
@@ -18,12 +18,12 @@ _MOST_NODES = 600  # of a whole graph; the layout is cubic in them
 _MOST_LABELS = 6
 
 
-def draw(explanation: Explanation) -> Figure:
-    setting = explanation.setting
-    assert setting is not None
+def draw(setting: Setting, target: int, found: FixedSet) -> Figure:
     figure = Figure(figsize=(5.2, 4.2), layout="constrained")
-    drawing = _neighbourhood if setting.graph.noun == "node" else _rationale
-    drawing(figure.subplots(), setting, explanation)
+    with setting.within_limits(target):
+        members = found.members()
+    drawing = _neighbourhood if setting.graph.noun == "node" else _whole_graph
+    drawing(figure.subplots(), setting, target, members[:, 0])
     return figure
 
 
@@ -60,11 +60,11 @@ def _shown_neighbours(operator: Any, around: list[Ints], kept: Ints) -> Ints:
     return np.array(list(shown))
 
 
-def _neighbourhood(axes: Axes, setting: Setting, explanation: Explanation) -> None:
+def _neighbourhood(axes: Axes, setting: Setting, target: int, fixed: Ints) -> None:
     graph, operator = setting.graph, propagation_matrix(setting.bound, setting.model.propagation)
-    rings = nodes_by_distance(operator, np.array([explanation.target]), setting.model.hops)
+    rings = nodes_by_distance(operator, np.array([target]), setting.model.hops)
     around = [ring.indices for ring in rings]
-    kept = np.bincount(explanation.members[:, 0], minlength=graph.n_nodes)
+    kept = np.bincount(fixed, minlength=graph.n_nodes)
     nodes = _shown_neighbours(operator, around, kept)
     edges, kept = operator[nodes][:, nodes], kept[nodes]
     points, size = layout(edges), 45 + 260 * kept / max(kept.max(), 1)
@@ -88,22 +88,20 @@ def _neighbourhood(axes: Axes, setting: Setting, explanation: Explanation) -> No
     _legend(axes, f"{part}{counted(total, 'node')} within {counted(setting.model.hops, 'hop')}")
 
 
-def _rationale(axes: Axes, setting: Setting, explanation: Explanation) -> None:
-    model, data, target = setting.model, setting.graph, explanation.target
-    assert isinstance(model, HeadModel)
+def _whole_graph(axes: Axes, setting: Setting, target: int, fixed: Ints) -> None:
+    model, data = cast(HeadModel, setting.model), setting.graph
     count = int(data.sizes[target])
     if not 0 < count <= _MOST_NODES:
         axes.text(0.5, 0.5, f"A graph of {counted(count, 'node')} is not drawn.", ha="center")
         axes.axis("off")
         return
     edges = data.graph(target).adjacency
-    kept = np.isin(np.arange(count), model.input_nodes(data, target, explanation.items))
+    kept = np.isin(np.arange(count), model.input_nodes(data, target, fixed))
     points, size = layout(edges), min(260, 9000 / count)
     draw_edges(axes, edges, points)
     _dots(axes, points[kept], size, BLUE, zorder=2, label="in the explanation")
     _dots(axes, points[~kept], size, "#e3e6ea", zorder=2, label="free")
-    if hasattr(model, "rationales"):
-        (own,) = model.rationales(data.subset([target]))
+    if (own := model.claimed_nodes(data, target)) is not None:
         style = {"edgecolors": ORANGE, "linewidths": 1.6, "zorder": 3}
         _dots(axes, points[own], 1.5 * size, "none", label="the model's own rationale", **style)
     types = data.node_types[data.rows(target)]

@@ -1,0 +1,1 @@
+"""Explanations as pictures and as HTML. This needs the report extra."""
