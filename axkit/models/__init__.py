@@ -1,1 +1,1 @@
-"""Frozen models and their lowerings to margin systems."""
+"""Frozen models: a network or a linear head, with names. And the fitting that needs no torch."""

@@ -179,6 +179,11 @@ class Model(Frozen, ABC):
 
     def columns(self, graph: Any) -> Ints | None:
         """Where the graph keeps each of the model's features; None if in the model's own order."""
+        if not hasattr(graph, "n_targets"):
+            hint = "; axkit.Graph.from_pyg converts a Data" * hasattr(graph, "edge_index")
+            raise InputError(f"expected an axkit.Graph or GraphCollection, got {type(graph).__name__}{hint}")
+        if graph.noun != self.noun:
+            raise InputError(f"this model classifies {_NEEDS[self.noun]}", graph.name)
         names = self.feature_names
         if names == graph.feature_names:
             return None
@@ -204,11 +209,6 @@ class Model(Frozen, ABC):
 
         Data that break the model's `contract` are refused.
         """
-        if not hasattr(graph, "n_targets"):
-            hint = "; axkit.Graph.from_pyg converts a Data" * hasattr(graph, "edge_index")
-            raise InputError(f"expected an axkit.Graph or GraphCollection, got {type(graph).__name__}{hint}")
-        if graph.noun != self.noun:
-            raise InputError(f"this model classifies {_NEEDS[self.noun]}", graph.name)
         columns, own = self.columns(graph), self.__dict__.get("_counterexamples")
         replayed = own and fingerprint(graph.features) in own
         (replace(self.contract, features=None) if replayed else self.contract).check(graph)

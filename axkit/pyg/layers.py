@@ -85,7 +85,7 @@ LAYERS: dict[type, Callable[[Any, Operation, Call], Operation]] = {
 
 def check_layer(layer: Any) -> None:
     """Refuse a message-passing layer unless it computes just what PyG documents."""
-    if not isinstance(layer, tuple(LAYERS)):
+    if not issubclass(type(layer), tuple(LAYERS)):
         *others, last = (kind.__name__ for kind in LAYERS)
         raise Unsupported(f"the graph layers that freeze are {', '.join(others)} and {last}")
     if type(layer) not in LAYERS:

@@ -66,7 +66,7 @@ def _matmul(x: Operation, other: Tensor) -> Operation:
 
 def _scaled(x: Operation, factors: Any = 1.0, bias: Any = _NO_BIAS) -> Operation:
     if (width := max(np.size(factors), np.size(bias))) > x.width:  # one column is broadcast
-        return mapped(x, np.full((1, width), factors), bias)
+        x = mapped(x, np.ones((1, width)))
     return add([x], [factors], bias)
 
 

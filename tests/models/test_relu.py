@@ -1,5 +1,6 @@
 import pickle
 from pathlib import Path
+from types import MappingProxyType
 
 import numpy as np
 import pytest
@@ -45,6 +46,8 @@ def test_layers_must_fit():
 
 def test_a_domain_it_does_not_know_is_refused():
     class Other(Present):
+        constraints = MappingProxyType({"additions": 1})
+
         def __str__(self):
             return "other"
 

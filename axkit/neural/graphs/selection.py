@@ -1,6 +1,7 @@
 """Which graphs a classifier learns from, and how its best epoch is chosen."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import torch
@@ -54,3 +55,10 @@ def validator(
         return -float(roc_auc_score(labels.cpu(), (logits[:, 1] - logits[:, 0]).cpu())), loss
 
     return validate
+
+
+def check_weights(weights: Any) -> None:
+    """Refuse a named tuple of the weights of losses if one is negative."""
+    for name, weight in weights._asdict().items():
+        if not 0 <= weight < np.inf:
+            raise InputError(f"{name}_weight must be a number from 0, got {weight}")

@@ -12,7 +12,7 @@ from axkit.errors import InputError
 from axkit.models.base import options_for
 from axkit.neural.graphs.batches import Batch, Batches
 from axkit.neural.graphs.flat import FlatClassifier, anneal
-from axkit.neural.graphs.selection import labelled_parts, validator
+from axkit.neural.graphs.selection import check_weights, labelled_parts, validator
 from axkit.neural.sgr import losses
 from axkit.neural.sgr.frozen import FrozenSGR, check_alpha
 from axkit.neural.sgr.network import SGRNetwork
@@ -74,7 +74,11 @@ def fit_sgr(
     select : what "best" means: "accuracy", "auc" or "loss"
     """
     weights = Weights(environment_weight, difference_weight, shortcut_weight, sparsity_weight)
-    _check(weights, guider_epochs, batch_size)
+    check_weights(weights)
+    if guider_epochs < 0:
+        raise InputError(f"guider_epochs must be a whole number from 0, got {guider_epochs}")
+    if not 1 <= batch_size <= MAX_BATCH:
+        raise InputError(f"batch_size must be from 1 to {MAX_BATCH:,}, got {batch_size}")
     check_alpha(alpha)
     device = choose_device(device)
     train, validation = labelled_parts(collection)
@@ -102,16 +106,6 @@ def fit_sgr(
         **options_for(collection),
         notes={"seed": int(seed), "epochs": run.epochs, "kept_epoch": run.kept_epoch},
     )
-
-
-def _check(weights: Weights, guider_epochs: int, batch_size: int) -> None:
-    for name, weight in weights._asdict().items():
-        if not 0 <= weight < np.inf:
-            raise InputError(f"{name}_weight must be a number from 0, got {weight}")
-    if guider_epochs < 0:
-        raise InputError(f"guider_epochs must be a whole number from 0, got {guider_epochs}")
-    if not 1 <= batch_size <= MAX_BATCH:
-        raise InputError(f"batch_size must be from 1 to {MAX_BATCH:,}, got {batch_size}")
 
 
 class Trainer:

@@ -12,7 +12,7 @@ from axkit.errors import InputError
 from axkit.models.base import options_for
 from axkit.neural.graphs.batches import Batch, Batches
 from axkit.neural.graphs.flat import anneal
-from axkit.neural.graphs.selection import labelled_parts, validator
+from axkit.neural.graphs.selection import check_weights, labelled_parts, validator
 from axkit.neural.tif import losses
 from axkit.neural.tif.frozen import FrozenTIF
 from axkit.neural.tif.network import TIFNetwork
@@ -73,9 +73,7 @@ def fit_tif(
     select : what "best" means: "accuracy", "auc" or "loss"
     """
     weights = Weights(link_weight, branch_weight, balance_weight, sharpness_weight)
-    for name, weight in weights._asdict().items():
-        if not 0 <= weight < np.inf:
-            raise InputError(f"{name}_weight must be a number from 0, got {weight}")
+    check_weights(weights)
     if batch_size < 1:
         raise InputError(f"batch_size must be a whole number from 1, got {batch_size}")
     device = choose_device(device)

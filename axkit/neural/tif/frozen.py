@@ -69,11 +69,11 @@ class FrozenTIF(EncoderModel[TIFNetwork]):
 
     def paths(self, collection: GraphCollection) -> tuple[TreePath, ...]:
         """Each graph's path from the root to its leaf. The last are kept, so a loop over graphs is cheap."""
-        last = self.__dict__.get("_traced")
+        last = self.cache.get("paths")
         if last is None or last[0] is not collection:
             with one_thread():
                 found = [path for steps in self._descents(self.bind(collection)) for path in _paths(steps)]
-            last = self.__dict__["_traced"] = collection, tuple(found)
+            last = self.cache["paths"] = collection, tuple(found)
         return last[1]
 
     def item_names(self, graph: GraphCollection, target: int) -> tuple[str, ...]:
@@ -92,9 +92,6 @@ class FrozenTIF(EncoderModel[TIFNetwork]):
         from axkit.neural.tif.pictures import path_figure  # needs Matplotlib
 
         return super().figures() if target is None else {"Path": path_figure(self, graph, target)}
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in super().__getstate__().items() if name != "_traced"}
 
     def _architecture(self) -> str:
         return f"{' > '.join(map(str, self.clusters))} clusters, {self.branches} branches"

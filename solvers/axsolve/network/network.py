@@ -11,14 +11,15 @@ from axsolve.network.operations import Activation, Add, Affine, Filter, Input, O
 from axsolve.network.propagation import Propagation
 from axsolve.numerics.exact import Floats
 
-_BY_NAME = {kind.__name__: kind for kind in (Input, Affine, Add, Activation, Filter)}
+_BY_NAME: dict[str, Any] = {kind.__name__: kind for kind in (Input, Affine, Add, Activation, Filter)}
 
 
 class Network:
     """All that an output is made from. In `operations`, each comes after its sources."""
 
     def __init__(self, output: Operation) -> None:
-        self.output, hops, pending = output, {}, [output]
+        self.output, pending = output, [output]
+        hops: dict[Operation, int] = {}
         while pending:
             operation = pending[-1]
             if missing := [source for source in operation.sources if source not in hops]:
@@ -36,7 +37,7 @@ class Network:
     def forward(self, adjacency: sparse.csr_array, features: sparse.csr_array) -> Floats:
         """The logits of every node, rounded. A value is dropped after its last use."""
         last_use = {source: operation for operation in self.operations for source in operation.sources}
-        values = {self.input: self.input.forward(adjacency, features)}
+        values: dict[Operation, Any] = {self.input: self.input.forward(adjacency, features)}
         for operation in self.operations[1:]:
             values[operation] = operation.forward(adjacency, *(values[each] for each in operation.sources))
             values = {each: value for each, value in values.items() if last_use.get(each) is not operation}
@@ -47,7 +48,7 @@ class Network:
         number = {operation: position for position, operation in enumerate(self.operations)}
         records, arrays = [], {}
         for operation, position in number.items():
-            record = {
+            record: dict[str, Any] = {
                 "operation": type(operation).__name__,
                 "sources": [number[s] for s in operation.sources],
             }
