@@ -7,8 +7,8 @@ from common import load, print_table, timed
 
 import axkit
 from axkit.problems.posing import pose
-from tests.relu_milp import Milp
 from tests.support.pyg_models import GCN, trained
+from tests.support.relu_milp import Milp
 
 SAMPLE, SECONDS = 100, 2.0
 MILP_NODES, MILP_CANDIDATES, TOLERANCE = 10, 60, 1e-6

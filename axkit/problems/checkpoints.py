@@ -22,7 +22,7 @@ class Checkpoints:
         self.folder = folder
         self.question = fingerprint(
             [__version__, [each.__qualname__ for each in (task.func, *task.args)], task.keywords],
-            [str(setting.domain), setting.margin],
+            [str(setting.domain), dict(setting.domain.constraints), setting.margin],
             [setting.model.fingerprint, setting.bound.fingerprint, setting.graph.feature_names],
         )
         with naming(folder):

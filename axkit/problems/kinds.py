@@ -23,7 +23,6 @@ class _OfFeatures(Kind):
 
     def __init__(self, model: Any, graph: Any) -> None:
         super().__init__(model, graph)
-        self._columns = model.columns(graph)
         # In a normalised row, a change to one raw feature would also change the rest.
         self._normalised = model.contract.features == ROW_NORMALISED or has_unit_rows(self.bound.features)
         if self._normalised:
@@ -35,10 +34,10 @@ class _OfFeatures(Kind):
 
     def _seen(self) -> sparse.csr_array:
         features = self.bound.features
-        return features if self._columns is None else features[:, np.argsort(self._columns)]
+        return features if self.order is None else features[:, np.argsort(self.order)]
 
     def replay(self, target: int, counterexample: sparse.csr_array) -> tuple[Floats, int]:
-        features = counterexample if self._columns is None else counterexample[:, self._columns]
+        features = counterexample if self.order is None else counterexample[:, self.order]
         logits, classes = self.model.classify(self.bound.replace(features=features))
         return logits[target], int(classes[target])
 

@@ -13,6 +13,7 @@ from axkit.problems.setting import Setting, Shape
 from axkit.problems.solvers.head import HeadSetting
 from axkit.problems.solvers.linear import LinearSetting
 from axkit.problems.solvers.relu import ReluSetting
+from axkit.problems.variables import Kind
 
 SOLVERS: list[type[Setting]] = [LinearSetting, ReluSetting, HeadSetting]  # the first that serves is taken
 _SUGGESTED = {"present": Present(), "boolean": Boolean(), "rows": Rows(), "a box": Box(0, 1)}
@@ -52,7 +53,7 @@ def solver_for(model: Model, domain: Domain) -> type[Setting]:
     """The first solver that honours the network's shape, the kind of variable and every constraint."""
 
     def honouring(domain: Domain) -> list[type[Setting]]:
-        kind, constraints = domain.kinds.get(model.scope), set(domain.constraints)
+        kind, constraints = domain.kinds.get(model.scope, Kind), set(domain.constraints)
         return [each for each in SOLVERS if kind in each.honours and constraints <= each.honours[kind]]
 
     shape = Shape.of(model)

@@ -38,13 +38,6 @@ class Unit:
         """The rows as users get them: k integers, or k rows where there are several columns."""
         return rows if cls.columns[1:] else rows[:, 0]
 
-    @classmethod
-    def listed_as(cls, attribute: str, rows: Ints) -> Ints:
-        """The rows as `shown`, if this is the attribute of a result that lists them."""
-        if attribute != cls.attribute:
-            raise AttributeError(f"these are not {attribute}; use .{cls.attribute}")
-        return cls.shown(rows)
-
     def names(self, target: int) -> tuple[Names, ...]:
         """For each column, the name of each number."""
         return (self.graph.ids,)
@@ -71,15 +64,16 @@ class Kind(Unit, ABC):
     held = ""  # a sentence on what stays fixed though a change to the raw input would move it
     headings: ClassVar[tuple[str, ...]] = ("node", "feature")  # in a CSV file; any past `columns` stay empty
     selectors: ClassVar[tuple[str, ...]] = ("nodes",)  # for keep, avoid and costs; the first names itself
-    attributes: ClassVar[set[str]] = set()  # the `attribute` of every kind
-
-    def __init_subclass__(cls) -> None:
-        Kind.attributes.add(cls.attribute)
 
     @cached_property
     def bound(self) -> Any:
         """The data as the model sees them."""
         return self.model.bind(self.graph)
+
+    @cached_property
+    def order(self) -> Ints | None:
+        """Where the user's data keep each of the model's features; None if in the model's own order."""
+        return self.model.columns(self.graph)
 
     def units(self) -> dict[str, tuple[Unit, list[int]]]:
         """What ``by=`` may be, the default first: each unit, and the columns of a variable that name it."""
@@ -186,7 +180,7 @@ class Variables:
         """The positions of those that a ranking names, each at its first mention."""
         ranks = np.full(len(self), len(ranking))
         keys, firsts = np.unique(pair_keys(ranking + 1), return_index=True)
-        for whole in ([], *range(len(self.kind.columns))) if len(keys) else ():
+        for whole in (slice(0), *range(len(self.kind.columns))) if len(keys) else ():
             named = self.rows.astype(np.int64)
             named[:, whole] = EVERY
             wanted = pair_keys(named + 1)

@@ -37,7 +37,7 @@ class AXpExplainer(ExplainerAlgorithm):
         self.minimum, self.time_limit = minimum, time_limit
 
     def _objections(self) -> list[str]:
-        mask = "object" if "feature" not in self.domain.kind("input").columns else "attributes"
+        mask = "attributes" if "feature" in self.domain.kind("input").columns else "object"
         needs: list[tuple[Any, str, list[str | None]]] = [
             (self.explainer_config, "explanation_type", ["model"]),
             (self.explainer_config, "node_mask_type", [mask]),
@@ -82,7 +82,7 @@ class AXpExplainer(ExplainerAlgorithm):
                 f"node {differs[0]}: the module's class is not the exact one. Its logits are within rounding "
                 "of a tie, a layer holds a cache of other inputs, or model_config does not describe it"
             )
-        mask = np.zeros((len(x), 1) if "feature" not in self.domain.kind("input").columns else x.shape, bool)
+        mask = np.zeros(x.shape if "feature" in axps.kind.columns else (len(x), 1), bool)
         for axp in axps:
             if axp.size < 0:
                 raise InputError(

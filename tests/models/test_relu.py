@@ -12,9 +12,9 @@ from axkit.models.layered import checked_layer
 from axkit.models.relu import ReluModel
 from axkit.problems.domains import Present
 from axsolve.network.relu_layers import ReluLayers
-from tests.relu_milp import Milp
 from tests.support.oracle import random_graph
 from tests.support.relu_cases import lone_node, mlp, random_relu
+from tests.support.relu_milp import Milp
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 

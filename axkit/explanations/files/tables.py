@@ -74,11 +74,10 @@ def write_claims(path: PathLike, explanations: ExplanationsRecord) -> None:
     headings = setting.kind.headings
 
     def rows() -> Iterator[list[str]]:
-        for targets, part in explanations.parts():
-            for t, target in enumerate(targets.tolist()):
-                empty = [[""] * len(headings)] * (part[t].size == 0)
-                for cells in empty or setting.variables(target, part[t].members()).cells(len(headings)):
-                    yield [setting.graph.ids[target], *cells]
+        for target, found in explanations.sets():
+            empty = [[""] * len(headings)] * (found.size == 0)
+            for cells in empty or setting.variables(target, found.members()).cells(len(headings)):
+                yield [setting.graph.ids[target], *cells]
 
     write_table(path, ["target", *headings], rows())
 

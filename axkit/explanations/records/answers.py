@@ -8,14 +8,13 @@ import numpy as np
 from axkit.arrays import Floats, Ints
 from axkit.explanations.records.common import About
 from axkit.problems.question import Question
-from axkit.problems.variables import Kind
 from axsolve.numerics.exact import Mask
 from axsolve.problem import Found
 from axsolve.search.relevance import Roles
 
 
 class FindingRecord(About):
-    """`members` marks the question's variables that are in the set, and `chosen` its units."""
+    """`members` are the variables in the set, and `chosen` marks its units among the question's."""
 
     is_change: ClassVar[bool]
     towards: int | None = None
@@ -24,6 +23,7 @@ class FindingRecord(About):
         super().__init__(setting := question.setting, question.target)
         self.question, self.found = question, found
         self.members, self.chosen = question.variables[members], question.touched(members)
+        self.listed = {each.kind.attribute: each for each in (self.members, question.units[self.chosen])}
         self.witness = (
             None if values is None else setting.witness(question.problem, question.variables, values)
         )
@@ -35,10 +35,9 @@ class FindingRecord(About):
 
     def __getattr__(self, name: str) -> Ints:
         """The set's variables or its units, under the attribute that their kind names."""
-        if name not in Kind.attributes:
-            raise AttributeError(f"a {type(self).__name__} has no attribute {name!r}", name=name, obj=self)
-        own = self.members if name == self.members.kind.attribute else self.question.units[self.chosen]
-        return own.kind.listed_as(name, own.rows)
+        if name not in (listed := vars(self).get("listed", {})):
+            raise AttributeError(f"this set has no attribute {name!r}; use .{' or .'.join(listed)}")
+        return listed[name].shown
 
     @property
     def counterexample(self) -> Any:

@@ -103,22 +103,18 @@ class Enumeration(Generic[Each]):
         question, found = first.question, first.found
         if not found or not limit:
             return
-        enumerator, given = (
-            Enumerator(question.choices, question.costs, found.fixed, change=first.is_change),
-            0,
-        )
-        finding: Any = first
-        kind: Any = type(first)
-        while finding:
+        enumerator = Enumerator(question.choices, question.costs, found.fixed, change=first.is_change)
+        make: Any = type(first)
+        finding, given = first, 0
+        while found:
             self.decided &= finding.minimal is True
             yield finding
             if (given := given + 1) >= limit:
                 return
             start = now()
             found = enumerator.next(start + seconds)
-            finding = (
-                kind(question, found._replace(lower_bound=first.found.lower_bound)) if found.exists else None
-            )
+            if found and not (finding := make(question, found._replace(lower_bound=first.found.lower_bound))):
+                break
             seconds -= now() - start
         self.complete = self.decided = self.decided and found.exists is False
 

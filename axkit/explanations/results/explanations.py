@@ -69,9 +69,9 @@ class Explanation:
 
     def __getattr__(self, name: str) -> Ints:
         """The members, under the attribute that their kind names."""
-        if name not in Kind.attributes:
-            raise AttributeError(f"an Explanation has no attribute {name!r}", name=name, obj=self)
-        return self.kind.listed_as(name, self.members)
+        if name != (own := vars(self).get("kind", Kind).attribute):
+            raise AttributeError(f"an Explanation has no attribute {name!r}; for its members use .{own}")
+        return self.kind.shown(self.members)
 
     def features_at(self, nodes: Any) -> np.ndarray:
         """A mask of the features that are fixed at any of these nodes. Nothing is expanded."""

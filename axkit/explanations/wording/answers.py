@@ -137,12 +137,12 @@ def describe_relevance(roles: RelevanceRecord) -> str:
 
 
 def finding_figures(finding: FindingRecord) -> dict[str, Any]:
-    setting, units = finding.setting, finding.question.units[finding.chosen]
+    setting = finding.setting
     figures = target_figures(setting, finding.target)
     figures |= {name: getattr(finding, name) for name in ("exists", "size", "minimal", "decided")}
     costs = {"cost": finding.cost, "lower_bound": finding.lower_bound}
     figures |= {name: cost if cost < np.inf else None for name, cost in costs.items()}
-    figures |= {each.kind.attribute: each.named() for each in (finding.members, units)}
+    figures |= {attribute: each.named() for attribute, each in finding.listed.items()}
     if finding.witness:
         moved, *values = finding.witness.moves()
         moves = zip(moved.named(), *values, strict=True)

@@ -102,7 +102,7 @@ def each_figures(explanations: ExplanationsRecord, *, with_members: bool) -> Ite
     """The figures of each explanation. Without their members, no set is read."""
     setting = explanations.setting
     assert setting is not None
-    sets = (part[t] for _, part in explanations.parts() for t in range(len(part)))
+    sets = (found for _, found in explanations.sets())
     columns = (
         getattr(explanations, name).tolist() for name in ("targets", "sizes", "minimal", "lower_bounds")
     )

@@ -3,8 +3,8 @@ import pytest
 
 import axkit
 from tests.axsolve.cases import wide_case
-from tests.relu_milp import Milp
 from tests.support.oracle import domain_and_ends
+from tests.support.relu_milp import Milp
 
 
 @pytest.mark.parametrize("hops", [(1, 1), (0, 2)])

@@ -4,7 +4,7 @@ import pytest
 from axkit.problems.posing import pose
 from axsolve.relu.circuit import output, preactivations
 from tests.axsolve.cases import wide_case
-from tests.relu_milp import Milp
+from tests.support.relu_milp import Milp
 
 
 def test_the_circuit_gives_the_margins_of_the_model_at_any_point():

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import axkit
-from tests.relu_milp import Milp
 from tests.support.oracle import domain_and_ends, random_graph
 from tests.support.relu_cases import lone_node, mlp, random_relu
+from tests.support.relu_milp import Milp
 
 TOLERANCE = 1e-5  # the program's
 
