@@ -138,10 +138,6 @@ class GraphCollection(Dataset):
         current["type_names"] = self.type_names if has_types else None
         return GraphCollection(**with_changes(current, changes))
 
-    def binarized(self) -> "GraphCollection":
-        """This collection with every non-zero feature set to 1."""
-        return self if self.is_boolean else self.replace(features=self.features != 0)
-
     def subset(self, graphs: Any) -> "GraphCollection":
         """Some of the graphs, in the order given. Each keeps its id and its part of the split."""
         chosen = self.targets(graphs)
@@ -201,26 +197,6 @@ class GraphCollection(Dataset):
         return [
             f"{self.type_names[t]} {node}" if typed and t >= 0 else str(node) for node, t in enumerate(types)
         ]
-
-    @property
-    def is_boolean(self) -> bool:
-        """Whether every feature is 0 or 1."""
-        return self.union.is_boolean
-
-    @property
-    def is_directed(self) -> bool:
-        """Whether some edge lacks a reverse edge of the same weight."""
-        return self.union.is_directed
-
-    @property
-    def is_weighted(self) -> bool:
-        """Whether some edge has a weight other than 1."""
-        return self.union.is_weighted
-
-    @property
-    def n_edges(self) -> int:
-        """The number of edges in all graphs; an undirected edge counts once."""
-        return self.union.n_edges
 
     @cached_property
     def fingerprint(self) -> str:

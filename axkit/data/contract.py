@@ -57,9 +57,8 @@ class Contract:
                 raise InputError(f"a contract's {name} must be {listed} or None, got {given!r:.60}")
 
     @classmethod
-    def of(cls, data: Any) -> Self:
+    def of(cls, graph: Any) -> Self:
         """What a graph or a collection is. Data without edges or features say nothing of them."""
-        graph = getattr(data, "union", data)
         edges = graph.adjacency.nnz > 0
         return cls(
             directed=graph.is_directed if edges else None,
@@ -83,7 +82,7 @@ class Contract:
         override: str = "to run it on them anyway, use model.replace(contract=None)",
     ) -> None:
         """Refuse data of another kind. `override` may hold ``{part}``: directed, weighted or features."""
-        if breach := self._breach(getattr(data, "union", data)):
+        if breach := self._breach(data):
             part, cause = breach
             raise InputError(f"{subject} for {cause}; or, {override.format(part=part)}", data.name)
 
@@ -101,10 +100,8 @@ class Contract:
                 "edge_attr)"
             )
         if self.directed and graph.mirrored:
-            return (
-                "directed",
-                "directed edges, but these were read as undirected: load them with directed=True",
-            )
+            cause = "directed edges, but these were read as undirected: load them with directed=True"
+            return "directed", cause
         if self.directed is False and graph.is_directed:
             return "directed", "undirected edges, but these are directed: load them with directed=False"
         if self.features and not self.fits(graph.features):

@@ -4,14 +4,16 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
+from scipy import sparse
 
 from axkit.arrays import Frozen, Ints, read_only
 from axkit.data.labels import class_of_labels
 from axkit.data.splits import Split, as_indices, checked_split, stratified_split
 from axkit.errors import InputError, guess, some
+from axsolve.network.propagation import entry_rows
 
 MAX_CLASSES = 10_000
 LIST_AS_ZERO = "a feature that no node has can be listed with the value 0"
@@ -76,6 +78,8 @@ class Dataset(Frozen, ABC):
     """Targets to classify: the nodes of one graph, or the graphs of a collection. Immutable."""
 
     noun: ClassVar[str]  # what one target is called on screen
+    adjacency: sparse.csr_array  # over all nodes, as are the features
+    features: sparse.csr_array
 
     def __init__(
         self,
@@ -110,6 +114,35 @@ class Dataset(Frozen, ABC):
     @abstractmethod
     def fingerprint(self) -> str:
         """A digest of all that a prediction can depend on."""
+
+    @abstractmethod
+    def replace(self, **changes: Any) -> Self:
+        """A copy with some constructor arguments changed."""
+
+    def binarized(self) -> Self:
+        """These data with every non-zero feature set to 1."""
+        return self if self.is_boolean else self.replace(features=self.features != 0)
+
+    @cached_property
+    def is_boolean(self) -> bool:
+        """Whether every feature is 0 or 1."""
+        return bool(np.all(self.features.data == 1))
+
+    @cached_property
+    def is_directed(self) -> bool:
+        """Whether some edge lacks a reverse edge of the same weight."""
+        return bool((self.adjacency != self.adjacency.T).nnz)
+
+    @cached_property
+    def is_weighted(self) -> bool:
+        """Whether some edge has a weight other than 1."""
+        return bool(np.any(self.adjacency.data != 1))
+
+    @cached_property
+    def n_edges(self) -> int:
+        """The number of edges; an undirected edge counts once."""
+        loops = int(np.sum(entry_rows(self.adjacency) == self.adjacency.indices))
+        return self.adjacency.nnz if self.is_directed else (self.adjacency.nnz + loops) // 2
 
     @cached_property
     def split(self) -> Split:

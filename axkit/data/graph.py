@@ -4,8 +4,6 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from axkit.arrays import LARGEST, fingerprint, frozen_csr, out_of_range
 from axkit.data.converters.from_networkx import networkx_arguments
 from axkit.data.converters.from_pandas import pandas_arguments
@@ -132,31 +130,6 @@ class Graph(Dataset):
         current |= {"class_names": self.class_names or None, "split": self.given_split}
         current["mirrored"] = self.mirrored and "adjacency" not in changes
         return Graph(**with_changes(current, changes))
-
-    def binarized(self) -> "Graph":
-        """This graph with every non-zero feature set to 1."""
-        return self if self.is_boolean else self.replace(features=self.features != 0)
-
-    @cached_property
-    def is_boolean(self) -> bool:
-        """Whether every feature is 0 or 1."""
-        return bool(np.all(self.features.data == 1))
-
-    @cached_property
-    def is_directed(self) -> bool:
-        """Whether some edge lacks a reverse edge of the same weight."""
-        return bool((self.adjacency != self.adjacency.T).nnz)
-
-    @cached_property
-    def is_weighted(self) -> bool:
-        """Whether some edge has a weight other than 1."""
-        return bool(np.any(self.adjacency.data != 1))
-
-    @cached_property
-    def n_edges(self) -> int:
-        """The number of edges; an undirected edge counts once."""
-        loops = int(np.sum(entry_rows(self.adjacency) == self.adjacency.indices))
-        return self.adjacency.nnz if self.is_directed else (self.adjacency.nnz + loops) // 2
 
     @cached_property
     def fingerprint(self) -> str:

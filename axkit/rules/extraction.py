@@ -17,11 +17,10 @@ from axkit.problems.posing import pose
 from axkit.problems.running import running
 from axkit.rules.language.evaluator import Evaluator
 from axkit.rules.language.header import FEATURES, KINDS, Header, Seen
-from axkit.rules.learners import axsgc, grounded, scorecard, substructures
-from axkit.rules.learners.model_shape import near_definition
-from axkit.rules.learners.rare_classes import sparing_sample
+from axkit.rules.learners import axsgc, grounded, rare_classes, scorecard, substructures
+from axkit.rules.learners.model_shape import names_features, near_definition
 from axkit.rules.ruleset import RuleSet
-from axkit.rules.scoring.trial import Trial, sample_words
+from axkit.rules.scoring.trial import Trial, sample_words, sampled
 
 MAX_RULES = 256
 MAX_TERMS = 2_000
@@ -63,7 +62,7 @@ def extract_rules(
         raise InputError(f"rules for a graph classifier are grounded, not {kind}")
     learner = _LEARNERS[kind] if bound.noun == "node" else substructures
     pool = _pool(bound, nodes)
-    fitted = sparing_sample(pool, model.predict(bound)[pool], learner.MOST_FITTED, seed)
+    fitted = sampled(pool, learner.MOST_FITTED, seed, rare_classes.weights(model.predict(bound)[pool]))
     header = replace(
         _header(model, bound, kind, as_domain(domain), margin),
         fitted=sample_words(fitted, pool, bound.noun),
@@ -73,9 +72,8 @@ def extract_rules(
         {"max_terms": max_terms, "precision": precision} if kind == "scorecard" else {"max_rules": max_rules}
     )
     with running(client=client), threadpool_limits(1, "blas"):  # the same sums on every run
-        *smaller, rules = learner.learn(
-            Evaluator(header, header.admit(bound), fitted, model), seed=seed, **options
-        )
+        evaluator = Evaluator(header, header.admit(bound), fitted, model)
+        *smaller, rules = learner.learn(evaluator, seed=seed, **options)
         trial = Trial(rules, bound, model, smaller=smaller) if len(fitted) < bound.n_targets else None
     return RuleSet(rules, trial)
 
@@ -92,11 +90,6 @@ def _check_options(kind: str, max_rules: int, max_terms: int, precision: float |
         raise InputError(f"precision must be a share between 0 and 1, such as 0.99, got {precision!r}")
     if not isinstance(seed, Integral) or not 0 <= seed < 2**32:
         raise InputError(f"seed must be a whole number from 0 to {2**32 - 1:,}, got {seed!r}")
-
-
-def _names_features(model: Model, domain: Domain) -> bool:
-    """Whether explanations are made of features, and not of gates or whole nodes."""
-    return model.scope == "input" and domain != "rows"
 
 
 def _pool(data: Any, nodes: Any) -> Ints:
@@ -122,12 +115,12 @@ def _header(model: Model, data: Any, kind: str, domain: Domain, margin: float | 
         raise InputError(
             "a rule file cannot record a box with many bounds; use one pair of bounds or a radius"
         )
-    if kind == "axsgc" and not _names_features(model, domain):
+    if kind == "axsgc" and not names_features(model, domain):
         raise InputError(
             "axsgc rules need explanations made of features, which those at head scope or in the rows domain "
             "are not; ask for grounded or scorecard rules"
         )
-    setting = pose(model, data, domain, margin) if _names_features(model, domain) else None
+    setting = pose(model, data, domain, margin) if names_features(model, domain) else None
     given = Contract.of(data)
     normalised = model.contract.features == ROW_NORMALISED  # rows may have lost features since
     features = ROW_NORMALISED if normalised else given.features or model.contract.features

@@ -1,18 +1,17 @@
 """A graph from NetworkX."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Sequence
 from numbers import Real
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from axkit.arrays import Ints, frozen_floats
+from axkit.arrays import frozen_floats
 from axkit.data.converters.weights import note_unused, summed
 from axkit.data.dataset import as_list
 from axkit.data.tables import assembly
-from axkit.data.tables.cells import Cells, Table, block_rows
+from axkit.data.tables.cells import Table, in_blocks
 from axkit.errors import InputError, some
 
 
@@ -33,11 +32,13 @@ def networkx_arguments(
     if not keys:
         raise InputError("the nodes have no attributes to use as features")
 
-    def special(node: Any, attributes: Mapping[Any, Any]) -> tuple[Any, ...]:
-        return node, attributes.get(label), None if "split" in keys else attributes.get("split")
-
-    listed = (special(node, attributes) for node, attributes in graph.nodes(data=True))
-    nodes = assembly.read_nodes(_table("nodes", ["id", "label", "split"], listed), feature_columns=())
+    header = ["id", "label", "split"]
+    rows = (
+        (node, attributes.get(label), None if "split" in keys else attributes.get("split"))
+        for node, attributes in graph.nodes(data=True)
+    )
+    table = Table("nodes", header, in_blocks(enumerate(rows, 1), len(header)), header)
+    nodes = assembly.read_nodes(table, feature_columns=())
     for key in keys:
         nodes.add_features(*_attribute(graph, key))
     _check_weight(graph, weight)
@@ -58,17 +59,6 @@ def _check_weight(graph: Any, weight: str | None) -> None:
     if weight != "weight":
         raise InputError(f"no edge has the attribute {weight!r}; edges have {some(found, 6) or 'none'}")
     note_unused([key for key, value in found.items() if isinstance(value, Real) and key != "id"])
-
-
-def _table(source: str, header: list[str], rows: Iterator[tuple[Any, ...]]) -> Table:
-    def chunks() -> Iterator[tuple[Ints, Cells]]:
-        done = 0
-        while block := list(islice(rows, block_rows(len(header)))):
-            cells = np.fromiter((cell for row in block for cell in row), object)
-            yield np.arange(len(block)) + done + 1, cells.reshape(len(block), -1)
-            done += len(block)
-
-    return Table(source, header, chunks(), header)
 
 
 def _attribute(graph: Any, key: str) -> tuple[sparse.csr_array, list[str]]:

@@ -5,13 +5,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from axkit.arrays import Ints
 from axkit.data.dataset import numbered
 from axkit.data.limits import check_size, checked_file
 from axkit.data.tables.assembly import read_edges, read_nodes
-from axkit.data.tables.cells import Cells, Table, block_rows
+from axkit.data.tables.cells import Table, in_blocks
 from axkit.data.tables.csv_files import text_lines
 from axkit.errors import InputError
 from axkit.files import read_text
@@ -43,12 +40,11 @@ def _rows(text: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def _table(path: Path, text: str, header: list[str]) -> Table:
-    def chunks() -> Iterator[tuple[Ints, Cells]]:
-        rows = _rows(text)
-        while block := dict(islice(rows, block_rows(len(header)))):
-            for line, row in block.items():
-                if len(row) != len(header):
-                    raise InputError(f"expected {len(header):,} fields, got {len(row):,}", path, line)
-            yield np.array(list(block)), np.array(list(block.values()), object)
+    def checked() -> Iterator[tuple[int, list[str]]]:
+        for line, row in _rows(text):
+            if len(row) != len(header):
+                raise InputError(f"expected {len(header):,} fields, got {len(row):,}", path, line)
+            yield line, row
 
-    return Table(path, header, chunks(), optional=("id", "label", "source", "target"), separator="\t")
+    chunks = in_blocks(checked(), len(header))
+    return Table(path, header, chunks, optional=("id", "label", "source", "target"), separator="\t")

@@ -17,7 +17,7 @@ from axkit.data.limits import check_size
 from axkit.data.tables.cells import Block, Table, as_text
 from axkit.data.tables.empty_cells import EmptyCells
 from axkit.data.tables.numerals import Numerals
-from axkit.errors import InputError, some, warn
+from axkit.errors import InputError, placed, some, warn
 from axkit.text import counted
 
 # The required and the optional columns of each table.
@@ -122,10 +122,8 @@ def _classes(table: Table, labels: list[str]) -> list[str]:
             table.source,
         )
         return [""] * len(labels)
-    try:
+    with placed(table.source):
         names = class_of_labels(labels)
-    except InputError as error:
-        raise table.error(str(error)) from None
     return [names[label] for label in labels]
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, repeat
+from itertools import chain, islice, repeat
 from typing import Any
 from unicodedata import normalize
 
@@ -22,6 +22,12 @@ Chunks = Iterable[tuple[Ints, Cells]]  # the line of each row, and rows x column
 def block_rows(width: int) -> int:
     """How many rows of this width make a block."""
     return max(1, min(512, 200_000 // max(width, 1)))
+
+
+def in_blocks(rows: Iterator[tuple[int, Sequence[Any]]], width: int) -> Chunks:
+    """Full rows, each with its line, as the chunks of a table."""
+    while block := dict(islice(rows, block_rows(width))):
+        yield np.array(list(block)), np.fromiter(chain(*block.values()), object).reshape(-1, width)
 
 
 def as_text(cell: object) -> str:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,20 +14,17 @@ from axkit.data.dataset import LIST_AS_ZERO
 from axkit.errors import InputError, guess
 from axkit.files import PathLike
 from axkit.models.base import Model, checked_model
-from axkit.rules.language.conditions import Card, Rule
 from axkit.rules.language.evaluator import Evaluator
 from axkit.rules.language.header import Header
 from axkit.rules.language.quantities import Quantity
 
-R = TypeVar("R", Rule, Card)
-
 
 @dataclass(frozen=True, eq=False)
-class Classifier(ABC, Generic[R]):
+class Classifier(ABC):
     """Rules that classify the targets of a data set, in the order of their file."""
 
     header: Header
-    rules: Sequence[R]
+    rules: Sequence[Any]  # each a `Rule`, or each a `Card`
     source: PathLike | None = None  # the file, for messages
     ordered: bool = False  # a first-match list
 
@@ -88,7 +85,7 @@ class Classifier(ABC, Generic[R]):
     def __len__(self) -> int:
         return len(self.rules)
 
-    def __iter__(self) -> Iterator[R]:
+    def __iter__(self) -> Iterator[Any]:
         return iter(self.rules)
 
 

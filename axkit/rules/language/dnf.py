@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from axkit.rules.language.classifier import Classifier, budgets
-from axkit.rules.language.conditions import Condition, Rule
+from axkit.rules.language.conditions import Condition
 from axkit.rules.language.evaluator import Evaluator
 from axkit.rules.language.quantities import Kept
 from axkit.text import counted, first_few
@@ -14,7 +14,7 @@ from axkit.text import counted, first_few
 REASON_CONDITIONS = 4
 
 
-class Dnf(Classifier[Rule]):
+class Dnf(Classifier):
     """Conjunctions that each give a class. Where several fire, the first in the file wins.
 
     Unless the set is `ordered`, the rules of a class stand together and each is meant to hold by itself,

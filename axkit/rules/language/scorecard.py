@@ -19,7 +19,7 @@ REASON_TERMS = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Scorecard(Classifier[Card]):
+class Scorecard(Classifier):
     """A card for each class. The first card that leads every other by at least `lead` fires.
 
     With a `lead` of 0 that is the highest score, the earliest in a tie. A larger one abstains on close calls.

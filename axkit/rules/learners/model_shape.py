@@ -1,4 +1,4 @@
-"""What rules take from the shape of a model's network."""
+"""What rules take from a model: the shape of its network, and the kind of its variables."""
 
 from dataclasses import replace
 from functools import reduce
@@ -8,6 +8,7 @@ import numpy as np
 from axkit.arrays import Floats
 from axkit.data.graph import Graph
 from axkit.models.base import Model
+from axkit.problems.domains import Domain, as_domain
 from axsolve.network.layer import Layer
 from axsolve.network.propagation import Propagation
 from axsolve.network.shapes import layers_of
@@ -22,6 +23,11 @@ def fast_layers(model: Model) -> tuple[Layer, ...]:
 def linear_weights(model: Model) -> Floats | None:
     """Features x classes, if the model is linear."""
     return layers[0].weights if len(layers := fast_layers(model)) == 1 else None
+
+
+def names_features(model: Model, domain: str | Domain) -> bool:
+    """Whether explanations are made of features, and not of gates or whole nodes."""
+    return model.scope == "input" and "feature" in as_domain(domain).kind(model.scope).columns
 
 
 def near_definition(model: Model, graph: Graph) -> tuple[Propagation, tuple[float, ...]]:

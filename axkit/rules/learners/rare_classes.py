@@ -12,11 +12,3 @@ def weights(labels: Ints) -> Ints:
     """How many times each example counts: once, or as often as it takes for its class to be rare no more."""
     _, classes, counts = np.unique(labels, return_inverse=True, return_counts=True)
     return np.clip(RARE_BELOW * counts.mean() // counts, 1, MOST_WEIGHT).astype(int)[classes]
-
-
-def sparing_sample(targets: Ints, labels: Ints, most: int, seed: int) -> Ints:
-    """The targets, or a sorted random sample if there are too many, in which rare classes get more room."""
-    if len(targets) <= most:
-        return targets
-    chances = weights(labels)
-    return np.sort(np.random.default_rng(seed).choice(targets, most, False, chances / chances.sum()))

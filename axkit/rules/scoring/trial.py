@@ -27,11 +27,12 @@ def lower_bound(right: Any, count: Any) -> Any:
     return np.where(right > 0, betaincinv(np.maximum(right, 1), count - right + 1, 0.05), 0.0)
 
 
-def sampled(targets: Ints, most: int, seed: int) -> Ints:
+def sampled(targets: Ints, most: int, seed: int, weights: Ints | None = None) -> Ints:
     """The targets, or a sorted random sample if there are too many."""
     if len(targets) <= most:
         return targets
-    return np.sort(np.random.default_rng(seed).choice(targets, most, replace=False))
+    chances = None if weights is None else weights / weights.sum()
+    return np.sort(np.random.default_rng(seed).choice(targets, most, replace=False, p=chances))
 
 
 def sample_words(sample: Ints, pool: Ints, noun: str) -> str:
@@ -82,7 +83,8 @@ class Trial:
     ) -> None:
         evaluator = rules.evaluator(data, model)
         targets, self.chosen = _chosen(rules, data, nodes)
-        self._class_names, self._smaller = rules.header.class_names, smaller
+        self._class_names = names = rules.header.class_names
+        self._smaller = smaller
         self._caveat = (model and model.caveat) or rules.header.caveat
         labelled = data.labels is not None and data.labels[targets] >= 0
         if model is None:
@@ -92,7 +94,7 @@ class Trial:
                 raise InputError("there are no labels to score against; give the model (--model)", data.name)
             self.chosen += f", of which {np.sum(labelled):,} have a label" * (not np.all(labelled))
             targets = targets[labelled]
-        elif not set(model.class_names) & set(self._class_names):
+        elif not set(model.class_names) & set(names):
             raise InputError(
                 f"the model has other classes than the rules: {some(model.class_names)}", rules.source
             )
@@ -100,11 +102,9 @@ class Trial:
             raise InputError(f"there are no {data.noun}s to score")
         self.evaluator = evaluator.at(targets)
         self._labels = np.full(len(targets), -1)
-        matches = dict(
-            zip(matching_classes(self._class_names, data.class_names), self._class_names, strict=True)
-        )
+        matches = dict(zip(matching_classes(names, data.class_names), names, strict=True))
         label_names = [matches.get(label, name) for label, name in enumerate(data.class_names)]
-        if set(label_names) & set(self._class_names) and data.labels is not None:
+        if set(label_names) & set(names) and data.labels is not None:
             self._labels = self._translated(data.labels[targets], label_names)
         elif model is None:
             raise InputError(
@@ -117,9 +117,8 @@ class Trial:
         if strange := sorted({rule.class_name for rule in rules} - set(known)):
             warn(f"rules for {some(strange)} cannot be right: the classes are {some(known)}", rules.source)
         self._right = self._labels if self._model is None else self._model
-        self.evaluator.values(
-            rules.quantities
-        )  # now, while the caller's cluster and checkpoints are in force
+        # Computed now, while the caller's cluster and checkpoints are in force.
+        self.evaluator.values(rules.quantities)
 
     def _translated(self, classes: Ints, names: Sequence[str]) -> Ints:
         """Another list's class indices as the rules'."""
