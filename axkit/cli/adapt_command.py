@@ -8,6 +8,7 @@ import typer
 from axkit.cli.common import DOMAIN_HELP, AsJson, ModelPath, Output, Seed, TimeLimit, load_both, show
 from axkit.cli.model_commands import accuracies, class_report
 from axkit.cli.train_command import Device
+from axkit.extras import require_torch
 
 
 def adapt(
@@ -35,6 +36,7 @@ def adapt(
     from axkit.neural.matcha import adaptation
     from axkit.neural.matcha.wording import adaptation_report
 
+    require_torch()
     before, graph = load_both(model, target)
     after = adaptation.adapt(
         before, graph, base=base, steps=steps, learning_rate=learning_rate, device=device

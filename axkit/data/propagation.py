@@ -35,13 +35,18 @@ class Propagator:
         self._operator = matrix[self._field][:, self._field]
         self._operator.data[~np.repeat(receivers[self._field], np.diff(self._operator.indptr))] = 0
         self._operator.eliminate_zeros()  # what the outermost nodes receive never reaches a target
+        self._last = self._operator[self._targets]
 
     def _blocks(self, columns: sparse.csr_array) -> Iterator[Floats]:
         """A few columns at a time, so that memory stays bounded. There is always a block."""
         by_column, width = columns[self._field].tocsc(), max(BLOCK_VALUES // max(len(self._field), 1), 1)
         for start in range(0, max(columns.shape[1], 1), width):
             block = by_column[:, start : start + width].toarray(order="C").astype(float, copy=False)
-            yield hop_sum(self._operator, self._hop_weights, block)[self._targets]
+            own, *further = self._hop_weights
+            total = own * block[self._targets]
+            if further:  # the last hop is taken to the targets alone
+                total += self._last @ hop_sum(self._operator, further, block)
+            yield total
 
     def __call__(self, columns: sparse.csr_array) -> Floats:
         return np.hstack(list(self._blocks(columns)))
