@@ -45,7 +45,7 @@ def in_chunks(
 ) -> Iterator[tuple[Chunk, Arrays]]:
     """Each chunk with its result, in order. Only a few are in memory at a time.
 
-    A chunk that takes work to make is given as a function, which its thread calls.
+    A chunk that is large or slow to make is given as a function. Its thread makes it, and keeps only targets.
     """
     client, folder = _place.get()  # now, not when the first result is asked for
 
@@ -62,8 +62,9 @@ def in_chunks(
             advance = stack.enter_context(progress(description, total))
 
             def run(given: Chunk | Callable[[], Chunk]) -> tuple[Chunk, Arrays]:
-                chunk = given() if callable(given) else given
-                return chunk, work(chunk)
+                if not callable(given):
+                    return given, work(given)
+                return Chunk((chunk := given()).targets, {}), work(chunk)
 
             for chunk, result in stack.enter_context(closing(in_threads(run, chunks, threads))):
                 advance(len(chunk.targets))

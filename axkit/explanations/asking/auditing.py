@@ -145,6 +145,6 @@ def _audit(
 
 def _as_audit(setting: Setting, target: int, found: Values) -> Audit:
     judgement = Judgement(**{name: found[name] for name in Judgement._fields if name in found})
-    again = partial(refute, setting, target, FixedSet.of(found["claimed"], None))
+    again = partial(refute, setting, target, FixedSet(found["claimed"], judgement.size, None, 0))
     verdict = Verdict(setting, target, judgement, again)
     return Audit(verdict, found.get("prefix"), found.get("repair"), found.get("trim"), found["decided"])
