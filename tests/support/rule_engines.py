@@ -1,5 +1,6 @@
 """Running exported rules in the real engines. Each gives {node id: (class, rule id)}."""
 
+from axsolve.network.propagation import entry_rows
 import ast
 import json
 import sqlite3
@@ -9,7 +10,6 @@ import sys
 import duckdb
 import pandas
 
-from axkit.arrays import entry_rows
 
 
 def _entries(matrix, row_names, column_names):
