@@ -55,7 +55,7 @@ class Setting(ABC):
     def __init__(self, model: Model, graph: Any, domain: Domain, margin: float) -> None:
         self.model, self.graph, self.domain, self.margin = model, graph, domain, margin
         self.kind = domain.kind(model.scope)(model, graph)
-        self.bound, self.columns = self.kind.bound, self.kind.order
+        self.bound, self.columns = self.kind.bound, self.kind.order  # the data after `Model.bind`
 
     @abstractmethod
     def _problem(self, target: int) -> tuple[Problem, Ints]:

@@ -99,7 +99,7 @@ def assert_blocks_give_axps(name):
     sizes, targets = [], np.arange(5)
     for seed in range(10):
         solver = linear_solver(seed, name)
-        sets, proved = solver.propose(targets)
+        sets, proved = solver.explain_in_floats(targets)
         for target, worst in zip(targets[proved], solver.confirm(targets, sets)[proved], strict=True):
             problem, fixed = listed(solver, target, found := sets[target])
             assert is_axp(problem, fixed) and found.size == fixed.sum()

@@ -45,7 +45,7 @@ class LinearSetting(LayeredSetting):
     def explain(self, targets: Ints, time_limit: float | None) -> FixedSets:
         if not self.of_pairs:
             return super().explain(targets, time_limit)
-        found, proved = self.solver.propose(targets)
+        found, proved = self.solver.explain_in_floats(targets)
         if not proved.all():
             sets = [found[t] for t in range(len(found))]
             for t in np.flatnonzero(~proved):

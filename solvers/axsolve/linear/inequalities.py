@@ -1,4 +1,7 @@
-"""Linear inequalities with every variable listed, decided exactly."""
+"""Linear inequalities with every variable listed, decided exactly. `check` is the bound of a linear model.
+
+A rival's *room* is its *slack* at the input, less the *loss* of each free variable; see `search.losses`.
+"""
 
 from collections.abc import Callable
 from functools import cache

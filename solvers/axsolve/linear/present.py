@@ -5,6 +5,7 @@ its feature, and the sign of that product. So a field's total loss needs only th
 and losses are worked out just for the few pairs that are fixed. A field costs O(pairs + columns * rivals).
 
 This is a compiled twin of `Inequalities.explain`, kept for the speed that benchmarks/explain.py measures.
+Start at `explain_present`: `_rank` and `_choose` only guess a set, and `_decide` is the bound that proves it.
 """
 
 from typing import NamedTuple

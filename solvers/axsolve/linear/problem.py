@@ -10,7 +10,7 @@ from axsolve.problem import rivals_of
 
 
 class LinearProblem(Inequalities):
-    """Linear inequalities, with the exact searches that are built on them."""
+    """Adds the exact searches over groups to `Inequalities`, where `check` and `explain` are."""
 
     @classmethod
     def of_logits(

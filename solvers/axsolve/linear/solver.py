@@ -127,7 +127,7 @@ class LinearSolver:
             *map(kernel_array, (slack, self._error[targets], self._magnitude[targets])),
         )
 
-    def propose(self, targets: Ints) -> tuple[FixedSets, Mask]:
+    def explain_in_floats(self, targets: Ints) -> tuple[FixedSets, Mask]:
         """A set for each target of a block, and whether floats prove it an AXp. `settle` the others."""
         known, block = (self.walker, self._features), self._targets(targets)
         if self._columns:

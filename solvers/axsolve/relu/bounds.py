@@ -1,4 +1,4 @@
-"""The only kernels that a proof rests on. Each result holds whatever the rounding.
+"""The bounds that a `Decider`'s proof rests on. Each result holds whatever the rounding.
 
 For any multipliers m, ``gain * relu(z) = m * z + (gain * relu(z) - m * z)``. The first term is linear in the
 variables, so it is least at a corner; the second is least at one of z's bounds or at 0. This is the

@@ -2,8 +2,8 @@
 
 A *site* is a node whose hidden units reach the target. A *point* says how far each variable has moved from
 its value. Moving variable i by 1 adds ``weight * table[rows[i]]`` to the pre-activations z of every site that
-its node is linked to. Less the required margin, rival r's margin is
-``offsets[r] + sum(gains[r] * relu(z))``; the problem holds where all of these are positive.
+its node is linked to. Less the required margin, a rival's margin is
+``offset + sum(gains * relu(z))``; the problem holds where all of these are positive.
 """
 
 from typing import NamedTuple

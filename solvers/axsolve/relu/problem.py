@@ -15,7 +15,7 @@ _ENDLESS = 1e15  # days of work
 
 
 class ReluProblem(Decider, Problem):
-    """With no deadline, a question that takes more than `CHECK_WORK` is left undecided."""
+    """`Decider.decide` answers each question. With no deadline, it gives up after `CHECK_WORK`."""
 
     def _effort(self, deadline: float) -> Effort:
         return Effort(CHECK_WORK if deadline == inf else inf, deadline)

@@ -34,18 +34,18 @@ class _Field(NamedTuple):
 
 
 class ReluSolver:
-    """``logits = network(S, X)``. If `binary`, a variable may only be at an end of its interval."""
+    """``logits = layers(S, X)``. If `binary`, a variable may only be at an end of its interval."""
 
     def __init__(
-        self, network: ReluLayers, operator: sparse.csr_array, inputs: Inputs, required: float, binary: bool
+        self, layers: ReluLayers, operator: sparse.csr_array, inputs: Inputs, required: float, binary: bool
     ) -> None:
-        self.network, self.operator, self.inputs = network, operator, inputs
+        self.layers, self.operator, self.inputs = layers, operator, inputs
         self.required, self.binary = required, binary
-        hidden, output, matrix = network.hidden, network.output, inputs.matrix
-        self.logits, self.predictions = network.classify(operator, matrix)
+        hidden, output, matrix = layers.hidden, layers.output, inputs.matrix
+        self.logits, self.predictions = layers.classify(operator, matrix)
         self._z = hidden.forward(operator, matrix)
         self._biases = output.forward(operator, np.zeros(self._z.shape))
-        # The magnitudes of pre-activations and of logits anywhere in the domain; see `axsolve.exact`.
+        # The magnitudes of pre-activations and of logits anywhere in the domain; see `numerics.exact`.
         gains = hidden.input_gains()
         self._z_size = hidden.magnitude(operator, abs(matrix) @ gains + inputs.reach(gains)) + FLOOR
         self._size = output.magnitude(operator, self._z_size * output.input_gains().sum()) + required + FLOOR
@@ -63,13 +63,12 @@ class ReluSolver:
         def holds(values: Floats) -> bool | None:
             return self._holds(target, sparse.csr_array((values, pairs), self.inputs.matrix.shape))
 
-        return self._problem(target, field, listed, self.network.hidden.weights, holds), np.column_stack(
-            pairs
-        )
+        problem = self._problem(target, field, listed, self.layers.hidden.weights, holds)
+        return problem, np.column_stack(pairs)
 
     def row_problem(self, target: int) -> tuple[Problem, Ints]:
         """The problem whose variables scale whole rows of features between 0 and 1, and the node of each."""
-        if not self.network.hidden.hops:
+        if not self.layers.hidden.hops:
             return self._separable_problem(target)
         field = self._field(target)
         nodes = field.nodes
@@ -93,7 +92,7 @@ class ReluSolver:
 
     @cached_property
     def _mapped(self) -> Floats:
-        return self.inputs.matrix @ self.network.hidden.weights
+        return self.inputs.matrix @ self.layers.hidden.weights
 
     def _lead(self, target: int, by_class: Floats) -> Floats:
         """The predicted class's entry less each rival's."""
@@ -105,7 +104,7 @@ class ReluSolver:
         inputs.eliminate_zeros()
         if inputs.nnz * self._z.shape[1] > _MAX_EXACT_TERMS:
             return None
-        logits, prediction = self.network.exact(self.operator, inputs)(target), self.predictions[target]
+        logits, prediction = self.layers.exact(self.operator, inputs)(target), self.predictions[target]
         margins = logits[prediction] - logits[rivals_of(prediction, self.logits.shape[1])]
         return bool(np.all(margins > Dyadic.of(self.required)))
 
@@ -139,7 +138,7 @@ class ReluSolver:
             binary=self.binary,
             pass_work=work_of_a_pass(len(listed.slots), links.nnz, linked, self._z.shape[1]),
         )
-        contrasts = self._lead(target, self.network.output.weights.T)
+        contrasts = self._lead(target, self.layers.output.weights.T)
         gains = np.multiply(shares[:, None], contrasts[:, None, :], order="C")
         offsets = self._lead(target, self._biases[target]) - self.required
         rivals = list(map(Rival, gains, offsets.tolist()))
@@ -147,8 +146,8 @@ class ReluSolver:
 
     def _separable_problem(self, target: int) -> tuple[Problem, Ints]:
         nodes, shares = self._output_walker.field(target)
-        hidden, prediction = self.network.hidden, int(self.predictions[target])
-        contrasts = self._lead(target, self.network.output.weights.T)
+        hidden, prediction = self.layers.hidden, int(self.predictions[target])
+        contrasts = self._lead(target, self.layers.output.weights.T)
         if (found := self._extremes.get(prediction)) is None:
             if 16 * self.logits.size * len(self._extremes) > MAX_CELLS:
                 self._extremes.clear()
