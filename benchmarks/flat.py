@@ -32,7 +32,7 @@ def fit_flat(
         def train_epoch(epoch: int) -> float:
             if cosine:
                 anneal(optimiser, epoch / epochs)
-            return network.train_epoch(batches, train, batch_size, optimiser)
+            return batches.train_epoch(network.loss, train, batch_size, optimiser)
 
         run_epochs(network, train_epoch, validator(network, batches, validation, select), epochs=epochs)
     return network

@@ -1,6 +1,6 @@
 """Batches of graphs as tensors, cut straight from a collection's flat arrays."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,7 @@ from axkit.data.collection import GraphCollection
 from axkit.data.collection_parts import member_rows
 from axkit.data.propagation import propagation_matrix
 from axkit.models.performance import target_weights
+from axkit.neural.training.loop import descend
 from axkit.neural.training.matrices import SparseMatrix
 from axsolve.network.propagation import Propagation, entry_rows
 
@@ -37,6 +38,12 @@ class Batches:
         """One epoch, in an order that torch's seed decides. Batches are even, so none is a stray graph."""
         order = graphs[torch.randperm(len(graphs)).numpy()]
         return (Batch(self, part) for part in np.array_split(order, -(-len(order) // size)))
+
+    def train_epoch(
+        self, loss: Callable[["Batch"], Tensor], graphs: Ints, size: int, optimiser: torch.optim.Optimizer
+    ) -> float:
+        """One step down the loss for each shuffled batch; the mean loss."""
+        return float(np.mean([descend(loss(batch), optimiser) for batch in self.shuffled(graphs, size)]))
 
     def in_order(self, graphs: Ints | None = None) -> Iterator["Batch"]:
         """These graphs, or all, in batches of a bounded number of nodes."""

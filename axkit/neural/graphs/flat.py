@@ -3,7 +3,6 @@
 import math
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -11,7 +10,7 @@ from axkit.arrays import Floats, Ints
 from axkit.data.collection import GraphCollection
 from axkit.neural.graphs.batches import Batch, Batches
 from axkit.neural.graphs.encoders import POOLINGS, Encoder, check_choice
-from axkit.neural.training.loop import class_loss, descend
+from axkit.neural.training.loop import class_loss
 
 
 class FlatClassifier(nn.Module):
@@ -34,13 +33,8 @@ class FlatClassifier(nn.Module):
         """A collection as this network takes it."""
         return Batches(collection, self.encoder.propagation, self.head.weight)
 
-    def train_epoch(
-        self, batches: Batches, graphs: Ints, size: int, optimiser: torch.optim.Optimizer
-    ) -> float:
-        """One pass over the graphs; the mean loss."""
-        steps = batches.shuffled(graphs, size)
-        losses = (class_loss(self(batch), batch.labels, batch.weighs) for batch in steps)
-        return float(np.mean([descend(loss, optimiser) for loss in losses]))
+    def loss(self, batch: Batch) -> Tensor:
+        return class_loss(self(batch), batch.labels, batch.weighs)
 
     @torch.no_grad()
     def logits(self, collection: GraphCollection, graphs: Ints | None = None) -> Floats:

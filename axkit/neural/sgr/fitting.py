@@ -137,8 +137,8 @@ class Trainer:
     def consult(self, guider: FlatClassifier, epochs: int) -> None:
         """Stage one. The guider embeds each training graph once, in eval mode, so nothing can change it."""
         if epochs:
-            step = self.batches, self.graphs, self.batch_size, self._adam(guider)
-            run_epochs(guider, lambda _: guider.train_epoch(*step), epochs=epochs, description="Guider")
+            step = guider.loss, self.graphs, self.batch_size, self._adam(guider)
+            run_epochs(guider, lambda _: self.batches.train_epoch(*step), epochs=epochs, description="Guider")
         guider.eval()
         with torch.no_grad():
             for batch in self.batches.in_order(self.graphs):
@@ -151,8 +151,7 @@ class Trainer:
             for module in (self.network, self.nce_critic):
                 module.requires_grad_(index % 4 != 0)
             self.network.selector.requires_grad_(index % 4 == 0)
-        steps = self.batches.shuffled(self.graphs, self.batch_size)
-        return float(np.mean([descend(self.loss(batch), self.optimiser) for batch in steps]))
+        return self.batches.train_epoch(self.loss, self.graphs, self.batch_size, self.optimiser)
 
     def loss(self, batch: Batch) -> Tensor:
         """The whole objective. A batch of one graph has nothing to swap with or tell apart from."""

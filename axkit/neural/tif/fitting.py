@@ -17,7 +17,7 @@ from axkit.neural.tif import losses
 from axkit.neural.tif.frozen import FrozenTIF
 from axkit.neural.tif.network import TIFNetwork
 from axkit.neural.training.devices import choose_device
-from axkit.neural.training.loop import class_loss, descend, run_epochs, seeded
+from axkit.neural.training.loop import class_loss, run_epochs, seeded
 from axkit.neural.training.state import state_arrays
 
 _DEFAULT_STEPS = 600
@@ -91,8 +91,7 @@ def fit_tif(
 
         def epoch(index: int) -> float:
             anneal(optimiser, index / epochs)
-            steps = batches.shuffled(train, batch_size)
-            return float(np.mean([descend(objective(network, batch, weights), optimiser) for batch in steps]))
+            return batches.train_epoch(lambda b: objective(network, b, weights), train, batch_size, optimiser)
 
         run = run_epochs(network, epoch, validator(network, batches, validation, select), epochs=epochs)
     return FrozenTIF(

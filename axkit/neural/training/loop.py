@@ -75,7 +75,6 @@ def run_epochs(
     *,
     epochs: int,
     patience: int | None = None,
-    warm_up: int = 0,
     validate_every: int = 1,
     description: str = "Training",
 ) -> Run:
@@ -86,7 +85,6 @@ def run_epochs(
     train : runs the epoch of this index (from 0) in train mode, in any number of batches; returns its loss
     validate : scores the network in eval mode without gradients. Without it the last epoch is kept.
     patience : stop after this many epochs without a better score
-    warm_up : this many first epochs are not validated, so none of them is kept unless it is the last
     validate_every : validate only every so many epochs, and the last
     """
     if epochs < 1:
@@ -102,7 +100,7 @@ def run_epochs(
                 limit = _MOST_GROWTH * max(abs(loss), 1)
             network.eval()
             advance(1)
-            if validate is None or epoch <= warm_up:
+            if validate is None:
                 kept = epoch
                 continue
             if epoch % validate_every and epoch < epochs:

@@ -12,6 +12,6 @@ def test_the_flat_classifier_learns_a_shortcut():
         network = FlatClassifier(data.n_features, len(data.class_names), hidden=16)
         optimiser = torch.optim.Adam(network.parameters(), 0.01)
         for _ in range(10):
-            network.train_epoch(network.batches(data), data.split.train, 16, optimiser)
+            network.batches(data).train_epoch(network.loss, data.split.train, 16, optimiser)
     network, chosen = network.eval(), data.split.validation
     assert np.mean(network.logits(data, chosen).argmax(axis=1) == data.labels[chosen]) > 0.9
