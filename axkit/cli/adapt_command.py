@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import axkit
 from axkit.cli.common import DOMAIN_HELP, AsJson, ModelPath, Output, Seed, TimeLimit, load_both, show
 from axkit.cli.model_commands import accuracies, class_report
 from axkit.cli.train_command import Device
@@ -33,14 +34,11 @@ def adapt(
 ) -> None:
     """Adapt a gpr model's hop weights to another graph with Matcha, and show what that changed."""
     from axkit.explanations.asking.comparing import compare_models
-    from axkit.neural.matcha import adaptation
     from axkit.neural.matcha.wording import adaptation_report
 
     require_torch()
     before, graph = load_both(model, target)
-    after = adaptation.adapt(
-        before, graph, base=base, steps=steps, learning_rate=learning_rate, device=device
-    )
+    after = axkit.adapt(before, graph, base=base, steps=steps, learning_rate=learning_rate, device=device)
     changes = compare_models(
         before, after, graph, sample=sample, domain=domain, time_limit=time_limit, seed=seed
     )
@@ -52,6 +50,3 @@ def adapt(
     lines, facts = class_report(after, graph, changes.after)
     text, figures = text + lines, figures | facts
     show("\n".join([*text, f"Wrote {output}"]), figures, as_json)
-
-
-COMMANDS = [adapt]

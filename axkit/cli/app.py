@@ -1,44 +1,46 @@
-"""The ``axkit`` program. Each module lists its commands in COMMANDS, and imports what is heavy on use."""
+"""The ``axkit`` program. Each command imports what is heavy on use."""
 
 import atexit
 import gc
 import sys
 import traceback
 import warnings
-from collections.abc import Sequence
-from importlib import import_module
+from collections.abc import Callable, Sequence
 from io import TextIOWrapper
 from typing import Annotated
 
 import typer
 
 from axkit import __version__
+from axkit.cli.adapt_command import adapt
+from axkit.cli.certify_command import certify
 from axkit.cli.common import Status, note
+from axkit.cli.demo_command import demo
+from axkit.cli.distill_command import distill
+from axkit.cli.explain_command import explain
 from axkit.cli.guards import guarded
+from axkit.cli.model_commands import predict
+from axkit.cli.path_command import path
+from axkit.cli.query_commands import relevance, why, why_not
+from axkit.cli.rationale_command import rationales
+from axkit.cli.report_command import draw, report
+from axkit.cli.rule_commands import apply, diff, export, rules, score, simplify
+from axkit.cli.train_command import train
+from axkit.cli.verify_command import verify
 from axkit.errors import InputError, InputWarning
 
-_MODULES = (
-    "demo_command",
-    "train_command",
-    "adapt_command",
-    "distill_command",
-    "model_commands",
-    "explain_command",
-    "verify_command",
-    "query_commands",
-    "certify_command",
-    "rationale_command",
-    "path_command",
-    "rule_commands",
-    "report_command",
+_COMMANDS: tuple[Callable[..., None], ...] = (  # in the order of --help
+    *(demo, train, adapt, distill, predict),
+    *(explain, verify, why, why_not, relevance, certify, rationales, path),
+    *(rules, score, apply, export, diff, simplify),
+    *(report, draw),
 )
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
 )
-for _module in _MODULES:
-    for _command in import_module(f"axkit.cli.{_module}").COMMANDS:
-        app.command()(guarded(_command))
+for _command in _COMMANDS:
+    app.command()(guarded(_command))
 
 
 def _print_version(asked: bool) -> None:
@@ -60,9 +62,7 @@ def axkit(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    if (
-        arguments is None
-    ):  # as a program: collecting cycles among the imports would take a tenth of a short run
+    if arguments is None:  # as a program: collecting cycles among imports would take a tenth of a short run
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
     if isinstance(sys.stdout, TextIOWrapper):  # a name that its encoding lacks must not end the run

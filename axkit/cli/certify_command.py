@@ -95,6 +95,3 @@ def _summary(figures: dict[str, Any], output: Path, suffix: str) -> str:
     return "\n".join(
         [*lines, f"Wrote {output}, with sufficiency only. An SMT solver answers unsat to each true claim."]
     )
-
-
-COMMANDS = [certify]

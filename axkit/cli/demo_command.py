@@ -72,6 +72,3 @@ def demo(
 
 def _step(title: str) -> None:
     print(f"\n{title}\n{'-' * len(title)}", flush=True)
-
-
-COMMANDS = [demo]

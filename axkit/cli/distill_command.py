@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import axkit
 from axkit.cli.common import AsJson, DataPath, Output, Seed, load_both, show
 from axkit.cli.model_commands import class_table
 
@@ -22,16 +23,14 @@ def distill(
     as_json: AsJson = False,
 ) -> None:
     """Fit an SGC student to any node classifier, and report how often the two agree."""
-    from axkit import distillation
     from axkit.archive import is_archive
-    from axkit.data.loading import load_graph
 
     source, graph = (
         load_both(teacher, data)
         if is_archive(teacher)
-        else (teacher, load_graph(data, directed=directed or None))
+        else (teacher, axkit.load_graph(data, directed=directed or None))
     )
-    student = distillation.distill(source, graph, hops=hops, name=teacher.name, seed=seed)
+    student = axkit.distill(source, graph, hops=hops, name=teacher.name, seed=seed)
     student.save(output)
     record = student.notes["teacher"]
     differs = [graph.ids[node] for node in record["differs"]]
@@ -46,6 +45,3 @@ def distill(
     )
     figures = {name: value for name, value in record.items() if name != "graph"}
     show(text, figures | {"nodes": graph.n_nodes, "differs": differs, "caveat": student.caveat}, as_json)
-
-
-COMMANDS = [distill]

@@ -86,6 +86,3 @@ def _note_format(output: Path, domain: str, margin: float | None) -> None:
         note(f"A CSV file does not record the question, so verify it with{flags}")
     elif output.suffix.lower() == ".json":
         note(f"{output} is an .npz archive despite its name; --json prints JSON")
-
-
-COMMANDS = [explain]

@@ -89,6 +89,3 @@ def accuracies(model: "Model", graph: Any, classes: "Ints") -> tuple[list[str], 
         figures["majority_accuracy"] = np.bincount(graph.labels[test]).max() / len(test)
         line += f" (majority class {figures['majority_accuracy']:.1%})"
     return [line], figures
-
-
-COMMANDS = [predict]

@@ -34,6 +34,3 @@ def path(
         save_picture(tree_path(fitted, chosen, 0), picture)
         text += f"\nWrote {picture}"
     show(text, figures, as_json)
-
-
-COMMANDS = [path]

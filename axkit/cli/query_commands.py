@@ -176,6 +176,3 @@ def relevance(
     found = _ask(queries.relevance, model, data, nodes, **options)
     decided = not any(len(each.undecided) or each.exists is None for each in found)
     _report(found, list(map(str, found)), list(map(relevance_figures, found)), decided, as_json)
-
-
-COMMANDS = [why, why_not, relevance]

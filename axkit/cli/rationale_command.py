@@ -17,6 +17,3 @@ def rationales(
     from axkit.neural.sgr.rationales import write_rationales
 
     show(*write_rationales(fitted, collection.subset(chosen_targets(collection, nodes)), output), as_json)
-
-
-COMMANDS = [rationales]

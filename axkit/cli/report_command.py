@@ -61,6 +61,3 @@ def draw(
     assert found.setting is not None
     save_picture(drawings.draw(found.setting, *next(found.sets())), output)
     print(f"{explanation}\nWrote {output}")
-
-
-COMMANDS = [report, draw]

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+import axkit
 from axkit.cli.common import AsJson, DataPath, Output, Seed, show
 from axkit.cli.model_commands import performance_report
 from axkit.errors import InputError
@@ -43,8 +44,6 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train a model and write its file. All but plain sgc need the neural extra."""
-    from axkit import training
-    from axkit.data.loading import load_graph
     from axkit.models.performance import with_caveat
     from axkit.neural.scar.wording import scar_report
 
@@ -56,8 +55,8 @@ def train(
         from axkit.drawing.pictures import picture_format, save_picture
 
         picture_format(diagram)
-    graph = load_graph(data, directed=directed or None)
-    fitted = training.train(graph, model, device=device, seed=seed, scar=scar, binarize=binarize, **options)
+    graph = axkit.load_graph(data, directed=directed or None)
+    fitted = axkit.train(graph, model, device=device, seed=seed, scar=scar, binarize=binarize, **options)
     text, figures = performance_report(fitted, graph, fitted.predict(graph))
     fitted.save(output)
     if scar:
@@ -83,6 +82,3 @@ def _setting(text: str) -> tuple[str, Any]:
         except ValueError:
             continue
     return name.replace("-", "_"), value
-
-
-COMMANDS = [train]

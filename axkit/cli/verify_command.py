@@ -89,6 +89,3 @@ def verify(
     show(text + f"\nWrote {written}" * bool(written), figures, as_json)
     if figures["refuted"] or figures["undecided"]:
         raise typer.Exit(Status.REFUTED if figures["refuted"] else Status.UNDECIDED)
-
-
-COMMANDS = [verify]
