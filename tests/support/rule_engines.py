@@ -1,6 +1,5 @@
 """Running exported rules in the real engines. Each gives {node id: (class, rule id)}."""
 
-from axsolve.network.propagation import entry_rows
 import ast
 import json
 import sqlite3
@@ -10,6 +9,7 @@ import sys
 import duckdb
 import pandas
 
+from axsolve.network.propagation import entry_rows
 
 
 def _entries(matrix, row_names, column_names):
