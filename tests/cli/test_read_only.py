@@ -6,14 +6,14 @@ import subprocess
 import sys
 from pathlib import Path
 
-import axsolve
+from axsolve.numerics import compiled
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 
 
 def test_kernels_run_without_a_cache(tmp_path):
     """Files stand where the cache folders would go, which stops even root."""
-    shutil.copy(Path(axsolve.__file__).with_name("compiled.py"), tmp_path)
+    shutil.copy(compiled.__file__, tmp_path)
     (tmp_path / "__pycache__").touch()
     (tmp_path / "run.py").write_text("from compiled import kernel\nprint(kernel(lambda x: x + 1)(2))")
     homes = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(tmp_path / "__pycache__"))
