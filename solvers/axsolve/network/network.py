@@ -7,11 +7,23 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from axsolve.network.operations import Activation, Add, Affine, Filter, Input, Operation, dense
+from axsolve.network.aggregation import Aggregate, Attention
+from axsolve.network.operations import (
+    Activation,
+    Add,
+    Affine,
+    Filter,
+    Input,
+    Normalize,
+    Operation,
+    Product,
+    dense,
+)
 from axsolve.network.propagation import Propagation
 from axsolve.numerics.exact import Floats
 
-_BY_NAME: dict[str, Any] = {kind.__name__: kind for kind in (Input, Affine, Add, Activation, Filter)}
+_KINDS = (Input, Affine, Add, Activation, Product, Normalize, Filter, Aggregate, Attention)
+_BY_NAME: dict[str, Any] = {kind.__name__: kind for kind in _KINDS}
 
 
 class Network:

@@ -111,6 +111,35 @@ class Activation(Operation):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class Product(Operation):
+    """Two sources, multiplied entry by entry."""
+
+    def forward(self, adjacency: sparse.csr_array, *inputs: Any) -> Floats:
+        return dense(inputs[0]) * dense(inputs[1])
+
+    def fits(self) -> bool:
+        return [source.width for source in self.sources] == [self.width] * 2
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Normalize(Operation):
+    """Each row h divided by ``max((sum(|h|^power) + padding)^(1 / power), floor)``, for a power of 1 or 2."""
+
+    power: int
+    padding: float
+    floor: float
+
+    def forward(self, adjacency: sparse.csr_array, *inputs: Any) -> Floats:
+        rows = dense(inputs[0])
+        norms = (np.sum(np.abs(rows) ** self.power, axis=1, keepdims=True) + self.padding) ** (1 / self.power)
+        return rows / np.maximum(norms, self.floor)
+
+    def fits(self) -> bool:
+        guards = self.padding, self.floor
+        return len(self.sources) == 1 and self.power in (1, 2) and min(guards) >= 0 and max(guards) >= 1e-100
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Filter(Operation):
     """``sum_k S^k (hop_weights[k] * H + hop_biases[k])``: the filter of GCN, SGC, APPNP and the like."""
 
@@ -160,3 +189,14 @@ def filtered(source: Operation, hop_weights: Any, propagation: Propagation, hop_
     return Filter(
         (source,), _floats(hop_weights, count), _floats(hop_biases, count, source.width), propagation
     )
+
+
+def concatenate(sources: Sequence[Operation]) -> Add:
+    """The sources side by side. A linear layer that follows absorbs the matrices that place them."""
+    ends = np.cumsum([source.width for source in sources])
+    places = (np.eye(each.width, ends[-1], end - each.width) for each, end in zip(sources, ends, strict=True))
+    return add(list(map(affine, sources, places)))
+
+
+def maximum(one: Operation, other: Operation) -> Add:
+    return add([one, activation(add([other, one], [1, -1]), "relu")])

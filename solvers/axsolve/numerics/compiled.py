@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import partial
+from functools import cache, partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,14 +16,20 @@ Block = TypeVar("Block")
 Result = TypeVar("Result")
 
 # Numba checks a cached kernel against its own file only, not against those of the kernels it calls. So the
-# cache is named after all the sources, and no edit or upgrade can leave old code running.
+# cache is named after all the sources that it can call, and no edit or upgrade can leave old code running.
 _PACKAGE = Path(__file__).parents[1]
-_SOURCES = sha256(b"".join(map(Path.read_bytes, sorted(_PACKAGE.rglob("*.py"))))).hexdigest()[:8]
+_SHARED = ("numerics", "network", "search")
+
+
+@cache
+def _digest(folder: str) -> str:
+    files = sorted(file for each in {folder, *_SHARED} for file in (_PACKAGE / each).rglob("*.py"))
+    return sha256(b"".join(map(Path.read_bytes, files))).hexdigest()[:8]
 
 
 def _compiler(**options: Any) -> Any:
     def compiled(function: Any) -> Any:
-        function.__qualname__ += f"_{_SOURCES}"
+        function.__qualname__ += f"_{_digest(function.__module__.removeprefix('axsolve.').partition('.')[0])}"
         jit = partial(numba.njit, nogil=True, error_model="numpy", **options)
         try:
             return jit(cache=True)(function)
@@ -39,6 +45,18 @@ kernel = _compiler()
 leaf = _compiler(_nrt=False, forceinline=True)
 # For a sum whose error bound holds in any order, so that it may use vector instructions.
 reordering = _compiler(_nrt=False, fastmath={"reassoc"})
+# For a large kernel that allocates nothing.
+borrowing = _compiler(_nrt=False)
+
+# For what only such kernels call. It is cached in them, and compiles far faster with no way in from Python.
+_inner: Any = partial(
+    numba.njit, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, error_model="numpy"
+)
+inner = _inner()
+small = _inner(forceinline=True)
+unordered = _inner(fastmath={"reassoc"})
+# Pasted into its caller, so it may return part of an array, and what it calls is not optimised again.
+pasted = _inner(inline="always")
 
 
 def kernel_array(values: Any, dtype: DTypeLike = np.float64) -> NDArray[Any]:

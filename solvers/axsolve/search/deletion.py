@@ -10,7 +10,7 @@ from axsolve.numerics.exact import Floats, Ints, Mask
 from axsolve.problem import IMPOSSIBLE, Found, Problem
 
 
-def _delete(
+def delete(
     members: Mask, order: Ints, holds: Callable[[Mask], bool | None], needed: Callable[[Mask], Mask]
 ) -> tuple[Mask, bool | None]:
     """Drop each member in turn if the rest still `holds`. Returns those left, and True if none was undecided.
@@ -34,9 +34,7 @@ def _delete(
 
 def shrink(problem: Problem, fixed: Mask, order: Ints, deadline: float = inf) -> Found:
     """Free the members of a sufficient set in this order, unless the rest would not suffice."""
-    return Found(
-        *_delete(fixed, order, lambda rest: problem.check(rest, deadline).sufficient, problem.needed)
-    )
+    return Found(*delete(fixed, order, lambda rest: problem.check(rest, deadline).sufficient, problem.needed))
 
 
 def grow(problem: Problem, fixed: Mask, order: Ints, deadline: float = inf) -> Found:
@@ -46,7 +44,7 @@ def grow(problem: Problem, fixed: Mask, order: Ints, deadline: float = inf) -> F
         sufficient = problem.check(~free, deadline).sufficient
         return None if sufficient is None else not sufficient
 
-    free, minimal = _delete(~fixed, order, refuted, np.zeros_like)
+    free, minimal = delete(~fixed, order, refuted, np.zeros_like)
     return Found(~free, minimal)
 
 
