@@ -8,6 +8,8 @@ from .data.generators.communities import multiple_cycle as multiple_cycle
 from .data.generators.csbm import csbm_graph as csbm_graph
 from .data.generators.motifs import cycle_tree as cycle_tree
 from .data.generators.motifs import spurious_motif as spurious_motif
+from .data.generators.planted import ba_shapes as ba_shapes
+from .data.generators.planted import tree_cycles as tree_cycles
 from .data.graph import Graph as Graph
 from .data.loading import load_graph as load_graph
 from .distillation import distill as distill
