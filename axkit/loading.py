@@ -15,6 +15,7 @@ _KINDS = {
     "linear": "axkit.models.linear.LinearModel",
     "sgc": "axkit.models.sgc.SGC",
     "relu": "axkit.models.relu.ReluModel",
+    "network": "axkit.models.network_model.NetworkModel",
     "gpr": "axkit.neural.matcha.frozen.AffineGPR",
     "gpr-relu": "axkit.neural.matcha.frozen.ReluGPR",
     "gat": "axkit.neural.nodes.gat.FrozenGAT",
