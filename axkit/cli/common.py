@@ -20,10 +20,18 @@ ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help="A model file."
 Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
 OptionalOutput = Annotated[Path | None, typer.Option("--output", "-o", help="The file to write.")]
 Nodes = Annotated[str | None, typer.Option(metavar="ID,...", help="Only these ids.")]
-DOMAIN_HELP = "What free features may do: present, present+K, boolean, rows, box:LOW:HIGH or around:RADIUS."
+DOMAIN_HELP = (
+    "What may change: present, present+K, boolean, rows, box:LOW:HIGH, around:RADIUS, edges or nodes."
+)
+OwnDomain = Annotated[str | None, typer.Option(help=f"{DOMAIN_HELP} Default: the model's own.")]
+Budget = Annotated[
+    int | None, typer.Option(min=0, metavar="K", help="At most K edges or nodes may be deleted.")
+]
 DomainName = Annotated[str, typer.Option("--domain", help=DOMAIN_HELP)]
 MARGIN_HELP = "The lead over every other class must stay above this."
-FilesDomain = Annotated[str | None, typer.Option(help=f"{DOMAIN_HELP} Default: the file's, or present.")]
+FilesDomain = Annotated[
+    str | None, typer.Option(help=f"{DOMAIN_HELP} Default: the file's, or the model's own.")
+]
 FilesMargin = Annotated[
     float | None, typer.Option(help=f"{MARGIN_HELP} Default: the file's, or as in explain.")
 ]

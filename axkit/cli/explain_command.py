@@ -7,13 +7,15 @@ import typer
 
 from axkit.cli.common import (
     AsJson,
+    Budget,
     DataPath,
-    DomainName,
     Margin,
     ModelPath,
     Nodes,
     OptionalOutput,
+    OwnDomain,
     Scheduler,
+    Status,
     TimeLimit,
     chosen_targets,
     connected,
@@ -28,14 +30,15 @@ def explain(
     model: ModelPath,
     data: DataPath,
     nodes: Nodes = None,
-    domain: DomainName = "present",
+    domain: OwnDomain = None,
+    budget: Budget = None,
     margin: Margin = None,
     minimum: Annotated[
         bool, typer.Option("--minimum", help="Find a smallest one, with a proved bound.")
     ] = False,
     time_limit: TimeLimit = None,
     detail: Annotated[
-        bool, typer.Option("--detail", help="With --nodes, list each hop and neighbour.")
+        bool, typer.Option("--detail", help="With --nodes, list each hop and neighbour, or every edge.")
     ] = False,
     output: OptionalOutput = None,
     scheduler: Scheduler = None,
@@ -43,8 +46,8 @@ def explain(
 ) -> None:
     """Find a minimal sufficient explanation for every node.
 
-    With --nodes, print each one. An output name that ends in .csv gets the table target,node,feature.
-    A run with an output resumes where it was interrupted.
+    With --nodes, print each one. An output name that ends in .csv gets the table target,node,feature
+    or target,source,destination. A run with an output resumes where it was interrupted.
     """
     from axkit.explanations.asking import explaining
     from axkit.explanations.wording.explanations import (
@@ -57,31 +60,32 @@ def explain(
 
     fitted, graph = load_both(model, data)
     targets = chosen_targets(graph, nodes)
+    setting = pose(fitted, graph, domain, margin, budget=budget)
     if output:
         note_resuming(Path(f"{output}.partial"))
     with connected(scheduler) as client, running(client=client):
         if nodes is None and output is None:
-            found = explaining.outline(pose(fitted, graph, domain, margin), minimum, time_limit)
+            found = explaining.outline(setting, minimum, time_limit)
         else:
             options: dict[str, Any] = {"minimum": minimum, "time_limit": time_limit, "output": output}
-            found = explaining.explain(fitted, graph, targets, domain=domain, margin=margin, **options)
+            found = explaining.explain(
+                fitted, graph, targets, domain=setting.domain, margin=margin, **options
+            )
     if output:
-        _note_format(output, domain, margin)
+        _note_format(output, None if setting.domain == fitted.domain else domain, budget, margin)
     if as_json:
         listed = list(each_figures(found, with_members=nodes is not None))
         show("", explanation_figures(found) | {"explanations": listed}, as_json)
-        return
-    print(
-        "\n\n".join(each.describe(detail=detail) for each in found)
-        if nodes
-        else summarise_explanations(found)
-    )
-    if output:
-        print(f"Wrote {output}")
+    else:
+        texts = [each.describe(detail=detail) for each in found] if nodes else [summarise_explanations(found)]
+        print("\n\n".join(texts) + f"\nWrote {output}" * bool(output))
+    if found.undecided.any():
+        raise typer.Exit(Status.UNDECIDED)
 
 
-def _note_format(output: Path, domain: str, margin: float | None) -> None:
-    flags = f" --domain {domain}" * (domain != "present") + f" --margin {margin}" * (margin is not None)
+def _note_format(output: Path, domain: str | None, budget: int | None, margin: float | None) -> None:
+    given = {"domain": None if domain == "edges" else domain, "budget": budget, "margin": margin}
+    flags = "".join(f" --{name} {value}" for name, value in given.items() if value is not None)
     if output.suffix.lower() == ".csv" and flags:
         note(f"A CSV file does not record the question, so verify it with{flags}")
     elif output.suffix.lower() == ".json":

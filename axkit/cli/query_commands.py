@@ -9,10 +9,11 @@ import typer
 
 from axkit.cli.common import (
     AsJson,
+    Budget,
     DataPath,
-    DomainName,
     Margin,
     ModelPath,
+    OwnDomain,
     Status,
     chosen_targets,
     load_both,
@@ -20,10 +21,12 @@ from axkit.cli.common import (
 )
 from axkit.errors import InputError
 
-_FORMS = "feature:NAME, node:ID, hop:N or pair:ID,NAME"
+_FORMS = "feature:NAME, node:ID, hop:N, pair:ID,NAME or edge:ID,ID"
 
 Nodes = Annotated[str, typer.Option(metavar="ID,...", help="The targets to ask about.")]
-By = Annotated[str | None, typer.Option(metavar="UNIT", help="pair (the default), feature or node.")]
+By = Annotated[
+    str | None, typer.Option(metavar="UNIT", help="For features: pair (the default), feature or node.")
+]
 Cost = Annotated[
     list[str] | None, typer.Option(metavar="WHAT=FACTOR", help=f"Weigh {_FORMS}. May be repeated.")
 ]
@@ -43,8 +46,8 @@ def _parsed(text: str) -> tuple[str, Any]:
             return f"{kind.lower()}s", name
         case "hop" if name.isdecimal():
             return "hops", int(name)
-        case "pair" if len(cells) == 2:
-            return "pairs", tuple(cell.strip() for cell in cells)
+        case "pair" | "edge" if len(cells) == 2:
+            return f"{kind.lower()}s", tuple(cell.strip() for cell in cells)
     raise InputError(f"expected {_FORMS}, got {text!r}")
 
 
@@ -110,7 +113,8 @@ def why(
     avoid: Annotated[list[str] | None, _what("Must not be in it")] = None,
     cost: Cost = None,
     count: Count = 1,
-    domain: DomainName = "present",
+    domain: OwnDomain = None,
+    budget: Budget = None,
     margin: Margin = None,
     time_limit: TimeLimit = None,
     as_json: AsJson = False,
@@ -123,7 +127,15 @@ def why(
 
     wishes = {"by": by, "keep": _selection(keep), "avoid": _selection(avoid), "costs": _costs(cost)}
     found = _ask(
-        queries.why, model, data, nodes, **wishes, domain=domain, margin=margin, time_limit=time_limit
+        queries.why,
+        model,
+        data,
+        nodes,
+        **wishes,
+        domain=domain,
+        budget=budget,
+        margin=margin,
+        time_limit=time_limit,
     )
     _list_sets(found, count, time_limit, as_json)
 
@@ -139,7 +151,8 @@ def why_not(
     keep: Annotated[list[str] | None, _what("Must not change")] = None,
     cost: Cost = None,
     count: Count = 1,
-    domain: DomainName = "present",
+    domain: OwnDomain = None,
+    budget: Budget = None,
     margin: Margin = None,
     time_limit: TimeLimit = None,
     as_json: AsJson = False,
@@ -152,7 +165,15 @@ def why_not(
 
     wishes = {"towards": towards, "by": by, "keep": _selection(keep), "costs": _costs(cost)}
     found = _ask(
-        queries.why_not, model, data, nodes, **wishes, domain=domain, margin=margin, time_limit=time_limit
+        queries.why_not,
+        model,
+        data,
+        nodes,
+        **wishes,
+        domain=domain,
+        budget=budget,
+        margin=margin,
+        time_limit=time_limit,
     )
     _list_sets(found, count, time_limit, as_json)
 
@@ -163,7 +184,8 @@ def relevance(
     nodes: Nodes,
     of: Annotated[list[str] | None, _what("Ask only about")] = None,
     by: By = None,
-    domain: DomainName = "present",
+    domain: OwnDomain = None,
+    budget: Budget = None,
     margin: Margin = None,
     time_limit: TimeLimit = None,
     as_json: AsJson = False,
@@ -173,7 +195,7 @@ def relevance(
     from axkit.explanations.wording.answers import relevance_figures
 
     options = {"of": _selection(of), "by": by, "domain": domain, "margin": margin, "time_limit": time_limit}
-    found = _ask(queries.relevance, model, data, nodes, **options)
+    found = _ask(queries.relevance, model, data, nodes, budget=budget, **options)
     decided = not any(len(each.undecided) or each.exists is None for each in found)
     _report(found, list(map(str, found)), list(map(relevance_figures, found)), decided, as_json)
 

@@ -7,6 +7,7 @@ import typer
 
 from axkit.cli.common import (
     AsJson,
+    Budget,
     DataPath,
     FilesDomain,
     FilesMargin,
@@ -26,9 +27,13 @@ def verify(
     data: DataPath,
     explanations: Annotated[
         Path,
-        typer.Argument(metavar="EXPLANATIONS", help="From axkit explain, or a CSV of target,node,feature."),
+        typer.Argument(
+            metavar="EXPLANATIONS",
+            help="From axkit explain, or a CSV of target,node,feature or target,source,destination.",
+        ),
     ],
     domain: FilesDomain = None,
+    budget: Budget = None,
     margin: FilesMargin = None,
     time_limit: TimeLimit = None,
     repair: Annotated[
@@ -58,23 +63,21 @@ def verify(
     from axkit.explanations.files.tables import write_changes
     from axkit.explanations.wording.audits import audit_figures
     from axkit.explanations.wording.verdicts import Tally
-    from axkit.problems.posing import pose
 
     if not repair and (top is not None or output):
         raise InputError("--top and --output go with --repair")
     if repair and counterexamples:
         raise InputError("--counterexamples does not go with --repair")
     fitted, graph = load_both(model, data)
-    options: dict[str, Any] = {"domain": domain, "margin": margin, "time_limit": time_limit}
     with resumable(scheduler, "verify", model, data, explanations, repair):
-        claims = claims_in(explanations, fitted, graph, domain, margin)
+        claims, setting = claims_in(explanations, fitted, graph, domain, margin, budget)
+        options: dict[str, Any] = {"domain": setting.domain, "margin": margin, "time_limit": time_limit}
         if repair:
             audits = audit(fitted, graph, claims, top=top, **options)
             if output:
                 audits.repaired.save(output)
             text, figures = str(audits), audit_figures(list(audits), audits.repaired)
         else:
-            setting = pose(fitted, graph, domain, margin, like=claims)
             if isinstance(claims, dict):
                 verdicts, without = verify_claims(setting, claims, time_limit), 0
             else:

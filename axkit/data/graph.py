@@ -4,7 +4,9 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
-from axkit.arrays import LARGEST, fingerprint, frozen_csr, out_of_range
+import numpy as np
+
+from axkit.arrays import LARGEST, fingerprint, frozen_csr, out_of_range, read_only
 from axkit.data.converters.from_networkx import networkx_arguments
 from axkit.data.converters.from_pandas import pandas_arguments
 from axkit.data.converters.from_pyg import pyg_arguments
@@ -29,6 +31,7 @@ class Graph(Dataset):
     feature_names, class_names, node_ids : distinct names; the indices by default
     split : (train, validation, test), as masks or indices; seeded and stratified by default
     name : what messages call this graph
+    listed_edges : k x 2, the (source, target) of each column of an edge_index; edge masks follow this order
     mirrored : whether reading added reverse edges that the source did not list
     """
 
@@ -46,8 +49,10 @@ class Graph(Dataset):
         split: Any = None,
         name: str = "the graph",
         mirrored: bool = False,
+        listed_edges: Any = None,
     ) -> None:
         self.mirrored = bool(mirrored)
+        self.listed_edges = None if listed_edges is None else read_only(np.array(listed_edges))
         for matrix, columns in ((adjacency, "nodes"), (features, "features")):
             for size, what in zip(getattr(matrix, "shape", ()), ("nodes", columns), strict=False):
                 check_size(size, what)
@@ -129,7 +134,8 @@ class Graph(Dataset):
         current = {name: getattr(self, name) for name in kept}
         current |= {"class_names": self.class_names or None, "split": self.given_split}
         current["mirrored"] = self.mirrored and "adjacency" not in changes
-        return Graph(**with_changes(current, changes))
+        listed = None if "adjacency" in changes else self.listed_edges
+        return Graph(**with_changes(current, changes), listed_edges=listed)
 
     @cached_property
     def fingerprint(self) -> str:

@@ -1,10 +1,12 @@
 """The judgement on one set, which verifying, auditing and pages share."""
 
+import numpy as np
+
 from axkit.arrays import Ints
 from axkit.explanations.records.verdicts import Judgement
 from axkit.problems.setting import Setting
 from axkit.problems.witness import Witness
-from axsolve.numerics.clock import deadline_after
+from axsolve.numerics.clock import NO_SEARCH, deadline_after
 
 
 def judge(
@@ -18,3 +20,15 @@ def judge(
     minimal = sufficient and not idle and problem.minimal(fixed, deadline)
     witness = None if values is None else setting.witness(problem, variables, values)
     return Judgement(int(fixed.sum()) + idle, worst_margin, sufficient, minimal), witness
+
+
+def needed_of(setting: Setting, target: int, members: Ints) -> Ints:
+    """The members of a sufficient set without which a counterexample is found, sorted."""
+    problem, variables = setting.problem(target)
+    fixed, _ = variables.locate(members)
+    problem.minimal(fixed)  # for the counterexamples that it meets
+    needed = problem.needed(fixed).copy()
+    for member in np.flatnonzero(fixed & ~needed):
+        rest = fixed & (np.arange(len(fixed)) != member)
+        needed[member] = problem.check(rest, NO_SEARCH).sufficient is False
+    return np.unique(variables.rows[needed], axis=0)

@@ -15,6 +15,7 @@ from axkit.archive import write_archive
 from axkit.arrays import Floats, Frozen, Ints, fingerprint, frozen_csr
 from axkit.data.contract import Contract
 from axkit.data.dataset import LIST_AS_ZERO, checked_names, numbered
+from axkit.data.given import as_graph
 from axkit.errors import InputError, some
 from axkit.files import PathLike
 from axkit.models.calibration import Adjusted, Calibration
@@ -37,6 +38,7 @@ _OPTIONS = (
     "propagation",
     "binarize",
     "contract",
+    "domain",
     "roundoff",
     "student_of",
     "calibration",
@@ -55,6 +57,7 @@ class Model(Frozen, ABC):
     binarize : the model sees every non-zero feature as 1
     contract : the kind of data it was made for; others are refused. By default nothing is known or checked.
     directed : sets that one part of the contract
+    domain : the domain of a question that names none; present by default, and always at head scope
     roundoff : the relative error of one operation in the module that it was frozen from; margins cover it
     student_of : for a distilled model, what to call its teacher
     calibration : changes probabilities only, never logits, labels or the fingerprint
@@ -80,6 +83,7 @@ class Model(Frozen, ABC):
         binarize: bool = False,
         contract: Contract | Mapping[str, Any] | None = None,
         directed: bool | None = None,
+        domain: str = "present",
         roundoff: float = 0.0,
         student_of: str | None = None,
         calibration: Calibration | None = None,
@@ -100,6 +104,8 @@ class Model(Frozen, ABC):
         _expect(contract, Contract, "contract")
         contract = contract if directed is None else replace(contract, directed=bool(directed))
         self.contract = replace(contract, features=None) if binarize else contract
+        _expect(domain, str, "domain")
+        self.domain = domain if self.scope == "input" else "present"
         self.calibration = calibration
         if calibration is not None:
             _expect(calibration, Calibration, "calibration")
@@ -162,7 +168,7 @@ class Model(Frozen, ABC):
         return self._adjusted(graph).guarded
 
     def _adjusted(self, graph: Any) -> Adjusted:
-        logits, classes = self.classify(self.bind(graph))
+        logits, classes = self.classify(self.bind(graph := as_graph(graph)))
         return (
             self.calibration.adjust(logits, classes, graph)
             if self.calibration
@@ -179,9 +185,10 @@ class Model(Frozen, ABC):
 
     def columns(self, graph: Any) -> Ints | None:
         """Where the graph keeps each of the model's features; None if in the model's own order."""
-        if not hasattr(graph, "n_targets"):
-            hint = "; axkit.Graph.from_pyg converts a Data" * hasattr(graph, "edge_index")
-            raise InputError(f"expected an axkit.Graph or GraphCollection, got {type(graph).__name__}{hint}")
+        if not hasattr(graph := as_graph(graph), "n_targets"):
+            raise InputError(
+                f"expected an axkit.Graph or GraphCollection, or a PyG Data, got {type(graph).__name__}"
+            )
         if graph.noun != self.noun:
             raise InputError(f"this model classifies {_NEEDS[self.noun]}", graph.name)
         names = self.feature_names
@@ -209,9 +216,10 @@ class Model(Frozen, ABC):
 
         Data that break the model's `contract` are refused.
         """
-        columns, own = self.columns(graph), self.__dict__.get("_counterexamples")
-        replayed = own and fingerprint(graph.features) in own
-        (replace(self.contract, features=None) if replayed else self.contract).check(graph)
+        columns, own = self.columns(graph := as_graph(graph)), self.__dict__.get("_counterexamples")
+        parts = {"features": graph.features, "weighted": graph.adjacency}
+        replayed = [part for part, matrix in parts.items() if own and fingerprint(matrix) in own]
+        replace(self.contract, **dict.fromkeys(replayed)).check(graph)
         if columns is not None:
             graph = graph.replace(features=graph.features[:, columns], feature_names=self.feature_names)
         return graph.binarized() if self.binarize else graph
@@ -220,6 +228,12 @@ class Model(Frozen, ABC):
         """Let `bind` take this feature matrix, though a domain may have made it of another kind."""
         if not self.contract.fits(counterexample):
             digest = fingerprint(frozen_csr(counterexample, "a counterexample"))
+            self.__dict__.setdefault("_counterexamples", set()).add(digest)
+
+    def allow_deletion(self, adjacency: Any) -> None:
+        """Let `bind` take these edges, though all that a counterexample leaves of them may weigh 1."""
+        if self.contract.weighted and np.all(adjacency.data == 1):
+            digest = fingerprint(frozen_csr(adjacency, "a counterexample"))
             self.__dict__.setdefault("_counterexamples", set()).add(digest)
 
     @cached_property
@@ -284,7 +298,17 @@ def options_for(data: Any) -> dict[str, Any]:
         "feature_names": data.feature_names,
         "class_names": data.class_names,
         "contract": Contract.of(data),
+        "domain": own_domain(data),
     }
+
+
+def own_domain(data: Any) -> str:
+    """The domain of a model made for these data. Where all nodes are alike, only edges can explain."""
+    features = data.features
+    counts = np.bincount(features.indices)
+    full = features.shape[0] > 1 and np.all(counts[counts > 0] == features.shape[0])
+    alike = full and not np.ptp(features.data.reshape(features.shape[0], -1), axis=0).any()
+    return "edges" if alike and data.noun == "node" and data.adjacency.nnz else "present"
 
 
 def checked_model(model: Any) -> Model:

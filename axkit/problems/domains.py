@@ -11,8 +11,11 @@ from scipy import sparse
 from axkit.arrays import Floats, Frozen, Ints, fingerprint, frozen_floats
 from axkit.data.graph import Graph
 from axkit.errors import InputError
+from axkit.problems.arguments import as_whole
+from axkit.problems.deletions import Edge, Node
 from axkit.problems.kinds import REMOVED, Gate, Pair, Row
 from axkit.problems.variables import Kind
+from axkit.text import counted
 from axsolve.network.inputs import Inputs
 from axsolve.network.propagation import entry_rows
 from axsolve.problem import Intervals
@@ -29,6 +32,7 @@ class Domain(Frozen, ABC):
     kinds: ClassVar[Mapping[str, type[Kind]]] = {"input": Pair}
     #: All that `inputs` does not show. Only a solver that honours each of these is given the domain.
     constraints: Mapping[str, Any] = {}
+    budget: int | None = None  # the most variables that may be deleted at once
     #: What a proof in this domain says, after "holds".
     promise: str
     #: What it leaves out.
@@ -53,6 +57,12 @@ class Domain(Frozen, ABC):
         )
         extremes = sparse.csr_array((stored, matrix.indices, matrix.indptr), shape=matrix.shape)
         return extremes @ np.abs(weights) + absent @ np.abs(weights)
+
+    def within(self, budget: int | None) -> "Domain":
+        """This domain with a budget, if one is given."""
+        if budget is not None:
+            raise InputError(f"a budget counts deletions, so it needs the domain edges or nodes; got {self}")
+        return self
 
     def arguments(self) -> dict[str, Floats]:
         """The bounds that define it, by name."""
@@ -248,6 +258,38 @@ class _Around(Box):
         return {"radius": self.upper}
 
 
+class Edges(Domain):
+    """A free edge may be deleted, and the network runs on what is left. At most `budget` are, if given."""
+
+    name, exclusions = "edges", "Added edges and changed features are not covered."
+    kinds: ClassVar[Mapping[str, type[Kind]]] = {"input": Edge}
+
+    def __init__(self, budget: int | None = None) -> None:
+        self.budget = budget = None if budget is None else as_whole(budget, "budget")
+        self.constraints = {} if budget is None else {"budget": budget}
+        self.promise = f"whichever other {self.name} are deleted"
+        if budget is not None:
+            self.promise += f", up to {counted(budget, self.name[:-1])} in all"
+
+    def inputs(self, graph: Graph, columns: Ints | None) -> Inputs:
+        values, zeros = graph.features.data, np.zeros(graph.n_features)
+        return Inputs(graph.features, Intervals(values, values, values), Intervals(zeros, zeros, zeros))
+
+    def within(self, budget: int | None) -> Domain:
+        return self if budget is None else type(self)(budget)
+
+    def __str__(self) -> str:
+        return self.name if self.budget is None else f"{self.name}, budget {self.budget}"
+
+
+class Nodes(Edges):
+    """A free node may be deleted with its edges. The target stays."""
+
+    name = "nodes"
+    exclusions = "Deleting edges between the nodes that stay, additions and changed features are not covered."
+    kinds: ClassVar = {"input": Node}
+
+
 _BY_NAME: dict[str, Any] = {each.name: each for each in (Present, Boolean, Rows, Box, _Around)}
 
 
@@ -258,6 +300,8 @@ def as_domain(domain: str | Domain, arrays: dict[str, Floats] | None = None) -> 
     name, *numbers = str(domain).strip().lower().split(":")
     if not numbers and (plus := re.fullmatch(r"present *\+ *([0-9]{1,18})", name)):
         return PresentPlus(int(plus[1])) if int(plus[1]) else Present()
+    if not numbers and (deleted := re.fullmatch(r"(edges|nodes)(?:, budget ([0-9]+))?", name)):
+        return (Edges if deleted[1] == "edges" else Nodes)(int(deleted[2]) if deleted[2] else None)
     try:
         return _BY_NAME[name](**arrays) if arrays else _BY_NAME[name](*map(float, numbers))
     except InputError:
@@ -265,5 +309,5 @@ def as_domain(domain: str | Domain, arrays: dict[str, Floats] | None = None) -> 
     except (KeyError, TypeError, ValueError):
         raise InputError(
             f"unknown domain {domain!r}; expected present, present+K (such as present+1), boolean, rows, "
-            "box:LOW:HIGH or around:RADIUS"
+            "box:LOW:HIGH, around:RADIUS, edges or nodes"
         ) from None

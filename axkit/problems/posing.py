@@ -5,17 +5,20 @@ from typing import Any
 
 import numpy as np
 
+from axkit.data.given import as_graph
 from axkit.errors import InputError
 from axkit.models.base import Model, checked_model
 from axkit.problems.domains import Boolean, Box, Domain, Present, Rows, as_domain
 from axkit.problems.rounding import default_margin
 from axkit.problems.setting import Setting, Shape
+from axkit.problems.solvers.general import GeneralSetting
 from axkit.problems.solvers.head import HeadSetting
 from axkit.problems.solvers.linear import LinearSetting
 from axkit.problems.solvers.relu import ReluSetting
 from axkit.problems.variables import Kind
 
-SOLVERS: list[type[Setting]] = [LinearSetting, ReluSetting, HeadSetting]  # the first that serves is taken
+# The first that serves is taken.
+SOLVERS: list[type[Setting]] = [LinearSetting, ReluSetting, GeneralSetting, HeadSetting]
 _SUGGESTED = {"present": Present(), "boolean": Boolean(), "rows": Rows(), "a box": Box(0, 1)}
 
 
@@ -25,14 +28,16 @@ def pose(
     domain: str | Domain | None = None,
     margin: float | None = None,
     *,
+    budget: int | None = None,
     like: Any = None,
 ) -> Setting:
     """A question about a model on its data. The last is kept, so a loop over nodes is cheap.
 
-    The domain and margin are by default those of the result `like`, or else present and `default_margin`.
+    The domain and margin are by default those of the result `like`, or else the model's own.
     """
     checked_model(model)
-    domain = as_domain(getattr(like, "domain", "present") if domain is None else domain)
+    data = as_graph(data)
+    domain = as_domain(getattr(like, "domain", model.domain) if domain is None else domain).within(budget)
     margin = getattr(like, "margin", None) if margin is None else margin
     if margin is not None and not (isinstance(margin, Real) and 0 <= float(margin) < np.inf):
         raise InputError(f"margin must be a finite number from 0, got {margin!r:.60}")

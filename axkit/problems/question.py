@@ -70,7 +70,7 @@ class Question:
         for selector, values in selection.items():
             if isinstance(values, str) or not isinstance(values, Iterable):
                 values = [values]
-            chosen |= np.isin(*self._keys(selector, values, what))
+            chosen |= np.isin(*self._keys(selector, values, what)).any(axis=1)
         return chosen
 
     def _variable_costs(self, costs: Any) -> Floats:
@@ -88,11 +88,11 @@ class Question:
                     raise InputError(
                         f"a cost must be from {_COST_RANGE[0]:g} to {_COST_RANGE[1]:g}, got {factor!r}"
                     )
-                result[own == key] *= float(factor)
+                result[np.any(own == key, axis=1)] *= float(factor)
         return result
 
     def _keys(self, selector: str, values: Iterable[Any], what: str) -> tuple[Ints, Ints]:
-        """Each variable's pair, feature, node or hop as one integer, and likewise each of the values."""
+        """A row of integers for each variable's own key, feature, nodes or hop, and one for each value."""
         kind, rows = self.setting.kind, self.variables.rows
         if selector not in kind.selectors:
             raise InputError(f"over {kind.plural}, {what} takes {some(kind.selectors, 4)}, got {selector!r}")
@@ -101,17 +101,23 @@ class Question:
             dict(zip(kind.columns, kind.names(self.target), strict=True)),
         )
         if noun == "hop":
-            hops, around = np.full(kind.graph.n_nodes, -1), self.setting.nodes_by_distance(self.target)
+            around = self.setting.nodes_by_distance(self.target)
+            hops = np.full(kind.graph.n_nodes, len(around))
             for hop, nodes in enumerate(around):
                 hops[nodes] = hop
-            return hops[rows[:, 0]], np.array([as_index(v, range(len(around)), noun) for v in values], int)
-        if noun in names:
-            column = rows[:, kind.columns.index(noun)]
-            return column, np.array([as_index(value, names[noun], noun) for value in values], int)
+            wanted = [as_index(value, range(len(around)), noun) for value in values]
+            return kind.hops_of(rows, hops)[:, None], np.array(wanted, int)
+        if noun == "node" or noun in names:
+            own = kind.nodes_of(rows) if noun == "node" else rows[:, [kind.columns.index(noun)]]
+            known = names.get(noun, kind.graph.ids)
+            return own, np.array([as_index(value, known, noun) for value in values], int)
         named = []
         for value in values:
             if np.shape(value) != (len(names),):
                 hint = '; for whole features write {"features": [...]}' * ("feature" in names)
-                raise InputError(f"a {noun} in {what} must be ({', '.join(names)}), got {value!r:.60}{hint}")
+                raise InputError(
+                    f"each {noun} in {what} must be ({', '.join(names)}), got {value!r:.60}{hint}"
+                )
             named.append(list(map(as_index, value, names.values(), names)))
-        return pair_keys(rows), pair_keys(np.array(named, int).reshape(-1, len(names)))
+        listed = kind.checked(self.target, np.array(named, int).reshape(-1, len(names)))
+        return pair_keys(rows)[:, None], pair_keys(listed)

@@ -19,8 +19,11 @@ from axsolve.linear.covering.cheapest import cheapest
 from axsolve.linear.problem import LinearProblem
 from axsolve.network.shapes import layers_of
 from axsolve.numerics.clock import deadline_after
-from axsolve.problem import LimitError, Problem, rivals_of
+from axsolve.problem import Found, LimitError, Problem, rivals_of
 from axsolve.search.groups import GroupedProblem, over_groups
+from axsolve.search.smallest import smallest
+
+UNKNOWN = -1  # the lower bound of a target that has no set, and no proof that none exists
 
 
 class Shape(Enum):
@@ -49,6 +52,8 @@ class Setting(ABC):
     honours: ClassVar[Mapping[type[Kind], Set[str]]] = {}  # each kind, with the constraints it may come with
     method: ClassVar[str]  # names the deletion method. A released name keeps its results.
     linear: ClassVar[bool] = False  # whether each problem is a LinearProblem; else worst margins are bounds
+    knows: ClassVar[str] = "proved"  # how its answers are known, as every result says it
+    undecided: ClassVar[str] = "time ran out"  # why it may leave a question open
     logits: Floats
     predictions: Ints
 
@@ -113,22 +118,35 @@ class Setting(ABC):
 
     def explain(self, targets: Ints, time_limit: float | None) -> FixedSets:
         """A minimal sufficient set for each target of a block."""
-        sets, none = [], FixedSet.none(len(self.kind.columns))
+        sets = []
         for problem, variables in map(self.problem, targets):
             found = problem.explain(deadline_after(time_limit))
-            sets.append(FixedSet.of(variables.rows[found.fixed], found.minimal) if found else none)
+            sets.append(FixedSet.of(variables.rows[found.fixed], found.minimal) if found else self._no(found))
         return self.pack(sets)
+
+    def _no(self, found: Found) -> FixedSet:
+        return FixedSet.none(len(self.kind.columns))._replace(lower_bound=UNKNOWN * (found.exists is None))
 
     def smallest(self, target: int, seconds: float) -> FixedSet:
         """A smallest sufficient set or, where a gap is left, a small one and a lower bound."""
-        problem, variables = self.linear_problem(target, "smallest explanations")
-        if not (found := cheapest(problem, deadline=deadline_after(seconds))):
-            return FixedSet.none(len(self.kind.columns))
-        return FixedSet(variables.rows[found.fixed], int(found.fixed.sum()), True, int(found.lower_bound))
+        (problem, variables), deadline = self.problem(target), deadline_after(seconds)
+        if isinstance(problem, LinearProblem):
+            found = cheapest(problem, deadline=deadline)._replace(minimal=True)
+        elif found := problem.explain(deadline_after(seconds / 2)):
+            bound = max(found.lower_bound, bool(found.minimal and found.fixed.any()))
+            found = smallest(problem, found._replace(lower_bound=bound), deadline)
+        if not found:
+            return self._no(found)
+        rows = variables.rows[found.fixed]
+        return FixedSet(rows, len(rows), found.minimal, int(found.lower_bound))
 
     def confirm(self, targets: Ints, sets: FixedSets) -> Floats:
         """Per target of a block, the worst margin if its set is quickly proved minimal, else NaN."""
         return np.full(len(targets), np.nan)
+
+    def way_out(self) -> str:
+        """What to do about a target that is too large."""
+        return "use a smaller domain (rows is the smallest, then present), or fewer hops"
 
     @contextmanager
     def within_limits(self, target: int) -> Iterator[None]:
@@ -136,8 +154,5 @@ class Setting(ABC):
         try:
             yield
         except LimitError as error:
-            graph, way_out = (
-                self.graph,
-                "use a smaller domain (rows is the smallest, then present), or fewer hops",
-            )
+            graph, way_out = self.graph, self.way_out()
             raise InputError(f"{graph.noun} {graph.ids[target]!r}: {error}; {way_out}", graph.name) from error

@@ -95,6 +95,20 @@ class Kind(Unit, ABC):
         """The index that a CSV file means by a name in one of the `columns`."""
         return self.graph.index(name)
 
+    def named(self, target: int, cells: Sequence[str]) -> tuple[int, ...]:
+        """The row that a CSV file means by a cell for each of the `columns`. An empty one is EVERY."""
+        cells = cells[: len(self.columns)]
+        listed = zip(self.columns, cells, strict=True)
+        return tuple(self.number(target, column, cell) if cell else EVERY for column, cell in listed)
+
+    def nodes_of(self, rows: Ints) -> Ints:
+        """For each variable, a row of the nodes that it belongs to."""
+        return rows[:, :1]
+
+    def hops_of(self, rows: Ints, distances: Ints) -> Ints:
+        """The hop of each variable, given each node's distance from the target."""
+        return distances[rows[:, 0]]
+
     def mask_shapes(self, target: int) -> list[tuple[int, ...]]:
         """The shapes that a mask of scores may have, the fullest first."""
         count = len(self.names(target)[0])
@@ -178,6 +192,16 @@ class Variables:
 
     def ranked(self, ranking: Ints) -> Ints:
         """The positions of those that a ranking names, each at its first mention."""
+        ranks = self._mentions(ranking)
+        return np.argsort(ranks, kind="stable")[: np.count_nonzero(ranks < len(ranking))]
+
+    def best(self, ranking: Ints, count: int) -> Ints:
+        """The first entries of a ranking that each name some more of these. One may be a whole feature."""
+        ranks = self._mentions(ranking)
+        return ranking[np.unique(ranks[ranks < len(ranking)])[:count]]
+
+    def _mentions(self, ranking: Ints) -> Ints:
+        """Where a ranking first names each of these, or else its length."""
         ranks = np.full(len(self), len(ranking))
         keys, firsts = np.unique(pair_keys(ranking + 1), return_index=True)
         for whole in (slice(0), *range(len(self.kind.columns))) if len(keys) else ():
@@ -186,4 +210,4 @@ class Variables:
             wanted = pair_keys(named + 1)
             at = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
             ranks = np.where(keys[at] == wanted, np.minimum(ranks, firsts[at]), ranks)
-        return np.argsort(ranks, kind="stable")[: np.count_nonzero(ranks < len(ranking))]
+        return ranks

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from axkit.arrays import Floats
+from axkit.arrays import Floats, Ints
+from axkit.problems.deletions import Deletion
 from axkit.problems.variables import Kind, Variables
 from axsolve.numerics.exact import Mask
 
@@ -21,6 +22,14 @@ class Witness:
     def counterexample(self) -> Any:
         """The whole changed input."""
         return self.kind.counterexample(self.variables.rows, self.new)
+
+    @property
+    def removed(self) -> Ints | None:
+        """The edges or nodes that it deletes, where those are the variables."""
+        if not isinstance(self.kind, Deletion):
+            return None
+        _ = self.counterexample  # making it lets the model take that graph, whoever builds it
+        return self.moves()[0].shown
 
     def replay(self) -> tuple[Floats, int]:
         """The target's logits and class there."""

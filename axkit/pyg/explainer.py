@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch_geometric.data import Data
@@ -11,37 +10,50 @@ from torch_geometric.explain import ExplainerAlgorithm, Explanation
 from axkit.data.converters.from_pyg import as_array
 from axkit.errors import InputError
 from axkit.explanations.asking.explaining import explain
+from axkit.problems.deletions import Deletion, Edge, Node
 from axkit.problems.domains import Domain, as_domain
 from axkit.pyg.freezing import freeze
+from axkit.pyg.masks import masks_of
 
 
 class AXpExplainer(ExplainerAlgorithm):
-    """Marks the features that provably suffice for a node's prediction. The options are `axkit.explain`'s.
+    """Marks what provably suffices for a node's prediction. The options are `axkit.explain`'s.
 
-    The module is frozen at every call, as by `axkit.from_pyg`. The `node_mask` is 1 where a feature is fixed
-    and 0 elsewhere. For several nodes it is the union of their explanations, which suffices for each but is
-    not minimal; the attribute `axps` holds them one by one. Give the Explainer no `threshold_config`: a
-    top-k threshold drops features that the proof needs.
+    The domain is by default edges if the Explainer asks for an edge mask alone, and else present. The module
+    is frozen at every call, as by `axkit.from_pyg`. A mask is 1 where a feature, edge or node is kept and 0
+    elsewhere. For several nodes it is the union of their explanations, which suffices for each but is not
+    minimal; the attribute `axps` holds them one by one. Give the Explainer no `threshold_config`: a top-k
+    threshold drops some of what the proof needs.
     """
 
     def __init__(
         self,
         *,
-        domain: str | Domain = "present",
+        domain: str | Domain | None = None,
+        budget: int | None = None,
         margin: float | None = None,
         minimum: bool = False,
         time_limit: float | None = None,
     ) -> None:
         super().__init__()
-        self.domain, self.margin = as_domain(domain), margin
+        self._domain = None if domain is None else as_domain(domain).within(budget)
+        self.budget, self.margin = budget, margin
         self.minimum, self.time_limit = minimum, time_limit
 
+    @property
+    def domain(self) -> Domain:
+        config = getattr(self, "_explainer_config", None)
+        usual = "edges" if config and config.node_mask_type is None else "present"
+        return self._domain or as_domain(usual)
+
     def _objections(self) -> list[str]:
-        mask = "attributes" if "feature" in self.domain.kind("input").columns else "object"
+        kind = self.domain.kind("input")
+        node_mask = None if kind is Edge else "attributes" if "feature" in kind.columns else "object"
+        edge_masks: dict[Any, list[str | None]] = {Edge: ["object"], Node: [None, "object"]}
         needs: list[tuple[Any, str, list[str | None]]] = [
             (self.explainer_config, "explanation_type", ["model"]),
-            (self.explainer_config, "node_mask_type", [mask]),
-            (self.explainer_config, "edge_mask_type", [None]),
+            (self.explainer_config, "node_mask_type", [node_mask]),
+            (self.explainer_config, "edge_mask_type", edge_masks.get(kind, [None])),
             (self.model_config, "task_level", ["node"]),
             (self.model_config, "mode", ["multiclass_classification", "binary_classification"]),
         ]
@@ -75,19 +87,19 @@ class AXpExplainer(ExplainerAlgorithm):
             raise InputError("AXpExplainer does not explain heterogeneous graphs")
         frozen, graph, _ = freeze(model, Data(x=x, edge_index=edge_index, **kwargs), kwargs, complete=True)
         nodes = None if index is None else as_array(index).ravel()
-        options = {name: getattr(self, name) for name in ("domain", "margin", "minimum", "time_limit")}
+        options = {
+            name: getattr(self, name) for name in ("domain", "budget", "margin", "minimum", "time_limit")
+        }
         axps = explain(frozen, graph, nodes, **options)
         if len(differs := axps.targets[axps.predictions != as_array(target)[axps.targets]]):
             raise InputError(
                 f"node {differs[0]}: the module's class is not the exact one. Its logits are within rounding "
                 "of a tie, a layer holds a cache of other inputs, or model_config does not describe it"
             )
-        mask = np.zeros(x.shape if "feature" in axps.kind.columns else (len(x), 1), bool)
-        for axp in axps:
-            if axp.size < 0:
-                raise InputError(
-                    f"node {axp.target} has no explanation: its lead is not above the margin "
-                    f"{axps.margin:g}; leave it out of index, or give a smaller margin"
-                )
-            mask[tuple(axp.members.T)] = True
-        return Explanation(node_mask=torch.from_numpy(mask).to(x.device, torch.float32), axps=axps)
+        assert axps.setting is not None
+        deletes, wanted = isinstance(axps.setting.kind, Deletion), self.explainer_config.edge_mask_type
+        if wanted and graph.listed_edges is None:
+            raise InputError("an edge mask needs an edge_index of shape (2, edges), not a sparse matrix")
+        masks = masks_of(axps.setting.kind, axps, graph.listed_edges if wanted else None)
+        on_device = {name: mask.to(x.device) for name, mask in masks.items()}
+        return Explanation(**on_device, axps=axps, domain=str(axps.domain) if deletes else None)

@@ -27,6 +27,7 @@ def pyg_arguments(data: Any, weight: str | None) -> dict[str, Any]:
     n_nodes = features.shape[0]
     return {
         "adjacency": _pyg_adjacency(data, edges, weight, n_nodes),
+        "listed_edges": as_array(edges).T if "strided" in str(getattr(edges, "layout", "")) else None,
         "features": features,
         "labels": _pyg_labels(getattr(data, "y", None), n_nodes),
         "split": _pyg_split(data, n_nodes),

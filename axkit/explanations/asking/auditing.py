@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from axkit.arrays import Ints
+from axkit.data.given import as_graph
 from axkit.errors import InputError
-from axkit.explanations.asking.claims import as_claim, claims_in
+from axkit.explanations.asking.claims import as_claim, claims_in, implied_domain
 from axkit.explanations.asking.loading import attached
 from axkit.explanations.asking.pyg_claims import is_pyg, pyg_targets
 from axkit.explanations.asking.verifying import refute
@@ -17,7 +18,7 @@ from axkit.explanations.judging import judge
 from axkit.explanations.records.verdicts import Judgement
 from axkit.explanations.results.explanations import Explanations
 from axkit.explanations.results.verdicts import Audit, Audits, Verdict
-from axkit.models.base import Model
+from axkit.models.base import Model, checked_model
 from axkit.problems.arguments import SEARCH_SECONDS, as_seconds, as_whole
 from axkit.problems.domains import Domain
 from axkit.problems.posing import pose
@@ -41,6 +42,7 @@ def audit(
     *,
     top: Any = None,
     domain: str | Domain | None = None,
+    budget: int | None = None,
     margin: float | None = None,
     time_limit: float | None = None,
     client: Any = None,
@@ -48,24 +50,30 @@ def audit(
     """Judge another explainer's masks or rankings, and find what to add and what to drop.
 
     A mask ranks by score, and its set is what scores above 0; what scores exactly 0 is not ranked. A list of
-    pairs is both a set and a ranking, the best first. `top` and the prefix count only pairs that can move and
-    reach the target, so an explainer is not charged for ranking others.
+    pairs or edges is both a set and a ranking, the best first. `top` and the prefix count only what can move
+    and reach the target, so an explainer is not charged for ranking others.
 
     Parameters
     ----------
     claims : a dict from node to anything that `verify` takes; a PyG Explanation or a list of them; axkit's
         Explanations; or the path of a file that ``axkit verify`` takes
-    top : take the best so many as the set: one number, a dict by node, or Explanations whose sizes to match
-    domain, margin : those of axkit's own Explanations, else the defaults of `explain`
+    top : take the best so many as the set: one number or a dict by node, in the mask's own units (pairs,
+        whole features, whole nodes or edges); or Explanations, whose numbers of variables to match
+    domain, budget, margin : as in `verify`
     time_limit : seconds of search per node, for each of verdict, prefix, repair and trim; 1 by default
     client : a Dask client whose workers do the work
     """
     seconds = as_seconds(time_limit, SEARCH_SECONDS)
+    checked_model(model).columns(graph := as_graph(graph))
     if isinstance(claims, str | os.PathLike):
-        claims = claims_in(claims, model, graph, domain, margin)
+        claims, setting = claims_in(claims, model, graph, domain, margin, budget)
+        domain = setting.domain
     own = attached(claims, model, graph) if isinstance(claims, Explanations) else None
-    setting = pose(model, graph, domain, margin, like=own)
-    by_target = _by_target(setting, claims if own is None else own)
+    by_target = _by_target(graph, claims if own is None else own)
+    if domain is None and own is None:
+        domain = implied_domain(model, graph, by_target.values())
+    setting = pose(model, graph, domain, margin, budget=budget, like=own)
+    options: dict[str, Any] = {"seconds": seconds, "own_units": not isinstance(top, Explanations)}
     tops = _tops(top, list(by_target))
 
     def given(target: int) -> Values:
@@ -74,7 +82,7 @@ def audit(
     audits, repaired = {}, {}
     with running(client=client):
         targets = np.array(list(by_target), np.int64)
-        for target, found in one_by_one(setting, _audit, targets, given, "Auditing", seconds=seconds):
+        for target, found in one_by_one(setting, _audit, targets, given, "Auditing", **options):
             audits[target] = _as_audit(setting, target, found)
             if "final" in found:
                 repaired[target] = FixedSet.of(found["final"], found["final_minimal"] or None)
@@ -82,7 +90,7 @@ def audit(
     return Audits(Explanations.of(setting, np.array(list(repaired), np.int64), [sets], METHOD), audits)
 
 
-def _by_target(setting: Setting, claims: Any) -> dict[int, Any]:
+def _by_target(graph: Any, claims: Any) -> dict[int, Any]:
     if isinstance(claims, Explanations):
         claims = {each.target: each for each in claims if each.size >= 0}
     elif is_pyg(claims) or (isinstance(claims, list | tuple) and all(map(is_pyg, claims))):
@@ -96,7 +104,7 @@ def _by_target(setting: Setting, claims: Any) -> dict[int, Any]:
             raise InputError("several of these explanations are of the same node; audit them one at a time")
     if not isinstance(claims, Mapping):
         raise InputError(f"expected a dict from node to its mask or pairs, got {type(claims).__name__}")
-    return dict(zip(setting.graph.targets(list(claims)).tolist(), claims.values(), strict=True))
+    return dict(zip(graph.targets(list(claims)).tolist(), claims.values(), strict=True))
 
 
 def _tops(top: Any, targets: list[int]) -> dict[int, int | None]:
@@ -110,11 +118,20 @@ def _tops(top: Any, targets: list[int]) -> dict[int, int | None]:
 
 
 def _audit(
-    setting: Setting, target: int, ranking: Ints, size: int, seconds: float, top: int | None = None
+    setting: Setting,
+    target: int,
+    ranking: Ints,
+    size: int,
+    of_mask: bool,
+    seconds: float,
+    own_units: bool,
+    top: int | None = None,
 ) -> Values:
     problem, variables = setting.problem(target)
     order = variables.ranked(ranking)
-    members = ranking[:size] if top is None else variables.rows[order[:top]]
+    members = ranking[:size]
+    if top is not None:
+        members = variables.best(ranking, top) if own_units else variables.rows[order[:top]]
     (verdict, _), (claimed, _) = judge(setting, target, members, seconds), variables.locate(members)
     prefix, shortest = shortest_prefix(problem, order, deadline_after(seconds))
 
@@ -125,7 +142,7 @@ def _audit(
         return found._replace(fixed=choices.spread(found.fixed)) if found else found
 
     whole = Found(claimed, True) if verdict.sufficient else fewest(claimed, np.zeros_like(claimed))
-    result = verdict._asdict() | {"prefix": prefix, "claimed": variables.rows[claimed]}
+    result = verdict._asdict() | {"prefix": prefix, "claimed": variables.rows[claimed], "of_mask": of_mask}
     if not whole:
         return result | {"decided": shortest and whole.finished}
     repair = whole.fixed & ~claimed
@@ -147,4 +164,5 @@ def _as_audit(setting: Setting, target: int, found: Values) -> Audit:
     judgement = Judgement(**{name: found[name] for name in Judgement._fields if name in found})
     again = partial(refute, setting, target, FixedSet(found["claimed"], judgement.size, None, 0))
     verdict = Verdict(setting, target, judgement, again)
+    verdict.of_mask = found["of_mask"]
     return Audit(verdict, found.get("prefix"), found.get("repair"), found.get("trim"), found["decided"])

@@ -1,5 +1,6 @@
 """What users pass as a claim: indices, masks of scores and explanations, axkit's or PyG's."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,13 @@ from axkit.archive import is_archive
 from axkit.data.converters.from_pyg import as_array
 from axkit.errors import InputError
 from axkit.explanations.asking.loading import load_explanations, new_columns
-from axkit.explanations.asking.pyg_claims import checked_mask, is_pyg
-from axkit.explanations.files.tables import read_claims
+from axkit.explanations.asking.pyg_claims import checked_mask, is_pyg, pyg_domain
+from axkit.explanations.files.tables import lists_edges, read_claims
 from axkit.explanations.records.claims import Claim
 from axkit.explanations.results.explanations import Explanation, Explanations
 from axkit.files import PathLike
-from axkit.models.base import Model
+from axkit.models.base import Model, checked_model
+from axkit.problems.deletions import Deletion, Edge
 from axkit.problems.posing import pose
 from axkit.problems.setting import Setting
 from axkit.problems.variables import Kind, distinct_keys
@@ -32,7 +34,8 @@ def as_claim(setting: Setting, target: int, given: Any) -> Claim:
         rows = kind.renumbered(given.members, new_columns(given.feature_names, setting.graph.feature_names))
         return Claim(kind.checked(target, rows), max(given.size, 0))
     if is_pyg(given):
-        return _from_mask(kind, target, _as_array(checked_mask(setting, target, given)))
+        mask, ends = checked_mask(setting, target, given)
+        return _from_mask(kind, target, _as_array(mask), ends)
     array, none = _as_array(given), np.empty((0, len(kind.columns)), np.int64)
     if not array.size:
         return Claim(none, 0)
@@ -42,6 +45,7 @@ def as_claim(setting: Setting, target: int, given: Any) -> Claim:
     # A 0 or 1 for every node is a mask: as indices it would be mostly repeats.
     flags = (
         listed
+        and not isinstance(kind, Edge)
         and len(array) == len(kind.names(target)[0])
         and np.isin(array, (0, 1)).all()
         and len(distinct_keys(array.astype(np.int64))) < len(array)
@@ -51,6 +55,31 @@ def as_claim(setting: Setting, target: int, given: Any) -> Claim:
         if listed and not flags
         else _from_mask(kind, target, array)
     )
+
+
+def implied_domain(model: Model, graph: Any, claims: Iterable[Any]) -> str | None:
+    """The domain of deletions that the first of some claims to tell is about. None leaves the usual one."""
+    checked_model(model).columns(graph)
+    if model.scope != "input":
+        return None
+    return next(filter(None, (_implied(model, graph, claim) for claim in claims)), None)
+
+
+def _implied(model: Model, graph: Any, given: Any) -> str | None:
+    if isinstance(given, Explanation):
+        return str(given.domain) if issubclass(given.kind, Deletion) else None
+    if is_pyg(given):
+        return pyg_domain(given) or _implied(model, graph, getattr(given, "node_mask", None))
+    shape = (len(given),) if isinstance(given, list) else tuple(getattr(given, "shape", ()))
+    if shape == (graph.n_nodes, 1) and model.domain == "edges":
+        return "nodes"
+    n_edges = graph.adjacency.nnz if graph.listed_edges is None else len(graph.listed_edges)
+    fitting = [name for name, count in (("edges", n_edges), ("nodes", graph.n_nodes)) if shape == (count,)]
+    if not fitting or (mask := _as_array(given)).ndim != 1 or not mask.size:
+        return None
+    if len(fitting) > 1:
+        raise InputError("this graph has as many edges as nodes, so say which the mask scores: give a domain")
+    return fitting[0] if mask.dtype.kind in "bf" or np.isin(mask, (0, 1)).all() else None
 
 
 def same_kind(setting: Setting, own: Explanation | Explanations) -> None:
@@ -70,20 +99,31 @@ def _as_array(given: Any) -> np.ndarray:
         raise InputError(f"expected indices or a mask, got {given!r:.60}") from error
 
 
-def _from_mask(kind: Kind, target: int, mask: np.ndarray) -> Claim:
-    if mask.dtype.kind not in "biuf" or mask.shape not in kind.mask_shapes(target):
-        masks = " or ".join(" x ".join(f"{side:,}" for side in shape) for shape in kind.mask_shapes(target))
+def _from_mask(kind: Kind, target: int, mask: np.ndarray, ends: np.ndarray | None = None) -> Claim:
+    """`ends` are the edges that an edge mask scores, if it came with them."""
+    if not (shapes := kind.mask_shapes(target) if ends is None else [(len(ends),)]):
+        raise InputError(
+            f"expected {kind.listing()}; got {mask.dtype} of shape {mask.shape}. A mask follows an "
+            "edge_index, so pass the PyG Data as the graph, or the whole Explanation"
+        )
+    if mask.dtype.kind not in "biuf" or mask.shape not in shapes:
+        masks = " or ".join(" x ".join(f"{side:,}" for side in shape) for shape in shapes)
         raise InputError(
             f"expected {kind.listing()}, or a mask of {masks}; got {mask.dtype} of shape {mask.shape}"
         )
     if not np.isfinite(mask).all():
         raise InputError("a mask must be finite, but this one holds NaN or infinity")
-    rows, scores = kind.scored(target, mask)
-    return Claim.scored(rows, scores.astype(float))
+    rows, scores = kind.scored(target, mask, ends) if isinstance(kind, Edge) else kind.scored(target, mask)
+    return Claim.scored(rows, scores.astype(float))._replace(of_mask=isinstance(kind, Deletion))
 
 
-def claims_in(path: PathLike, model: Model, graph: Any, domain: Any, margin: float | None) -> Any:
-    """What a file of either kind holds: axkit's Explanations, or a `Claim` by target."""
+def claims_in(
+    path: PathLike, model: Model, graph: Any, domain: Any, margin: float | None, budget: int | None = None
+) -> tuple[Any, Setting]:
+    """What a file of either kind holds, axkit's Explanations or a `Claim` by target, and what it is about."""
     if is_archive(path):
-        return load_explanations(path, model=model, graph=graph)
-    return read_claims(path, pose(model, graph, domain, margin))
+        own = load_explanations(path, model=model, graph=graph)
+        return own, pose(model, graph, domain, margin, budget=budget, like=own)
+    domain = "edges" if domain is None and lists_edges(path) else domain
+    setting = pose(model, graph, domain, margin, budget=budget)
+    return read_claims(path, setting), setting

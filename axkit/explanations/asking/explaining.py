@@ -33,6 +33,7 @@ def explain(
     nodes: Any = None,
     *,
     domain: str | Domain | None = None,
+    budget: int | None = None,
     margin: float | None = None,
     minimum: bool = False,
     time_limit: float | None = None,
@@ -41,19 +42,20 @@ def explain(
 ) -> Explanations:
     """A minimal sufficient explanation for each node.
 
-    A set of (node, feature) pairs is *sufficient* if the predicted class leads every other by more than
-    `margin`, whatever the remaining pairs do within the `domain`. It is *minimal* if no proper subset is.
+    A set of (node, feature) pairs, edges or nodes is *sufficient* if the predicted class leads every other by
+    more than `margin`, whatever the rest do within the `domain`. It is *minimal* if no proper subset is.
     This is the abductive explanation of Ignatiev, Narodytska and Marques-Silva (AAAI 2019).
 
-    A node may have many such sets. Nothing is promised about other edges. A node whose own lead is not
-    above `margin` has no explanation, and gets size -1.
+    A node may have many such sets. Nothing is promised outside the domain. A node whose own lead is not
+    proved to be above `margin` gets size -1.
 
     Parameters
     ----------
     nodes : indices or a mask; every node by default
-    domain : "present" by default
+    domain : what may change, such as "present", "edges" or "nodes"; by default ``model.domain``
+    budget : in the domains edges and nodes, the most that may be deleted at once
     margin : by default 0 or, for a model frozen from a float32 module, what covers that module's rounding
-    minimum : look for a smallest set; it is proved so where ``size == lower_bound``. Linear models only.
+    minimum : look for a smallest set; it is proved so where ``size == lower_bound``.
     time_limit : seconds of search per node, where there is a search
     output : stream the explanations to this file, in bounded memory. If that is interrupted, the same
         call resumes.
@@ -63,7 +65,8 @@ def explain(
     --------
     verify : checks such a set, wherever it came from
     """
-    setting, targets = pose(model, graph, domain, margin), graph.targets(nodes)
+    setting = pose(model, graph, domain, margin, budget=budget)
+    targets = setting.graph.targets(nodes)
     targets = targets[np.sort(np.unique(targets, return_index=True)[1])]
     streams = output is not None and not is_table(output)
     method = _SMALLEST if minimum else setting.method
@@ -71,7 +74,7 @@ def explain(
         parts = _parts(setting, targets, minimum, time_limit, packed=streams)
         if output is not None and streams:
             write_parts(output, Explanations.of(setting, targets, [], method), parts)
-            return load_explanations(output, model=model, graph=graph)
+            return load_explanations(output, model=model, graph=setting.graph)
         explanations = Explanations.of(setting, targets, [FixedSets(**part) for part in parts], method)
         if output is not None:
             explanations.save(output)

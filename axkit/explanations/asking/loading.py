@@ -8,6 +8,7 @@ import numpy as np
 
 from axkit.arrays import Ints
 from axkit.data.dataset import numbered
+from axkit.data.given import as_graph
 from axkit.errors import InputError
 from axkit.explanations.files.archives import read_parts
 from axkit.explanations.results.explanations import Explanations
@@ -39,6 +40,7 @@ def attached(explanations: Explanations, model: Model, graph: Any) -> Explanatio
             "axkit.load_explanations reads them, and axkit.audit takes those of other explainers"
         )
     checked_model(model)
+    graph = as_graph(graph)
     if explanations.setting and explanations.setting.model is model and explanations.setting.graph is graph:
         return explanations
     model_print, graph_print = explanations.fingerprints

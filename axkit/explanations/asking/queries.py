@@ -12,11 +12,13 @@ from axkit.problems.arguments import QUERY_SECONDS, as_index, as_seconds, one_ta
 from axkit.problems.domains import Domain
 from axkit.problems.posing import pose
 from axkit.problems.question import Question
+from axkit.progress import progress
 from axsolve.numerics.clock import NO_SEARCH, deadline_after
 from axsolve.problem import rivals_of
 from axsolve.search.relevance import Roles, roles
 
 
+@progress("Searching", 1)
 def why(
     model: Model,
     graph: Any,
@@ -27,19 +29,21 @@ def why(
     avoid: Any = None,
     costs: Any = None,
     domain: str | Domain | None = None,
+    budget: int | None = None,
     margin: float | None = None,
     time_limit: float | None = None,
 ) -> Reason:
     """The cheapest sufficient explanation of one node that meets some preferences, or a proof that none does.
 
     ``why(model, graph, node, avoid={"features": [f]}).exists`` says whether feature f can be done without.
-    For a model with a ReLU the explanation is minimal and cheap, but not proved cheapest.
+    Unless the problem is linear the explanation is cheap, but not proved cheapest.
 
     Parameters
     ----------
     by : "pair" (the default), or "feature" or "node" to fix and count whole features or whole neighbours
     keep, avoid : what must be in the explanation, and what must stay free: k x 2 pairs, or a dict with lists
-        under "pairs", "features", "nodes" or "hops". Text in place of an index is a name.
+        under "pairs", "features", "nodes" or "hops". Text in place of an index is a name. In the domain
+        edges: k x 2 edges, or lists under "edges", "nodes" (all their edges) or "hops" (the target's are 1).
     costs : factors on a pair's cost of 1, such as ``{"features": {3: 10}, "hops": {2: 5}}``
     time_limit : seconds of search; 10 by default
 
@@ -48,12 +52,12 @@ def why(
     explain : defines the terms, and is much faster for many nodes
     """
     seconds = as_seconds(time_limit, QUERY_SECONDS)
-    question = Question(
-        pose(model, graph, domain, margin), one_target(graph, node), by, keep=keep, avoid=avoid, costs=costs
-    )
+    setting = pose(model, graph, domain, margin, budget=budget)
+    question = Question(setting, one_target(setting.graph, node), by, keep=keep, avoid=avoid, costs=costs)
     return Reason(question, question.choices.cheapest_reason(question.costs, deadline_after(seconds)))
 
 
+@progress("Searching", 1)
 def why_not(
     model: Model,
     graph: Any,
@@ -64,14 +68,15 @@ def why_not(
     keep: Any = None,
     costs: Any = None,
     domain: str | Domain | None = None,
+    budget: int | None = None,
     margin: float | None = None,
     time_limit: float | None = None,
 ) -> Contrast:
     """The cheapest change within the domain that ends one node's prediction, or a proof that none does.
 
     This is the contrastive explanation of Ignatiev, Narodytska, Asher and Marques-Silva (AIxIA 2020): a
-    minimal set of pairs whose change alone brings the lead down to `margin` or below. For a model with a
-    ReLU it is not proved cheapest.
+    minimal set of pairs whose change alone brings the lead down to `margin` or below. With no `costs`, the
+    domains edges and nodes give the fewest deletions. Otherwise only a linear model's is proved cheapest.
 
     Parameters
     ----------
@@ -79,7 +84,8 @@ def why_not(
     keep : what must not change; see `why`, also for `by`, `costs` and `time_limit`
     """
     seconds = as_seconds(time_limit, QUERY_SECONDS)
-    setting, target = pose(model, graph, domain, margin), one_target(graph, node)
+    setting = pose(model, graph, domain, margin, budget=budget)
+    target = one_target(graph := setting.graph, node)
     question = Question(setting, target, by, keep=keep, costs=costs, keep_whole=False)
     choices, deadline = question.choices, deadline_after(seconds)
     if towards is None:
@@ -98,6 +104,7 @@ def why_not(
     return Contrast(question, *choices.change_towards(rival, question.costs, deadline, wins), goal)
 
 
+@progress("Searching", 1)
 def relevance(
     model: Model,
     graph: Any,
@@ -106,6 +113,7 @@ def relevance(
     of: Any = None,
     by: str | None = None,
     domain: str | Domain | None = None,
+    budget: int | None = None,
     margin: float | None = None,
     time_limit: float | None = None,
 ) -> Relevance:
@@ -119,7 +127,8 @@ def relevance(
     of : ask only about these, given as `keep` is in `why`; see there for `by` and `time_limit`
     """
     seconds = as_seconds(time_limit, QUERY_SECONDS)
-    question = Question(pose(model, graph, domain, margin), one_target(graph, node), by)
+    setting = pose(model, graph, domain, margin, budget=budget)
+    question = Question(setting, one_target(setting.graph, node), by)
     every = np.ones(len(question.units), bool)
     asked = every if of is None else question.touched(question.selected(of, "of"))
     deadline = deadline_after(seconds)

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from axkit.arrays import Ints
+from axkit.data.given import as_graph
 from axkit.errors import InputError
-from axkit.explanations.asking.claims import as_claim, same_kind
+from axkit.explanations.asking.claims import as_claim, implied_domain, same_kind
 from axkit.explanations.asking.loading import attached
 from axkit.explanations.judging import judge
 from axkit.explanations.records.claims import Claim
@@ -24,12 +25,14 @@ from axkit.problems.posing import pose
 from axkit.problems.running import in_chunks, running
 from axkit.problems.setting import Setting
 from axkit.problems.witness import Witness
+from axkit.progress import progress
 from axsolve.fixed_sets import FixedSet, FixedSets
 
 _UNTIL_FOUND = 1e9  # seconds; a search takes the same course again, so it ends where it did
 _TRUTH = (False, True, None)  # as stored in a chunk's result
 
 
+@progress("Verifying", 1)
 def verify(
     model: Model,
     graph: Any,
@@ -37,23 +40,25 @@ def verify(
     pairs: Any,
     *,
     domain: str | Domain | None = None,
+    budget: int | None = None,
     margin: float | None = None,
     time_limit: float | None = None,
 ) -> Verdict:
-    """Prove that fixing some pairs suffices for a node's prediction, or find an input that refutes it.
+    """Prove that some pairs, edges or nodes suffice for a prediction, or find an input that refutes it.
 
     The verdict covers the `domain` and nothing else; see `explain` for the terms. A pair that cannot move or
     cannot reach the node is harmless, but a set that holds one is not minimal.
 
     Parameters
     ----------
-    pairs : k x 2 indices (node, feature); k indices where the variables are rows or gates; an Explanation;
-        or a (nodes or 1) x (features or 1) mask or a PyG Explanation, whose positive entries are the set.
-        One with an edge mask, or of another class, node or graph, is refused.
-    domain, margin : an Explanation's own, else the defaults of `explain`
+    pairs : k x 2 indices (node, feature) or (source, destination); k indices of nodes, rows or gates; an
+        Explanation; or a mask or a PyG Explanation, whose positive entries are the set. A mask is (nodes or
+        1) x (features or 1), or has a score for each node or for each column of the edge_index. A PyG
+        Explanation of another class, node or graph is refused.
+    domain, budget, margin : an Explanation's own, or the domain that a mask implies; else as in `explain`
     time_limit : seconds of search, for models that need a search
     """
-    own = pairs if isinstance(pairs, Explanation) else None
+    graph, own = as_graph(graph), pairs if isinstance(pairs, Explanation) else None
     if (
         own
         and domain is None
@@ -61,11 +66,12 @@ def verify(
         and own.feature_names != getattr(graph, "feature_names", own.feature_names)
     ):
         raise InputError("that explanation's box is for columns in another order; pass the domain")
-    setting = pose(model, graph, domain, margin, like=own)
-    target = one_target(graph, node)
-    found, witness = judge(setting, target, as_claim(setting, target, pairs).members, as_seconds(time_limit))
+    domain = implied_domain(model, graph, [pairs]) if domain is None else domain
+    setting = pose(model, graph, domain, margin, budget=budget, like=own)
+    claim = as_claim(setting, target := one_target(graph, node), pairs)
+    found, witness = judge(setting, target, claim.members, as_seconds(time_limit))
     verdict = Verdict(setting, target, found)
-    verdict.witness = witness
+    verdict.witness, verdict.of_mask = witness, claim.of_mask
     return verdict
 
 
@@ -75,6 +81,7 @@ def verify_all(
     explanations: Explanations,
     *,
     domain: str | Domain | None = None,
+    budget: int | None = None,
     margin: float | None = None,
     time_limit: float | None = None,
     client: Any = None,
@@ -84,7 +91,7 @@ def verify_all(
     The options are those of `verify`, and a Dask `client` whose workers do the work.
     """
     explanations = attached(explanations, model, graph)
-    same_kind(setting := pose(model, graph, domain, margin, like=explanations), explanations)
+    same_kind(setting := pose(model, graph, domain, margin, budget=budget, like=explanations), explanations)
     with running(client=client):
         return _verdicts(setting, explanations.parts(), len(explanations), True, as_seconds(time_limit))
 

@@ -12,6 +12,7 @@ from axkit.explanations.records.claims import Claim
 from axkit.explanations.records.explanations import ExplanationsRecord
 from axkit.explanations.records.verdicts import VerdictRecord
 from axkit.files import PathLike, as_path
+from axkit.problems.deletions import Edge
 from axkit.problems.setting import Setting
 from axkit.problems.variables import EVERY
 from axkit.text import counted
@@ -22,29 +23,39 @@ def is_table(path: PathLike) -> bool:
     return as_path(path).suffix.lower() == ".csv"
 
 
-def read_claims(path: PathLike, setting: Setting) -> dict[int, Claim]:
-    """Each target's claim in a CSV file of ``target,node,feature``, ranked by ``score`` or else as listed.
+def lists_edges(path: PathLike) -> bool:
+    """Whether a table has the columns of claims about edges."""
+    try:
+        read_table(path, ("target", *Edge.columns))
+    except InputError:  # reading it as another table will say what is wrong
+        return False
+    return True
 
+
+def read_claims(path: PathLike, setting: Setting) -> dict[int, Claim]:
+    """Each target's claim in a CSV file, ranked by ``score`` or else as listed.
+
+    The columns are ``target,node,feature``, or for edges ``target,source,destination``.
     An empty node means that feature at every node, and an empty feature every feature of that node.
     A row with only a target adds nothing, so alone it is the empty explanation. A ``class`` column, if there
     is one, must name the predicted class.
     """
     graph, kind = setting.graph, setting.kind
     headings, width = ("target", *kind.headings), len(kind.columns)
+    unused = ["feature"] * (len(kind.headings) == 1)  # a table of pairs is no table of nodes
 
     def parsed(claimed: str, target_id: str, *cells: str) -> tuple[int, ...]:
         target = graph.index(target_id)
         if claimed and claimed != (predicted := setting.model.class_names[setting.predictions[target]]):
             raise InputError(f"the row explains class {claimed!r}, but the model predicts {predicted!r}")
         if any(cells[width:]):
-            raise InputError(f"the variables here are {kind.plural}, so the {headings[-1]} must be empty")
-        named = zip(kind.columns, cells, strict=False)
-        return target, *(kind.number(target, column, cell) if cell else EVERY for column, cell in named)
+            raise InputError(f"the variables here are {kind.plural}, so the feature must be empty")
+        return target, *kind.named(target, cells)
 
     rows, scores = [], []
-    for block in read_table(path, headings, ["score", "class"]).blocks():
+    for block in read_table(path, headings, ["score", "class", *unused]).blocks():
         scores.append(block.weights("score"))
-        for row, cells in enumerate(zip(*map(block.texts, ("class", *headings)), strict=True)):
+        for row, cells in enumerate(zip(*map(block.texts, ("class", *headings, *unused)), strict=True)):
             try:
                 rows.append(parsed(*cells))
             except InputError as error:

@@ -31,7 +31,7 @@ class FindingRecord(About):
         self.size = int(self.chosen.sum()) if found.exists else -1
         kept = float(question.unit_costs[self.chosen & ~question.open].sum())
         self.cost = kept + float(question.costs[found.fixed ^ self.is_change].sum()) if found else np.inf
-        self.lower_bound = np.inf if found.exists is False else kept + found.lower_bound
+        self.lower_bound = np.inf if found.exists is False else kept + float(found.lower_bound)
 
     def __getattr__(self, name: str) -> Ints:
         """The set's variables or its units, under the attribute that their kind names."""
@@ -41,8 +41,13 @@ class FindingRecord(About):
 
     @property
     def counterexample(self) -> Any:
-        """A whole sparse feature matrix (at head scope, a gate vector) that ends the prediction, or None."""
+        """The whole changed input that ends the prediction, or None."""
         return self.witness and self.witness.counterexample
+
+    @property
+    def removed(self) -> Ints | None:
+        """The edges or nodes that the counterexample deletes, where those are the variables."""
+        return self.witness.removed if self.witness else None
 
     @cached_property
     def becomes(self) -> int | None:

@@ -12,6 +12,7 @@ class Claim(NamedTuple):
 
     ranking: Ints
     size: int
+    of_mask: bool = False
 
     @classmethod
     def scored(cls, rows: Ints, scores: Floats) -> "Claim":

@@ -9,7 +9,7 @@ import numpy as np
 
 from axkit.arrays import Ints
 from axkit.problems.domains import Domain
-from axkit.problems.setting import Setting
+from axkit.problems.setting import UNKNOWN, Setting
 from axkit.problems.variables import Kind
 from axsolve.fixed_sets import FixedSet, FixedSets
 from axsolve.numerics.exact import Mask
@@ -79,6 +79,11 @@ class ExplanationsRecord:
         if self.setting is None:
             return self.stored_fingerprints
         return self.setting.model.fingerprint, self.setting.bound.fingerprint
+
+    @property
+    def undecided(self) -> Mask:
+        """The targets of size -1 that are not proved to have no explanation."""
+        return self.lower_bounds == UNKNOWN
 
     @property
     def kind(self) -> type[Kind]:

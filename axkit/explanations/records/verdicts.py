@@ -33,6 +33,7 @@ class VerdictRecord(About):
         super().__init__(setting, target)
         self.size, self.worst_margin, self.sufficient, self.minimal = found
         self._refute = refute
+        self.of_mask = False  # whether the set came from a mask of scores
 
     @cached_property
     def witness(self) -> Witness | None:
@@ -41,6 +42,10 @@ class VerdictRecord(About):
     @property
     def counterexample(self) -> Any:
         return self.witness and self.witness.counterexample
+
+    @property
+    def removed(self) -> Ints | None:
+        return self.witness.removed if self.witness else None
 
     @cached_property
     def flips(self) -> bool:

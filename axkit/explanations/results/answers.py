@@ -22,11 +22,12 @@ class Finding(FindingRecord):
     Attributes
     ----------
     target, prediction : indices
-    scope, domain, margin : what was asked
+    scope, domain, budget, margin : what was asked
     exists : True; False if there is proved to be no such set; None if undecided
     pairs : every (node, feature) pair in the set: k x 2
+    edges : in their place, in the domain edges: k x 2 (source, destination)
     items : the whole features, nodes or gates in it: k integers
-    counterexample : a whole sparse feature matrix (at head scope, a gate vector) that ends the prediction
+    counterexample, removed : an input that ends the prediction, as in a verdict
     size : the number of pairs, features or nodes, as `by` asks; -1 without a set
     cost, lower_bound : its cost, and one that no such set goes below; it is proved cheapest if they are equal
     minimal : True if nothing but what had to be kept can be dropped; None if that is not proved
@@ -131,8 +132,8 @@ class Enumeration(Generic[Each]):
 class Relevance(RelevanceRecord):
     """The role of pairs, features or nodes in one prediction's minimal explanations. ``print`` it to read it.
 
-    Each attribute lists k x 2 pairs, or k features, nodes or gates. What cannot move or cannot reach the
-    target is in no explanation, and in no list.
+    Each attribute lists k x 2 pairs or edges, or k features, nodes or gates. What cannot move or cannot
+    reach the target is in no explanation, and in no list.
 
     Attributes
     ----------

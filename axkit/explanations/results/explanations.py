@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from importlib import import_module
 from itertools import islice
 from typing import Any
 
@@ -11,12 +12,14 @@ import numpy as np
 from axkit.arrays import Ints
 from axkit.errors import InputError
 from axkit.explanations.files.archives import write_parts
+from axkit.explanations.files.frames import members_frame
 from axkit.explanations.files.tables import is_table, write_claims
+from axkit.explanations.judging import needed_of
 from axkit.explanations.records.common import doubts
 from axkit.explanations.records.explanations import ExplanationsRecord
 from axkit.explanations.wording.explanations import describe, summarise_explanations
 from axkit.files import PathLike
-from axkit.problems.setting import Setting
+from axkit.problems.setting import UNKNOWN, Setting
 from axkit.problems.variables import Kind
 from axsolve.fixed_sets import FixedSet
 from axsolve.problem import LimitError
@@ -41,11 +44,14 @@ class Explanation:
     Attributes
     ----------
     target, prediction : indices
-    scope, domain, margin : what is proved
+    scope, domain, budget, margin : what is proved
     caveat : the model's
     pairs : the fixed (node, feature) pairs: k x 2
-    items : in their place the fixed nodes or gates, where those are the variables: k integers
-    size : the number of fixed variables, or -1 if the target has no explanation
+    edges : in their place the kept edges, in the domain edges: k x 2 (source, destination)
+    items : or the fixed nodes or gates, where those are the variables: k integers
+    needed : those of them that a counterexample shows cannot be dropped; all, if the set is minimal
+    exists : True; False if the target has no explanation; None if that is undecided, as at a near tie
+    size : the number of fixed variables, or -1 without a set
     minimal : True if proved minimal, None if that is undecided, False if there is no explanation
     lower_bound : no sufficient set is smaller
     """
@@ -54,6 +60,10 @@ class Explanation:
         self.target, self.prediction = target, prediction
         self.scope, self.domain, self.margin = source.scope, source.domain, source.margin
         self.size, self.minimal, self.lower_bound = fixed.size, fixed.minimal, fixed.lower_bound
+        self.exists = None if fixed.lower_bound == UNKNOWN else fixed.size >= 0
+        if self.exists is None:
+            self.minimal, self.lower_bound = None, 0
+        self.budget = source.domain.budget
         self.kind, self.setting, self.feature_names = source.kind, source.setting, source.feature_names
         self.caveat, self._set, self._source = source.caveat, fixed, source
 
@@ -73,17 +83,37 @@ class Explanation:
             raise AttributeError(f"an Explanation has no attribute {name!r}; for its members use .{own}")
         return self.kind.shown(self.members)
 
+    def _attached(self, verb: str) -> Setting:
+        if self.setting is None:
+            raise InputError(
+                f"to {verb} stored explanations, pass their model and graph to load_explanations"
+            )
+        return self.setting
+
+    @cached_property
+    def needed(self) -> Ints:
+        if self.minimal or self.size <= 0:
+            return self.kind.shown(self.members)
+        return self.kind.shown(needed_of(self._attached("examine"), self.target, self.members))
+
+    def to_frame(self) -> Any:
+        """A pandas DataFrame with a row for each member, by id and name, as in a CSV file."""
+        return members_frame(self._attached("tabulate"), [(self.target, self.members)])
+
+    def to_pyg(self) -> Any:
+        """A ``torch_geometric.explain.Explanation``: the whole graph, with masks that are 1 where kept."""
+        self._attached("convert")
+        return import_module("axkit.pyg.masks").to_pyg(self)  # on demand, as it needs torch
+
     def features_at(self, nodes: Any) -> np.ndarray:
         """A mask of the features that are fixed at any of these nodes. Nothing is expanded."""
+        if "feature" not in self.kind.columns:
+            raise InputError(f"an explanation in the {self.domain} domain names no features")
         return self._set.feature_counts(np.asarray(nodes), len(self.feature_names)) > 0
 
     def describe(self, *, detail: bool = False) -> str:
         """The explanation in words, cut to a screen; with `detail`, also by hop and neighbour."""
-        if self.setting is None:
-            raise InputError(
-                "to describe stored explanations, pass their model and graph to load_explanations"
-            )
-        return describe(self.setting, self.target, self._set, detail)
+        return describe(self._attached("describe"), self.target, self._set, detail)
 
     def _repr_html_(self) -> str | None:
         return (
@@ -95,6 +125,7 @@ class Explanation:
 
     def __repr__(self) -> str:
         state = {True: "minimal", None: "minimality undecided", False: "none exists"}[self.minimal]
+        state = "undecided" if self.exists is None else state
         return (
             f"<Explanation of {self.target}: class {self.prediction}, size {self.size:,}, {state}, "
             f"scope {self.scope}, domain {self.domain}{doubts(self._source.student_of, self.caveat)}>"
@@ -104,15 +135,24 @@ class Explanation:
 class Explanations(ExplanationsRecord):
     """Explanations by target: ``explanations[node]``. Iterating gives each in the order of `targets`.
 
-    `targets`, `predictions`, `sizes`, `lower_bounds` and `minimal` (proved so) have one entry per target.
+    `targets`, `predictions`, `sizes`, `lower_bounds`, `minimal` (proved so) and `undecided` (no set, and no
+    proof that there is none) have one entry per target.
     """
 
     def save(self, path: PathLike) -> None:
-        """Write axkit's own format or, to a name that ends in .csv, the table ``target,node,feature``."""
+        """Write axkit's own format or, to a name that ends in .csv, the table that `verify` reads."""
         if is_table(path):
             write_claims(path, self)
         else:
             write_parts(path, self, (part.packed() for _, part in self.parts()))
+
+    def to_frame(self) -> Any:
+        """A pandas DataFrame with a row for each member of each explanation."""
+        if self.setting is None:
+            raise InputError(
+                "to tabulate stored explanations, pass their model and graph to load_explanations"
+            )
+        return members_frame(self.setting, ((each.target, each.members) for each in self))
 
     @cached_property
     def _positions(self) -> dict[int, int]:

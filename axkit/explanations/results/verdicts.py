@@ -16,14 +16,16 @@ class Verdict(VerdictRecord):
     Attributes
     ----------
     target, prediction : indices
-    scope, domain, margin : what was asked
+    scope, domain, budget, margin : what was asked
     caveat : the model's
     size : the number of variables in the set
     sufficient, minimal : True, False, or None if undecided. An insufficient set is not minimal.
-    worst_margin : the least lead over any other class that the free variables can force. For a model with a
-        ReLU it is a lower bound.
-    counterexample : if not sufficient, a whole sparse feature matrix (at head scope, a gate vector) that
-        agrees with the set and leaves a lead of at most `margin`; else None
+    worst_margin : the least lead over any other class that the free variables can force. It is a lower
+        bound unless the model is linear in the variables.
+    counterexample : if not sufficient, an input that agrees with the set and leaves a lead of at most
+        `margin`: a sparse feature matrix, in the domains edges and nodes an adjacency matrix, or at head
+        scope a gate vector; else None
+    removed : in those two domains, the edges (k x 2) or nodes (k) that the counterexample deletes
     flips : whether the counterexample changes the predicted class
     """
 

@@ -22,7 +22,7 @@ def question(setting: Setting) -> str:
 
 
 def proved(setting: Setting) -> str:
-    return f"Proved ({question(setting)}): holds {setting.guarantee()}"
+    return f"{setting.knows.capitalize()} ({question(setting)}): holds {setting.guarantee()}"
 
 
 def model_notes(setting: Setting, targets: Ints) -> list[str]:
@@ -98,6 +98,9 @@ def target_figures(setting: Setting, target: int) -> dict[str, Any]:
 def asked(setting: Setting, targets: Any) -> dict[str, Any]:
     figures = {"scope": setting.model.scope, "domain": str(setting.domain), "margin": setting.margin}
     figures["guarantee"] = f"A sufficient set holds {setting.guarantee()}"
+    figures["known"] = setting.knows
+    if setting.domain.budget is not None:
+        figures |= {"domain": setting.domain.name, "budget": setting.domain.budget}
     if setting.model.caveat:
         figures["caveat"] = setting.model.caveat
     if setting.model.student_of:

@@ -20,7 +20,9 @@ from axkit.explanations.wording.common import (
     signed,
     target_figures,
 )
-from axkit.problems.setting import Setting
+from axkit.explanations.wording.subgraphs import kept_lines
+from axkit.problems.deletions import Deletion
+from axkit.problems.setting import UNKNOWN, Setting
 from axkit.text import counted, first_few, plain
 from axsolve.fixed_sets import FixedSet
 
@@ -31,8 +33,17 @@ def _with_effects(groups: list[tuple[str, float]]) -> str:
     return first_few([f"{name} {signed(total)}" for name, total in groups], SHOWN)
 
 
+def _state(setting: Setting, found: FixedSet) -> str:
+    if found.lower_bound == found.size:
+        return "none is smaller"
+    bound = f", and none is smaller than {found.lower_bound:,}" * (found.lower_bound > 1)
+    return ("minimal" if found.minimal else f"not {setting.knows} minimal") + bound
+
+
 def describe(setting: Setting, target: int, found: FixedSet, detail: bool = False) -> str:
     """An explanation grouped by feature. The figures are contributions to the lead over the runner-up."""
+    if found.lower_bound == UNKNOWN:
+        return framed(setting, target, [f"Undecided ({question(setting)}): {setting.undecided}."])
     if found.size < 0:
         cause = "the lead can fall to the margin even with all fixed"
         return framed(setting, target, [f"No explanation ({question(setting)}): {cause}."])
@@ -40,17 +51,17 @@ def describe(setting: Setting, target: int, found: FixedSet, detail: bool = Fals
     with setting.within_limits(target):
         fixed, _ = variables.locate(found.members())
     kept, value = variables.rows[fixed], problem.intervals.value[fixed]
+    lines = [f"Kept: {len(kept):,} of {len(variables):,} {kind.plural}{kind.spread(kept)}; "]
+    if isinstance(kind, Deletion):
+        lines[0] += _state(setting, found) if found.size > 1 or not found.minimal else "minimal"
+        return framed(
+            setting, target, [*lines, *kept_lines(setting, kind, target, kept, detail), proved(setting)]
+        )
+    lines[0] += _state(setting, found)
     slopes = problem.slopes(runner_up(setting, target)[0])
     absent = value == 0
     # A zero contributes nothing; what it guards against is the harm that its change would do.
     effects = slopes[fixed] * np.where(absent, -problem.intervals.lowest(slopes, ~fixed)[fixed], value)
-
-    state = "minimal" if found.minimal else "not proved minimal"
-    if found.lower_bound == found.size:
-        state = "none is smaller"
-    elif found.lower_bound > 1:
-        state += f", and none is smaller than {found.lower_bound:,}"
-    lines = [f"Kept: {len(kept):,} of {len(variables):,} {kind.plural}{kind.spread(kept)}; {state}"]
 
     groups, zeros = (grouped(kept[own, -1], effects[own], kind.captions(target)) for own in (~absent, absent))
     sides = {
@@ -89,7 +100,8 @@ def explanation_figures(explanations: ExplanationsRecord) -> dict[str, Any]:
     return asked(explanations.setting, explanations.targets) | {
         "method": explanations.method,
         "explained": len(sizes),
-        "without_explanation": int(np.sum(~found)),
+        "without_explanation": int(np.sum(~found & ~explanations.undecided)),
+        "undecided": int(explanations.undecided.sum()),
         "proved_minimal": int(explanations.minimal.sum()),
         "proved_smallest": int(np.sum(explanations.lower_bounds[found] == sizes)),
         "median_size": float(np.median(sizes)) if len(sizes) else None,
@@ -108,6 +120,8 @@ def each_figures(explanations: ExplanationsRecord, *, with_members: bool) -> Ite
     )
     for target, size, minimal, bound in zip(*columns, strict=True):
         figures = {"size": size, "minimal": size >= 0 and (minimal or None), "lower_bound": bound}
+        if bound == UNKNOWN:
+            figures |= {"minimal": None, "lower_bound": 0}
         if with_members:
             with setting.within_limits(target):
                 figures[setting.kind.attribute] = setting.variables(target, next(sets).members()).named()
@@ -119,18 +133,29 @@ def summarise_explanations(explanations: ExplanationsRecord) -> str:
     assert setting is not None
     graph = setting.graph
     lines = [
-        f"Explained {counted(figures['explained'], graph.noun)}; {figures['proved_minimal']:,} proved minimal"
+        f"Explained {counted(figures['explained'], graph.noun)}; {figures['proved_minimal']:,} {setting.knows} minimal"
     ]
     if figures["explained"]:
         lines.append(
             f"Size in {setting.kind.plural}: median {figures['median_size']:,g}, "
             f"mean {figures['mean_size']:,.1f}, largest {figures['largest_size']:,}"
         )
+    if isinstance(setting.kind, Deletion) and (empty := int(np.sum(explanations.sizes == 0))):
+        cause = (
+            "their own features decide"
+            if setting.domain.budget is None
+            else "the budget is too small to matter"
+        )
+        lines.append(f"No {setting.kind.noun} is needed at {counted(empty, graph.noun)}: {cause}")
     if explanations.method != setting.method:
         gap = (explanations.sizes - explanations.lower_bounds)[explanations.sizes >= 0]
         rest = f"; the others are at most {gap.max(initial=0):,} above their lower bounds" * bool(gap.any())
-        lines.append(f"Proved smallest: {figures['proved_smallest']:,}{rest}")
-    if without := [plain(graph.ids[target]) for target in explanations.targets[explanations.sizes < 0]]:
+        lines.append(f"{setting.knows.capitalize()} smallest: {figures['proved_smallest']:,}{rest}")
+    if unknown := [plain(graph.ids[target]) for target in explanations.targets[explanations.undecided]]:
+        where = counted(len(unknown), graph.noun)
+        lines.append(f"Undecided at {where}, as {setting.undecided}: {first_few(unknown, 5)}")
+    lacking = explanations.targets[(explanations.sizes < 0) & ~explanations.undecided]
+    if without := [plain(graph.ids[target]) for target in lacking]:
         lines.append(
             f"No explanation for {counted(len(without), graph.noun)}, whose lead can fall to the margin even "
             f"with all fixed: {first_few(without, 5)}"

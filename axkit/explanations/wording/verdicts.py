@@ -17,6 +17,8 @@ from axkit.explanations.wording.common import (
     runner_up,
     target_figures,
 )
+from axkit.explanations.wording.subgraphs import MASKS_SCALE
+from axkit.problems.deletions import Deletion
 from axkit.problems.setting import Setting
 from axkit.problems.witness import Witness
 from axkit.text import counted, first_few
@@ -37,17 +39,23 @@ def describe_verdict(verdict: VerdictRecord) -> str:
     if verdict.sufficient:
         lines = [f"{subject} is sufficient{_MINIMALITY[verdict.minimal]}. {worst}.", proved(setting)]
     elif verdict.witness is None:
-        lines = [f"{subject} is undecided ({within}): time ran out before a proof or a counterexample."]
+        lines = [f"{subject} is undecided ({within}): {setting.undecided}."]
     else:
         lines = [
             f"{subject} is NOT sufficient ({within}). {worst}.",
             *_counterexample(verdict, verdict.witness),
         ]
-    return framed(setting, verdict.target, lines)
+    return framed(setting, verdict.target, lines + [MASKS_SCALE] * verdict.of_mask)
 
 
 def _counterexample(verdict: VerdictRecord, witness: Witness) -> list[str]:
     setting, kind, target = verdict.setting, witness.kind, verdict.target
+    outcome = "changes the prediction" if verdict.flips else "keeps the prediction but not the margin"
+    if isinstance(kind, Deletion):
+        if not len(gone := witness.moves()[0]):
+            return ["The lead is not above the margin even with nothing deleted."]
+        first = f"Counterexample: deleting {len(gone):,} of the other {kind.plural} {outcome}."
+        return [first, *changes(witness, lambda moved: witness.variables[moved].in_brief())]
     slopes = setting.problem(target)[0].slopes(runner_up(setting, target)[0])
     moves = witness.new - witness.old
     effects = moves * np.pad(slopes, (0, len(moves) - len(slopes)))  # added pairs are no variables
@@ -56,13 +64,14 @@ def _counterexample(verdict: VerdictRecord, witness: Witness) -> list[str]:
         groups = grouped(witness.variables.rows[moved, -1], effects[moved], kind.captions(target))
         return first_few([name for name, _ in groups], SHOWN)
 
-    outcome = "changes the prediction" if verdict.flips else "keeps the prediction but not the margin"
     first = f"Counterexample: changing {np.count_nonzero(moves):,} of the other {kind.plural} {outcome}."
     return [first, *changes(witness, listed), *filter(None, [kind.held])]
 
 
 def verdict_figures(verdict: VerdictRecord) -> dict[str, Any]:
     own = {name: getattr(verdict, name) for name in ("size", "sufficient", "minimal", "worst_margin")}
+    if not np.isfinite(verdict.worst_margin):  # JSON has no infinity
+        own["worst_margin"] = None
     return target_figures(verdict.setting, verdict.target) | own
 
 
@@ -72,7 +81,7 @@ class Tally:
     def __init__(self, setting: Setting, without: int = 0, *, keep_records: bool = False) -> None:
         self.setting, self.without = setting, without
         self.sufficient = self.minimal = self.refuted = self.undecided = 0
-        self.worst_margin = np.inf
+        self.worst_margin, self._of_masks = np.inf, False
         self._targets: list[int] = []
         self._first: list[VerdictRecord] = []
         self._failed: list[VerdictRecord] = []
@@ -85,6 +94,7 @@ class Tally:
         self.undecided += verdict.sufficient is None
         self.minimal += verdict.minimal is True
         self.worst_margin = min(self.worst_margin, verdict.worst_margin)
+        self._of_masks |= verdict.of_mask
         self._targets.append(verdict.target)
         if len(self._first) < IN_FULL:
             self._first.append(verdict)
@@ -110,7 +120,8 @@ class Tally:
 
     def ending(self) -> list[str]:
         meaning = f"Sufficient ({question(self.setting)}) means: holds {self.setting.guarantee()}"
-        return [meaning, *model_notes(self.setting, np.array(self._targets, int))]
+        notes = model_notes(self.setting, np.array(self._targets, int))
+        return [meaning, *[MASKS_SCALE] * self._of_masks, *notes]
 
     def __str__(self) -> str:
         total = len(self._targets)
