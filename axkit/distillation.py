@@ -38,6 +38,7 @@ def distill(
     data, graph = graph, Graph.from_pyg(graph) if hasattr(graph, "edge_index") else graph
     if not isinstance(graph, Graph):
         hint = "; for whole graphs, train sgr or tif" * (getattr(graph, "noun", "") == "graph")
+        hint += "; heterogeneous data are not supported" * hasattr(graph, "edge_types")
         raise InputError(f"distillation is for the nodes of one graph, got {type(graph).__name__}{hint}")
     if not isinstance(name, str | None):
         raise InputError(f"name must be text, got {type(name).__name__}")

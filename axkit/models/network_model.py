@@ -22,7 +22,7 @@ MAX_DEPTH = 1000  # hops
 class NetworkModel(Model):
     """Any depth, aggregation and activation. It stands for the real-valued function of its network.
 
-    Its `propagation` is what rules and pictures follow; each operation has its own. For `options` see `Model`.
+    Rules and pictures follow its `propagation`; each operation has its own. For `options` see `Model`.
     """
 
     kind, title, scope = "network", "Network", "input"
@@ -64,11 +64,11 @@ class NetworkModel(Model):
 
 
 def _leading_propagation(network: Network) -> Propagation:
-    """That of the first normalised filter; or else SGC's, in the direction of the first aggregation."""
+    """That of the first normalised filter; or else plain neighbourhoods, in the network's direction."""
     own = [
         each.propagation for each in network.operations if isinstance(each, Filter | Gathering) and each.hops
     ]
-    usual = Propagation(reverse=any(each.reverse for each in own[:1]))
+    usual = Propagation(loops="replace", normalize=False, reverse=any(each.reverse for each in own[:1]))
     return next((each for each in own if each.normalize), usual)
 
 

@@ -28,6 +28,8 @@ class _OfFeatures(Kind):
         if self._normalised:
             self.zeroing = "zero"
             self.held = "Deleting a raw feature and normalising its row again is not covered."
+        elif model.network and model.network.input.normalized:
+            self.held = "The features are the raw ones: each row is normalised again after a change."
 
     def promise(self, usual: str) -> str:
         return usual.replace(REMOVED, _LOWERED) if self._normalised else usual

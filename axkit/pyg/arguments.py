@@ -1,5 +1,6 @@
 """Which arguments a module gets. Where the data leave that open, the user must say."""
 
+import copy
 import inspect
 from collections.abc import Mapping
 from typing import Any
@@ -7,11 +8,15 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch_geometric.data import Data
+from torch_geometric.utils import to_edge_index
 
+from axkit.arrays import Floats, Ints
+from axkit.data.converters.from_pyg import as_array, pyg_weights
 from axkit.errors import InputError
 
 _REQUIRED = inspect.Parameter.empty
 _USUAL = ("edge_weight", "weight", "edge_attr")
+_NOT_OF_EDGES = ("x", "y", "batch", "edge_index")  # whatever their length
 
 
 def edges_of(data: Data) -> Any:
@@ -32,6 +37,42 @@ def edge_numbers(data: Data) -> dict[str, Tensor]:
         and (name in _USUAL or value.dtype != torch.bool)
         and not torch.all(value == 1)
     }
+
+
+def edge_values(named: Mapping[str, Any], data: Data) -> dict[str, Tensor]:
+    """Those of these tensors that have a row for each edge of the data's `edge_index`."""
+    count = None if data.edge_index is None else data.edge_index.shape[-1]
+    return {
+        name: value
+        for name, value in named.items()
+        if isinstance(value, Tensor) and value.shape[:1] == (count,) and name not in _NOT_OF_EDGES
+    }
+
+
+def edge_list(data: Data, name: str | None) -> tuple[Ints, Floats]:
+    """The two ends of each edge, and its weight: in this attribute, or in the sparse matrix."""
+    if data.edge_index is None:
+        ends, weights = map(as_array, to_edge_index(data.adj_t))
+        return ends, weights
+    return as_array(data.edge_index), pyg_weights(data, name, data.edge_index.shape[-1])
+
+
+def with_edges(data: Data, arguments: Mapping[str, Any], kept: Any) -> tuple[Data, dict[str, Any]]:
+    """The data and the arguments with the edges of a mask only."""
+    edges, fewer, mask = edges_of(data), copy.copy(data), torch.from_numpy(kept)
+    if data.edge_index is not None:
+        own, given = (
+            {name: value[mask] for name, value in edge_values(each, data).items()}
+            for each in (data.to_dict(), arguments)
+        )
+        return fewer.update(own | {"edge_index": edges[:, mask]}), {**arguments, **given}
+    if isinstance(edges, Tensor):
+        ends, values = to_edge_index(edges)
+        entries = torch.sparse_coo_tensor(ends[:, mask], values[mask], edges.shape, check_invariants=True)
+        fewer.adj_t = entries.coalesce().to_sparse(layout=edges.layout)
+    else:  # of torch_sparse
+        fewer.adj_t = edges.masked_select_nnz(mask, layout="coo")
+    return fewer, dict(arguments)
 
 
 def call_of(

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch_geometric.data import Data, Dataset
+from torch_geometric.data import Data, Dataset, HeteroData
 
 from axkit.arrays import Floats
 from axkit.data.collection import GraphCollection
 from axkit.data.graph import Graph
 from axkit.errors import InputError
 from axkit.pyg.arguments import call_of, edges_of, parameters_of
-from axkit.pyg.outputs import WHOLE_GRAPHS, LastSigmoid, checked_scores
+from axkit.pyg.outputs import ONE_TYPE, WHOLE_GRAPHS, LastSigmoid, check_task, checked_scores
 
 # A layer that holds one of these ignores its graph, and SGConv and SSGConv their features too.
 _CACHES = ("_cached_x", "_cached_h", "_cached_edge_index", "_cached_adj_t")
@@ -23,6 +23,8 @@ _CACHES = ("_cached_x", "_cached_h", "_cached_edge_index", "_cached_adj_t")
 
 def as_data(data: Any) -> Data:
     """PyG's form of a Data or of an axkit.Graph."""
+    if isinstance(data, HeteroData):
+        raise InputError(f"these data are heterogeneous, and {ONE_TYPE}")
     if isinstance(data, Data):
         if data.x is None or (data.edge_index is None and "adj_t" not in data):
             raise InputError("expected a PyG Data with x and edge_index; this one lacks one of them")
@@ -71,6 +73,7 @@ class Caller:
         self.module, self.data, self.arguments, self.complete = clean_copy(module), data, arguments, complete
         self.title = type(self.module).__name__
         self.signature = parameters_of(self.module)  # tracing will replace forward
+        check_task(self.module, self.signature)
         state = chain(self.module.parameters(), self.module.buffers())
         sample = next((tensor for tensor in state if tensor.is_floating_point()), torch.zeros(0))
         self.dtype, self.device = sample.dtype, sample.device
@@ -87,9 +90,12 @@ class Caller:
         data.x = data.x.to(self.dtype) if as_floats else data.x
         return data.apply(self._moved)
 
-    def __call__(self, data: Data) -> Tensor:
-        """The module's output on data from `inputs`."""
-        given = {name: self._moved(value) for name, value in self.arguments.items()}
+    def moved_arguments(self) -> dict[str, Any]:
+        return {name: self._moved(value) for name, value in self.arguments.items()}
+
+    def __call__(self, data: Data, given: Mapping[str, Any] | None = None) -> Tensor:
+        """The module's output on data from `inputs`, by default with the `moved_arguments`."""
+        given = self.moved_arguments() if given is None else given
         positional, keywords = (
             ([data.x, edges_of(data)], given)
             if self.complete

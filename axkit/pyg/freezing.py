@@ -7,27 +7,27 @@ from typing import Any
 import numpy as np
 import torch
 from scipy import sparse, special
+from torch_geometric.data import Data
 
 from axkit.arrays import Floats
-from axkit.data.contract import Contract
+from axkit.data.contract import ROW_NORMALISED, Contract, feature_kind
 from axkit.data.converters.from_pyg import as_array, weight_name
 from axkit.data.graph import Graph
-from axkit.data.propagation import propagation_matrix
 from axkit.errors import InputError
-from axkit.models.base import options_for
+from axkit.models.base import Model, options_for
 from axkit.models.linear import LinearModel
+from axkit.models.network_model import NetworkModel
 from axkit.models.performance import judged
 from axkit.models.relu import ReluModel
 from axkit.models.sgc import SGC
 from axkit.problems.domains import Present
 from axkit.problems.rounding import logit_errors
-from axkit.pyg.arguments import edge_numbers
+from axkit.pyg.arguments import edge_list, edge_numbers, with_edges
 from axkit.pyg.calling import Caller, as_data
 from axkit.pyg.operations import mapped
-from axkit.pyg.tracing import DIFFERS, PRECISIONS, Trace, refusal, trace
-from axsolve.network.layer import Layer
+from axkit.pyg.tracing import PRECISIONS, Trace, refusal, trace
 from axsolve.network.network import Network
-from axsolve.network.operations import Activation, Filter
+from axsolve.network.rewriting import weights_first
 from axsolve.network.shapes import folded
 
 _HEADS: dict[str | None, Callable[[Floats], Floats]] = {
@@ -36,31 +36,36 @@ _HEADS: dict[str | None, Callable[[Floats], Floats]] = {
     "log_softmax": partial(special.log_softmax, axis=1),
     "sigmoid": special.expit,
 }
-_ROUNDINGS = 100  # allowed to the module, besides one for each neighbour of the busiest node
+_SLACK = 40  # times the rounding error that is expected of the module
 
 
-def from_pyg(module: torch.nn.Module, data: Any, **arguments: Any) -> LinearModel | ReluModel:
+def from_pyg(
+    module: torch.nn.Module, data: Any, *, normalize_features: bool = False, **arguments: Any
+) -> Model:
     """Freeze a trained node classifier. The module and the data are left as they are.
 
-    The module may chain GCNConv, SGConv, SSGConv, APPNP and linear layers with at most one ReLU, and may end
-    in a softmax, a log-softmax or, for a single logit, a sigmoid. The frozen logits are the scores before
-    that ending; a single logit z becomes the two classes (0, z). Anything else is refused by name.
+    The module may join PyG's usual graph layers, linear layers, normalisations and activations, at any depth
+    and with skip connections. It may end in a softmax, a log-softmax or, for a single logit, a sigmoid. The
+    frozen logits are the scores before that ending; a single logit z becomes the two classes (0, z).
+    Anything else is refused by name.
 
     The structure is read from the steps that `forward` takes in evaluation mode, with caches cleared. The
-    result is then compared with the module on the data's features and on perturbed ones. It keeps the
-    module's precision, so that its default margin covers the module's rounding.
+    result is then compared with the module on the data, on perturbed features and with edges deleted. It
+    keeps the module's precision, so that its default margin covers the module's rounding.
 
     Parameters
     ----------
     module : takes ``(x, edge_index, ...)`` or ``(data)``
     data : a PyG Data; or an axkit.Graph, whose feature and class names the model then takes
+    normalize_features : the data are raw, and the module expects PyG's NormalizeFeatures. That becomes
+        part of the model, so that proofs concern the raw features.
     arguments : further arguments of `forward`, such as ``edge_weight=data.edge_attr``
 
     See Also
     --------
     distill : for every other node classifier
     """
-    model, graph, weights = freeze(module, data, arguments)
+    model, graph, weights = freeze(module, data, arguments, normalized=bool(normalize_features))
     is_graph = isinstance(data, Graph)
     offered = data.is_weighted if is_graph else "edge_weight" in edge_numbers(data) and not arguments
     if offered and model.hops and not weights:
@@ -87,8 +92,13 @@ def _rival_weights(data: Any, graph: Graph) -> str | None:
 
 
 def freeze(
-    module: torch.nn.Module, data: Any, arguments: Mapping[str, Any], *, complete: bool = False
-) -> tuple[LinearModel | ReluModel, Graph, str | None]:
+    module: torch.nn.Module,
+    data: Any,
+    arguments: Mapping[str, Any],
+    *,
+    complete: bool = False,
+    normalized: bool = False,
+) -> tuple[Model, Graph, str | None]:
     """The checked model, the graph it was checked on, and the attribute that gave that its weights."""
     with torch.inference_mode(False):  # tracing needs tensors that count their changes
         pyg_data = as_data(data)
@@ -97,9 +107,11 @@ def freeze(
         module = own.module if own.dtype in PRECISIONS else own.module.float()  # which changes no weight
         fresh = partial(Caller, module, pyg_data, arguments, complete)  # a module may keep state
         fresh().scores(as_floats=True)  # first, so that only a node classifier is advised to distil
-        traced = trace(fresh())
+        traced = trace(fresh, normalized)
         weights = traced.weights
         graph = Graph.from_pyg(pyg_data, weight=weights)
+        if normalized:
+            _check_raw(graph.features)
         options: dict[str, Any] = {"contract": Contract.of(graph)}
         if isinstance(data, Graph):
             graph = data.replace(adjacency=graph.adjacency) if data.is_weighted and not weights else data
@@ -109,16 +121,30 @@ def freeze(
         model = _model(traced, **options)
         if not model.hops:
             model = model.replace(contract=Contract(features=model.contract.features))
-        seen = _check(model, traced, fresh(), graph)
+        seen = _check(model, traced, fresh())
     return model.replace(roundoff=roundoff and max(roundoff, seen)), graph, weights
 
 
-def _model(traced: Trace, **options: Any) -> LinearModel | ReluModel:
-    """The model of a network that has one of the two shapes that the solvers take."""
+def _check_raw(features: sparse.csr_array) -> None:
+    if feature_kind(features) == ROW_NORMALISED:
+        raise InputError(
+            "normalize_features=True needs raw features, but these rows already sum to 1; "
+            "load the data set without the transform"
+        )
+    if least := features.min():
+        raise InputError(
+            f"NormalizeFeatures would subtract the least of all features, {least:g}, which may change; "
+            "normalize_features=True needs that to be 0"
+        )
+
+
+def _model(traced: Trace, **options: Any) -> Model:
+    """A model in one of the two shapes that have fast solvers, if the network folds to one."""
     logits = traced.network.output
-    shape = folded(Network(mapped(logits, np.array([[0.0, 1.0]])) if logits.width == 1 else logits))
-    if shape is None:
-        raise _misfit(traced)
+    network = Network(mapped(logits, np.array([[0.0, 1.0]])) if logits.width == 1 else logits)
+    is_chain = all(len(each.sources) < 2 for each in network.operations)
+    if not (shape := is_chain and folded(network)):
+        return NetworkModel(weights_first(network), **options)
     layers, options["propagation"] = shape
     if len(layers) > 1:
         return ReluModel.from_layers(layers, **options)
@@ -127,56 +153,46 @@ def _model(traced: Trace, **options: Any) -> LinearModel | ReluModel:
     return (SGC if is_sgc else LinearModel).from_layers(layers, **options)
 
 
-def _misfit(traced: Trace) -> InputError:
-    """The refusal that names the first step after which no shape fits."""
-    operations = traced.network.operations
-    step = next(each for each in operations[1:] if folded(Network(each)) is None)
-    match step:
-        case Activation(curve="relu"):
-            why = "it is a second ReLU, and proofs cover one"
-        case Filter():
-            first = next(each for each in operations if isinstance(each, Filter) and each.hops)
-            why = f"{DIFFERS} {traced.places[first]}"
-        case _:
-            why = "it is not among the linear steps and the one ReLU that freeze"
-    return refusal(traced.places[step], why)
-
-
-def _trials(features: sparse.csr_array) -> Iterator[tuple[str, sparse.csr_array]]:
-    """The features, and others as sparse: with entries removed, and with new ones of either sign."""
-    random = np.random.default_rng(0)
-    yield "the data's", features
-    fewer = features.copy()
+def _trials(
+    data: Data, arguments: Mapping[str, Any], traced: Trace
+) -> Iterator[tuple[str, Data, Any, Graph]]:
+    """The data; features as sparse, with entries removed or with new ones of either sign; and fewer edges."""
+    random, graph = np.random.default_rng(0), Graph.from_pyg(data, weight=traced.weights)
+    yield "on the data's features", data, arguments, graph
+    features, fewer = graph.features, graph.features.copy()
     fewer.data = fewer.data * random.integers(2, size=fewer.nnz)
-    yield "perturbed", fewer
     count = max(features.nnz, features.shape[0])
     places = tuple(random.integers(size, size=count) for size in features.shape)
     values = random.normal(scale=3 * np.abs(features.data).max(initial=1), size=count)
-    yield "perturbed", sparse.csr_array((values, places), shape=features.shape)
+    values = np.abs(values) if traced.network.input.normalized else values
+    for other in (fewer, sparse.csr_array((values, places), shape=features.shape)):
+        yield "on perturbed features", data, arguments, graph.replace(features=other)
+    ends, weights = edge_list(data, traced.weights)
+    lots = random.random(graph.n_nodes)[ends].sum(axis=0) % 1  # the same for both directions
+    for share in (0.5, 0.0):  # negative weights go, so that no degree turns negative
+        rest, given = with_edges(data, arguments, (weights >= 0) & (lots < share))
+        yield "with edges deleted", rest, given, Graph.from_pyg(rest, weight=traced.weights)
 
 
-def _check(model: LinearModel | ReluModel, traced: Trace, caller: Caller, graph: Graph) -> float:
+def _check(model: Model, traced: Trace, caller: Caller) -> float:
     """Refuse a model that differs from its module by more than the module's own rounding.
 
     Returns twice the roundoff that the differences imply. That exceeds the precision's own where the module
     has steps that cancel, which freezing folds away.
     """
-    model, roundoff = model.replace(contract=None), 0.0
-    operator = abs(propagation_matrix(graph, model.propagation))
-    slack = torch.finfo(caller.dtype).eps * (_ROUNDINGS + np.diff(operator.indptr).max(initial=0))
-    for which, features in _trials(graph.features):
-        changed = graph.replace(features=features)
-        logits = model.logits(changed)[:, -traced.network.output.width :]
+    model, roundoff = model.replace(contract=None, feature_names=None), 0.0
+    for which, data, arguments, graph in _trials(caller.data, caller.arguments, traced):
+        caller.data, caller.arguments = data, arguments  # one copy takes all calls, so that a cache shows
+        logits = model.logits(graph)[:, -traced.network.output.width :]
+        features = traced.network.input.forward(graph.adjacency, graph.features)
         output = as_array(caller(caller.inputs(features))).reshape(logits.shape)
-        sizes = abs(features)  # becomes each logit's sum of absolute terms
-        for layer in model.layers:
-            sizes = Layer(*map(np.abs, vars(layer).values())).forward(operator, sizes)
         gaps = np.abs(_HEADS[traced.head](logits) - output).max(axis=1)
-        if len(wrong := np.flatnonzero(~(gaps <= slack * (1 + sizes.max(axis=1))))):
+        implied = gaps / logit_errors(model, graph, Present() if model.layers else None)
+        if len(wrong := np.flatnonzero(~(implied <= _SLACK * torch.finfo(caller.dtype).eps / 2))):
             raise refusal(
                 caller.title,
-                f"on {which} features its output at node {graph.ids[wrong[0]]} is {gaps[wrong[0]]:.2g} away "
-                "from what its steps imply; it may keep state or draw random numbers",
+                f"{which} its output at node {wrong[0]} is {gaps[wrong[0]]:.2g} away from what its steps "
+                "imply; it may keep state, draw random numbers or count the edges",
             )
-        roundoff = max(roundoff, 2 * np.max(gaps / logit_errors(model, changed, Present())))
+        roundoff = max(roundoff, 2 * implied.max())
     return roundoff

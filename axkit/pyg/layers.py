@@ -1,53 +1,27 @@
 """The PyG layers that a frozen model can express, and the operations that each one emits."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
-from torch_geometric.data import Data
-from torch_geometric.nn import APPNP, GCNConv, Linear, SGConv, SSGConv
+from numpy.polynomial import Chebyshev, Polynomial
+from scipy.linalg import block_diag
+from torch import nn
+from torch_geometric import nn as gnn
 
-from axkit.pyg.arguments import edge_numbers
-from axkit.pyg.operations import Unsupported, linear
-from axsolve.network.operations import Operation, filtered
+from axkit.data.converters.from_pyg import as_array
+from axkit.pyg.messages import Call
+from axkit.pyg.operations import Unsupported, linear, normalize, shifted
+from axsolve.network.operations import Operation, activation, add, affine
 from axsolve.network.propagation import Propagation
 
-_STEPS = ("forward", "message", "aggregate", "message_and_aggregate", "update")
+_STEPS = ("forward", "message", "aggregate", "message_and_aggregate", "update", "edge_update")
+_PARTS = (gnn.Linear, nn.ModuleList)
 
 
-class Call(NamedTuple):
-    """A layer, and the data's edges and weights as it was given them."""
-
-    layer: Any
-    edges: Any
-    weights: Tensor | None
-
-    def propagation(self) -> Propagation:
-        """How a layer that normalises as GCNConv does turns these edges into S."""
-        layer, edges, reverse = self.layer, self.edges, self.layer.flow == "target_to_source"
-        normalize = bool(getattr(layer, "normalize", True))
-        listed = isinstance(edges, Tensor) and edges.layout == torch.strided
-        if not (normalize and layer.add_self_loops):
-            if listed and len((looped := edges[0, edges[0] == edges[1]]).unique()) < len(looped):
-                raise Unsupported(
-                    "it adds up a node's several self loops, and an axkit.Graph keeps the last; "
-                    "merge them with torch_geometric.utils.coalesce"
-                )
-            return Propagation(loops="none", reverse=reverse, normalize=normalize)
-        doubled = getattr(layer, "improved", False) and not (listed and self.weights is None)
-        return Propagation(
-            loops="fill" if listed else "add" if isinstance(edges, Tensor) else "replace",
-            loop_weight=2.0 if doubled else 1.0,
-            reverse=reverse,
-        )
-
-    def filtered(self, x: Operation, hop_weights: Any) -> Operation:
-        """``sum_k hop_weights[k] S^k x``."""
-        if self.layer.aggr not in ("add", "sum"):
-            raise Unsupported(f"it aggregates by {self.layer.aggr!r}, not by a sum")
-        return filtered(x, hop_weights, self.propagation() if len(hop_weights) > 1 else Propagation())
+def _through(part: Any, x: Operation) -> Operation:
+    return linear(x, part.weight, part.bias)
 
 
 def _gcn(layer: Any, x: Operation, call: Call) -> Operation:
@@ -55,12 +29,12 @@ def _gcn(layer: Any, x: Operation, call: Call) -> Operation:
 
 
 def _sgc(layer: Any, x: Operation, call: Call) -> Operation:
-    return linear(call.filtered(x, np.eye(layer.K + 1)[-1]), layer.lin.weight, layer.lin.bias)
+    return _through(layer.lin, call.filtered(x, np.eye(layer.K + 1)[-1]))
 
 
 def _ssgc(layer: Any, x: Operation, call: Call) -> Operation:
     others = np.full(layer.K, (1 - _alpha(layer)) / max(layer.K, 1))
-    return linear(call.filtered(x, np.append(_alpha(layer), others)), layer.lin.weight, layer.lin.bias)
+    return _through(layer.lin, call.filtered(x, np.append(_alpha(layer), others)))
 
 
 def _appnp(layer: Any, x: Operation, call: Call) -> Operation:
@@ -74,13 +48,107 @@ def _alpha(layer: Any) -> float:
     return float(layer.alpha)
 
 
-#: For each layer, the operation of its output from that of its input.
+def _gcn2(layer: Any, x: Operation, call: Call) -> Operation:
+    def mixed(h: Operation, weights: Any) -> Operation:
+        return affine(h, (1 - layer.beta) * np.eye(h.width) + layer.beta * as_array(weights))
+
+    if not isinstance(start := call.arguments["x_0"], Operation):
+        raise Unsupported("its x_0 does not come from the features x")
+    second = layer.weight1 if layer.weight2 is None else layer.weight2
+    parts = [mixed(call.filtered(x, [0, 1]), layer.weight1), mixed(start, second)]
+    return add(parts, [1 - _alpha(layer), _alpha(layer)])
+
+
+def _tag(layer: Any, x: Operation, call: Call) -> Operation:
+    return shifted(
+        call.polynomial([_through(part, x) for part in layer.lins], call.propagation()), layer.bias
+    )
+
+
+def _cheb(layer: Any, x: Operation, call: Call) -> Operation:
+    """Chebyshev polynomials of ``2 (I - S) / lambda_max - I``, multiplied out to powers of S."""
+    if layer.normalization != "sym":
+        raise Unsupported(f"its normalization is {layer.normalization!r}, not 'sym'")
+    if call.weights is not None and torch.any(call.weights < 0):
+        raise Unsupported("some edge weights are negative")
+    if not call.reverse and not call.undirected():
+        raise Unsupported("it divides by out-degrees, so it needs an undirected graph with edges")
+    largest = torch.as_tensor(
+        2 if (given := call.arguments["lambda_max"]) is None else given, dtype=torch.float64
+    )
+    if largest.numel() != 1 or not largest > 0:
+        raise Unsupported("its lambda_max is not one positive number")
+    scaled, count = Polynomial([1, -1]) * 2 / largest.item() - 1, len(layer.lins)
+    powers = [np.pad(Chebyshev.basis(k)(scaled).coef, (0, count))[:count] for k in range(count)]
+    matrices = np.einsum("kj,kof->jfo", powers, [as_array(part.weight) for part in layer.lins])
+    loopless = Propagation(loops="replace", loop_weight=0.0, reverse=call.reverse)
+    return shifted(call.polynomial([affine(x, matrix) for matrix in matrices], loopless), layer.bias)
+
+
+def _sage(layer: Any, x: Operation, call: Call) -> Operation:
+    sent = activation(_through(layer.lin, x), "relu") if layer.project else x
+    out = _through(layer.lin_l, call.aggregated(sent))
+    out = add([out, _through(layer.lin_r, x)]) if layer.root_weight else out
+    return normalize(out) if layer.normalize else out
+
+
+def _graph_conv(layer: Any, x: Operation, call: Call) -> Operation:
+    return add([_through(layer.lin_rel, call.aggregated(x)), _through(layer.lin_root, x)])
+
+
+def _gin(layer: Any, x: Operation, call: Call) -> Operation:
+    return add([call.aggregated(x), x], [1, 1 + as_array(layer.eps).item()])
+
+
+def _gat(layer: Any, x: Operation, call: Call) -> Operation:
+    values, own = (_through(layer.lin or part, x) for part in (layer.lin_src, layer.lin_dst))
+    sending, receiving = (
+        affine(h, block_diag(*as_array(vectors)[0]).T)
+        for h, vectors in ((values, layer.att_src), (own, layer.att_dst))
+    )
+    return _heads_joined(layer, x, call.attended(values, sending, receiving, np.ones((layer.heads, 1))))
+
+
+def _gatv2(layer: Any, x: Operation, call: Call) -> Operation:
+    values = _through(layer.lin_l, x)
+    own = values if layer.share_weights else _through(layer.lin_r, x)
+    return _heads_joined(layer, x, call.attended(values, values, own, as_array(layer.att)[0]))
+
+
+def _heads_joined(layer: Any, x: Operation, heads: Operation) -> Operation:
+    if not layer.concat and layer.heads > 1:
+        heads = affine(heads, np.tile(np.eye(layer.out_channels), (layer.heads, 1)) / layer.heads)
+    residual = getattr(layer, "res", None)
+    return shifted(heads if residual is None else add([heads, _through(residual, x)]), layer.bias)
+
+
+#: For each layer, the operation of its output from that of its input x.
 LAYERS: dict[type, Callable[[Any, Operation, Call], Operation]] = {
-    GCNConv: _gcn,
-    SGConv: _sgc,
-    SSGConv: _ssgc,
-    APPNP: _appnp,
+    gnn.GCNConv: _gcn,
+    gnn.SAGEConv: _sage,
+    gnn.GraphConv: _graph_conv,
+    gnn.GINConv: _gin,
+    gnn.GATConv: _gat,
+    gnn.GATv2Conv: _gatv2,
+    gnn.SGConv: _sgc,
+    gnn.SSGConv: _ssgc,
+    gnn.APPNP: _appnp,
+    gnn.TAGConv: _tag,
+    gnn.ChebConv: _cheb,
+    gnn.GCN2Conv: _gcn2,
 }
+#: The part that a layer applies last. Its rule stops short of that part, which is traced like any other code.
+LAST_PARTS: dict[type, str] = {gnn.GINConv: "nn"}
+#: Their statistics run over all nodes, so that every node would be in every receptive field.
+_COUPLING = (gnn.GraphNorm, gnn.InstanceNorm, gnn.PairNorm, gnn.GraphSizeNorm, gnn.MeanSubtractionNorm)
+
+
+def check_rows_apart(layer: Any) -> None:
+    """Refuse a normalisation that couples all nodes."""
+    if isinstance(layer, gnn.LayerNorm) and layer.mode == "graph":
+        raise Unsupported("with mode='graph' its statistics couple all nodes; mode='node' freezes")
+    if isinstance(layer, _COUPLING):
+        raise Unsupported("its statistics couple all nodes")
 
 
 def check_layer(layer: Any) -> None:
@@ -92,24 +160,17 @@ def check_layer(layer: Any) -> None:
         raise Unsupported("a subclass may compute something else than PyG's own layer")
     if layer.explain:
         raise Unsupported("an explainer has left an edge mask on it")
+    traced = (LAST_PARTS.get(type(layer)), "aggr_module")
+    parts = [part for name, child in layer.named_children() if name not in traced for part in child.modules()]
+    inside = [layer, layer.aggr_module, *parts]
     # Hooks around the layer itself are traced like any other code; those inside it are not.
     hooks = [
         hooks
-        for part in layer.modules()
+        for part in inside
         for name, hooks in vars(part).items()
         if name.endswith(("forward_hooks", "forward_pre_hooks"))
         and (part is not layer or not name.startswith("_forward"))
     ]
-    replaced = any(step in vars(part) for part in layer.modules() for step in _STEPS)
-    if any(hooks) or replaced or (hasattr(layer, "lin") and type(layer.lin) is not Linear):
+    replaced = any(step in vars(part) for part in inside for step in _STEPS)
+    if any(hooks) or replaced or any(type(part) not in _PARTS for part in parts):
         raise Unsupported("a hook or a replaced part changes what it computes")
-
-
-def weights_name(used: Tensor | None, data: Data) -> str | None:
-    """The attribute of the data that holds the edge weights a layer was called with; None for no weights."""
-    if used is None or data.edge_index is None or torch.all(used == 1):
-        return None
-    for name, numbers in edge_numbers(data).items():
-        if torch.equal(used.flatten(), numbers.to(used)):
-            return name
-    raise Unsupported("its edge weights are not data.edge_weight or another attribute; store them there")

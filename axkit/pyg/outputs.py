@@ -1,13 +1,16 @@
-"""Telling a node classifier from an encoder, a multi-label model, a regressor and a graph classifier."""
+"""Telling a node classifier from an encoder, a multi-label model, a regressor and models of other tasks."""
 
+from collections.abc import Mapping
+from inspect import Parameter
 from typing import Any
 
 import numpy as np
 import torch
 from scipy.special import logsumexp
-from torch import Tensor
+from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 from torch_geometric.data import Data
+from torch_geometric.nn import GAE, HANConv, HeteroConv, HGTConv
 
 from axkit.arrays import Floats, Ints
 from axkit.data.converters.from_pyg import as_array
@@ -19,6 +22,25 @@ WHOLE_GRAPHS = (
     "itself: axkit.train(axkit.GraphCollection.from_pyg(dataset), 'sgr'), or 'tif'"
 )
 _ONE_CLASS = "axkit explains models that give each node one class"
+ONE_TYPE = "axkit explains models with one type of node and one type of edge"
+_LINKS = "is a link predictor: it scores pairs of nodes, and " + _ONE_CLASS
+
+
+def check_task(module: nn.Module, parameters: Mapping[str, Any]) -> None:
+    """Refuse a heterogeneous model or a link predictor, where it shows without a call."""
+    title = type(module).__name__
+    required = [name for name, default in parameters.items() if default is Parameter.empty]
+    typed = any(isinstance(layer, HeteroConv | HGTConv | HANConv) for layer in module.modules())
+    converted = isinstance(module, torch.fx.GraphModule) and "edge_index_dict" in module.code  # by to_hetero
+    if typed or converted or "edge_index_dict" in required:
+        raise InputError(f"{title} is a heterogeneous model, and {ONE_TYPE}")
+    decodes = hasattr(module, "decode") and type(module).forward is nn.Module.forward
+    if (
+        decodes
+        or isinstance(module, GAE)
+        or any(name.endswith(("label_index", "pos_edge_index")) for name in required)
+    ):
+        raise InputError(f"{title} {_LINKS}")
 
 
 class LastSigmoid(TorchFunctionMode):
@@ -39,6 +61,9 @@ class LastSigmoid(TorchFunctionMode):
 def checked_scores(title: str, output: Tensor, after_sigmoid: bool, data: Data) -> Floats:
     """A module's output as nodes x scores, if it and the data's labels agree that it classifies nodes."""
     scores, n_nodes = np.atleast_1d(as_array(output)), len(data.x)
+    pairs = [value.shape[-1] for name, value in data if "edge" in name and name.endswith("index")]
+    if len(scores) != n_nodes and len(scores) > 1 and len(scores) in pairs:
+        raise InputError(f"{title} {_LINKS}")
     if len(scores) != n_nodes:
         raise InputError(
             f"{title} gives an output of shape {tuple(output.shape)}, not a row for each of {n_nodes:,} "

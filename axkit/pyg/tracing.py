@@ -2,6 +2,7 @@
 
 Every tensor that depends on the features carries the operation that makes it. Every torch function that
 touches such a tensor must have a rule, so the module can neither take an unknown step nor branch on a value.
+Tensors that are computed from the edges are followed too, as deleting an edge would change them.
 """
 
 import copy
@@ -9,6 +10,7 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 import torch
 from torch import Tensor, nn
@@ -17,14 +19,25 @@ from torch_geometric.nn import MessagePassing
 
 from axkit.errors import InputError
 from axkit.pyg import layers
-from axkit.pyg.arguments import edges_of
+from axkit.pyg.arguments import edge_numbers, edge_values, edges_of
 from axkit.pyg.calling import Caller
-from axkit.pyg.operations import COMMUTATIVE, NEUTRAL, QUERIES, RULES, Ending, Unsupported
+from axkit.pyg.messages import Call, weights_name
+from axkit.pyg.operations import (
+    COMMUTATIVE,
+    NEED_ROWS,
+    NEUTRAL,
+    QUERIES,
+    REDUCTIONS,
+    RULES,
+    Ending,
+    Stack,
+    Unsupported,
+)
 from axsolve.network.network import Network
-from axsolve.network.operations import Input, Operation
+from axsolve.network.operations import Activation, Input, Operation
 
 PRECISIONS = (torch.float32, torch.float64)
-DIFFERS = "its self loops, direction, weights or normalisation differ from those of"
+_FROM_EDGES = "it uses values that forward computes from the edges outside a layer, such as degrees"
 
 
 def refusal(what: str, why: object) -> InputError:
@@ -38,12 +51,14 @@ class Trace(NamedTuple):
     network: Network  # of the logits
     head: str | None  # the softmax, log_softmax or sigmoid that follows them
     weights: str | None  # the attribute of the data that the graph layers take edge weights from
-    places: dict[Operation, str]  # the layer or function that each operation came from
 
 
-def trace(caller: Caller) -> Trace:
-    """What a module computes. This spends the caller."""
-    return _Tracer(caller).run()
+def trace(fresh: Callable[[], Caller], normalized: bool) -> Trace:
+    """What a module computes from features that are `normalized` first, or not. Each call spends a caller."""
+    traced = (tracer := _Tracer(fresh(), None)).run(normalized)
+    if tracer.unweighted and traced.weights:  # a layer that ignores weights must know that there are some
+        traced = _Tracer(fresh(), traced.weights).run(normalized)
+    return traced
 
 
 def _tensors(value: Any) -> Iterator[Tensor]:
@@ -60,30 +75,51 @@ def _name(function: Any) -> str:
     return name.strip("_")
 
 
+def _last_sigmoid(ending: Ending) -> Ending:
+    """A single output is a logit, or its sigmoid."""
+    step = ending.logits
+    while step.width == 1 and len(step.sources) == 1 and not step.hops:
+        if isinstance(step, Activation) and step.curve == "sigmoid":
+            if step is not ending.logits:
+                raise Unsupported("it follows a sigmoid on a single logit, which may only come last")
+            return Ending(step.sources[0], "sigmoid")
+        step = step.sources[0]
+    return ending
+
+
 class _Tracer(TorchFunctionMode):
-    def __init__(self, caller: Caller) -> None:
+    def __init__(self, caller: Caller, weights: str | None) -> None:
         super().__init__()
         self.caller, self.data = caller, caller.inputs()
         self.given = copy.copy(self.data)  # forward may rebind the attributes of its own
         self.n_nodes = len(self.data.x)
         # By id. Holding the tensor keeps its id taken, and its version shows a change through a view.
-        self.known: dict[int, tuple[Tensor, int, Ending]] = {}
+        self.known: dict[int, tuple[Tensor, int, Ending | Stack]] = {}
+        # Likewise for the edges and their numbers, with whether each still holds the data's own values.
+        self.of_edges: dict[int, tuple[Tensor, int, bool]] = {}
         self.running: list[str] = []  # the modules, innermost last
-        self.places: dict[Operation, str] = {}
-        self.weights: dict[str | None, str] = {}  # each attribute, and the first layer that took it
+        self.weights = weights  # the attribute that layers take edge weights from
+        self.unweighted = False  # whether a layer took none
         self.paused = False
 
-    def run(self) -> Trace:
+    def run(self, normalized: bool) -> Trace:
         title = self.caller.title
         # Parents come first, so each graph layer is examined before its parts are touched.
         for name, layer in self.caller.module.named_modules():
             self._watch(layer, f"layer {name!r} ({type(layer).__name__})" if name else title)
-        self._record(self.data.x, Input((), self.data.x.shape[1]), "the features")
+        self._record(self.data.x, Input((), self.data.x.shape[1], normalized))
+        arguments = self.caller.moved_arguments()
+        per_edge = [
+            value
+            for given in (self.data.to_dict(), arguments)
+            for value in edge_values(given, self.data).values()
+        ]
+        self._mark([edges_of(self.data), *per_edge], own=True)
         with self:
-            output = self.caller(self.data)
+            output = self.caller(self.data, arguments)
         try:
-            logits, head = self._ending(output)
-            return Trace(Network(logits), head, next(iter(self.weights), None), self.places)
+            logits, head = _last_sigmoid(self._ending(output))
+            return Trace(Network(logits), head, self.weights)
         except Unsupported as error:
             raise refusal(f"the output of {title}", error) from None
 
@@ -91,12 +127,13 @@ class _Tracer(TorchFunctionMode):
         if isinstance(layer, torch.jit.ScriptModule):
             raise refusal(place, "TorchScript hides its steps; pass the module that it was made from")
         forward: Callable[..., Any] = layer.forward
-        if isinstance(layer, MessagePassing):
-            try:
+        try:
+            layers.check_rows_apart(layer)
+            if isinstance(layer, MessagePassing):
                 layers.check_layer(layer)
                 forward = partial(self._convolve, layer, forward)
-            except Unsupported as error:
-                forward = partial(_fail, error)  # a layer that is never called does no harm
+        except Unsupported as error:
+            forward = partial(_fail, error)  # a layer that is never called does no harm
 
         def watched(*arguments: Any, **keywords: Any) -> Any:
             self.running.append(place)
@@ -109,50 +146,89 @@ class _Tracer(TorchFunctionMode):
 
         vars(layer)["forward"] = watched
 
-    def _convolve(
-        self, layer: Any, forward: Callable[..., Tensor], x: Tensor, edge_index: Any, edge_weight: Any = None
-    ) -> Tensor:
+    def _convolve(self, layer: Any, forward: Callable[..., Tensor], *args: Any, **kwargs: Any) -> Tensor:
+        bound = inspect.signature(forward).bind(*args, **kwargs)
+        bound.apply_defaults()
+        last = layers.LAST_PARTS.get(type(layer))
         self.paused = True
         try:
-            before, place = self._operation(x), self.running[-1]
-            output = forward(x, edge_index, edge_weight)
-            after = layers.LAYERS[type(layer)](layer, before, layers.Call(layer, edge_index, edge_weight))
-            if Network(after).hops > Network(before).hops:
-                if edge_index is not edges_of(self.given):
-                    raise Unsupported("forward changes the edges; change them in the data instead")
-                self.weights.setdefault(layers.weights_name(edge_weight, self.given), place)
-            if len(self.weights) > 1:
-                raise Unsupported(f"{DIFFERS} {next(iter(self.weights.values()))}")
-            return self._record(output, after, place)
+            result = self._emitted(layer, bound.arguments)
+            with patch.dict(vars(layer), {last: _unchanged} if last else {}):
+                output = self._record(forward(*args, **kwargs), result)
         finally:
             self.paused = False
+        return getattr(layer, last)(output) if last else output
+
+    def _emitted(self, layer: Any, arguments: dict[str, Any]) -> Operation:
+        """What a graph layer's output is."""
+        if not isinstance(arguments["x"], Tensor):
+            raise Unsupported("it is given a pair of feature matrices, as for a bipartite graph")
+        if arguments.get("return_attention_weights"):
+            raise Unsupported("it returns its attention weights")
+        before, edges = self._operation(arguments["x"]), arguments["edge_index"]
+        if getattr(layer, "K", 1):  # with no hops it reads no edge
+            if edges is not edges_of(self.given) or self._computed(edges):
+                raise Unsupported("forward changes the edges; change them in the data instead")
+            name = weights_name(arguments.get("edge_weight"), self.given)
+            if any(map(self._computed, arguments.values())):
+                raise Unsupported(_FROM_EDGES)
+            if name and self.weights not in (None, name):
+                raise Unsupported(f"it takes data.{name} as weights, and another layer data.{self.weights}")
+            self.weights, self.unweighted = name or self.weights, self.unweighted or not name
+        weights = edge_numbers(self.given)[self.weights] if self.weights else None
+        call = Call(layer, {key: self._operand(value) for key, value in arguments.items()}, weights)
+        return layers.LAYERS[type(layer)](layer, before, call)
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
-        if self.paused or not self._follows((args, kwargs)) or _name(func) in QUERIES:
+        of_edges = any(id(tensor) in self.of_edges for tensor in _tensors((args, kwargs)))
+        follows = self._follows((args, kwargs))
+        if self.paused or not (follows or of_edges) or (name := _name(func)) in QUERIES:
             return func(*args, **kwargs)
-        place = f"{_name(func)!r} in {self.running[-1] if self.running else 'a hook'}"
         try:
-            result = self._applied(_name(func), args, kwargs)
-            return self._record(func(*args, **kwargs), result, place)
+            if not follows:
+                return self._on_edges(name, args, func(*args, **kwargs))
+            result = self._applied(name, args, kwargs)
+            if of_edges:
+                raise Unsupported(_FROM_EDGES)
+            output = func(*args, **kwargs)
+            if isinstance(output, tuple):  # a maximum, and where it lies
+                self.known[id(output[1])] = output[1], output[1]._version, Ending(Input((), 1), "argmax")
+            self._record(output[0] if isinstance(output, tuple) else output, result)
+            return output
         except Unsupported as error:
-            raise refusal(place, error) from None
+            raise refusal(f"{name!r} in {self.running[-1] if self.running else 'a hook'}", error) from None
 
-    def _applied(self, name: str, args: Any, kwargs: dict[str, Any]) -> Operation | Ending:
+    def _on_edges(self, name: str, args: Any, result: Any) -> Any:
+        """Follow a function of the edges. Its result does no harm until it meets the features."""
+        if not any(True for _ in _tensors(result)):
+            raise Unsupported("it reads values from the edges outside a layer, as for degrees or a branch")
+        same = name in NEUTRAL or (name == "getitem" and result.numel() == args[0].numel())
+        self._mark(result, own=same and not self._computed(args[0]))
+        return result
+
+    def _mark(self, value: Any, *, own: bool) -> None:
+        self.of_edges |= {id(tensor): (tensor, tensor._version, own) for tensor in _tensors(value)}
+
+    def _computed(self, value: Any) -> bool:
+        """Whether this was computed from the edges, or is theirs and was changed in place."""
+        tensor, version, own = self.of_edges.get(id(value), (None, 0, True))
+        return tensor is not None and not (own and version == tensor._version)
+
+    def _applied(self, name: str, args: Any, kwargs: dict[str, Any]) -> Operation | Ending | Stack:
         """What a function's result is."""
         if name not in RULES and name not in NEUTRAL:
-            raise Unsupported("it is not among the linear steps and the one ReLU that freeze")
-        if name in COMMUTATIVE and not self._follows(args[:1]):
+            raise Unsupported("it is not among the steps that freeze")
+        if name in COMMUTATIVE and not self._follows(args[:1]) and "alpha" not in kwargs:
             args = args[::-1]
         if not self._follows(args[:1]):
             raise Unsupported("the features are not its first operand")
         if name in NEUTRAL:
             return self._ending(args[0])
-        if name == "getitem":  # it may follow a sigmoid
-            logits, head = self._ending(args[0])
-            RULES[name](logits, args[1])
-            return Ending(logits, head)
-        if name in ("linear", "matmul") and args[0].ndim == 1:
+        if name in REDUCTIONS and isinstance(stack := self._value(args[0]), Stack):
+            args = stack, *args[1:]
+        ranks = {tensor.ndim for tensor in _tensors((args, kwargs)) if id(tensor) in self.known}
+        if 1 in ranks and (name in NEED_ROWS or len(ranks) > 1):
             raise Unsupported("it mixes nodes")
         try:
             inspect.signature(RULES[name]).bind(*args, **kwargs)
@@ -169,13 +245,20 @@ class _Tracer(TorchFunctionMode):
             return value
         return self._operation(value) if isinstance(value, Tensor) else list(map(self._operand, value))
 
-    def _ending(self, tensor: Tensor) -> Ending:
+    def _value(self, tensor: Tensor) -> Ending | Stack:
         if id(tensor) not in self.known:
             raise Unsupported("it does not come from the features x")
-        _, version, ending = self.known[id(tensor)]
+        _, version, value = self.known[id(tensor)]
         if version != tensor._version:
             raise Unsupported("a tensor was changed in place through a view of it")
-        return ending
+        return value
+
+    def _ending(self, tensor: Tensor) -> Ending:
+        if isinstance(value := self._value(tensor), Stack):
+            raise Unsupported("only a maximum, a sum or a mean of the layers may follow a stack")
+        if value.head == "argmax":
+            raise Unsupported("it uses the position of a maximum")
+        return value
 
     def _operation(self, tensor: Tensor) -> Operation:
         """What a tensor is, if it can take another step."""
@@ -184,14 +267,20 @@ class _Tracer(TorchFunctionMode):
             raise Unsupported(f"it follows a {head}, which may only come last")
         return operation
 
-    def _record(self, tensor: Tensor, result: Operation | Ending, place: str) -> Tensor:
-        ending = result if isinstance(result, Ending) else Ending(result, None)
-        shapes = [(self.n_nodes, ending.logits.width)] + [(self.n_nodes,)] * (ending.logits.width == 1)
-        if tensor.shape not in shapes or tensor.dtype not in PRECISIONS:
-            raise Unsupported(f"it gives {tensor.dtype} of shape {tuple(tensor.shape)}, not a row per node")
-        self.known[id(tensor)] = tensor, tensor._version, ending
-        self.places = dict.fromkeys(Network(ending.logits).operations, place) | self.places
+    def _record(self, tensor: Tensor, result: Operation | Ending | Stack) -> Tensor:
+        value = Ending(result, None) if isinstance(result, Operation) else result
+        if isinstance(value, Ending):
+            shapes = [(self.n_nodes, value.logits.width)] + [(self.n_nodes,)] * (value.logits.width == 1)
+            if tensor.shape not in shapes or tensor.dtype not in PRECISIONS:
+                raise Unsupported(
+                    f"it gives {tensor.dtype} of shape {tuple(tensor.shape)}, not a row per node"
+                )
+        self.known[id(tensor)] = tensor, tensor._version, value
         return tensor
+
+
+def _unchanged(tensor: Tensor) -> Tensor:
+    return tensor
 
 
 def _fail(error: Unsupported, *arguments: Any, **keywords: Any) -> None:

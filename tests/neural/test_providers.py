@@ -33,7 +33,7 @@ def check_frozen(graph, name, options, device, path):
     assert np.array_equal(loaded.probabilities(graph), model.probabilities(graph))
     assert np.array_equal(loaded.probabilities(graph).argmax(axis=1), model.predict(graph))
     for explanation in axkit.explain(loaded, graph, range(0, 180, 30), time_limit=5):
-        assert explanation.scope == ("head" if name == "gat" else "input")
+        assert explanation.scope == "input"
         assert axkit.verify(model, graph, explanation.target, explanation, time_limit=5).sufficient
     return loaded
 

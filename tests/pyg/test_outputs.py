@@ -7,7 +7,7 @@ from torch_geometric import nn as gnn
 from torch_geometric.data import Batch
 
 from axkit import InputError, distill, from_pyg
-from tests.support.pyg_cases import Chain
+from tests.support.pyg_cases import Chain, Wired
 
 
 class Pooled(nn.Module):
@@ -37,6 +37,24 @@ def test_what_classifies_no_nodes_is_refused_without_advice_to_distil(taker, dat
         assert "axkit.distill" not in str(refused.value)
     with pytest.raises(InputError, match=r"axkit\.train"):
         taker(Pooled(), Batch.from_data_list([data, data]))
+
+
+@pytest.mark.parametrize("taker", [from_pyg, distill])
+def test_link_predictors_and_heterogeneous_models_are_named(taker, data):
+    class Links(nn.Module):
+        def forward(self, x, edge_index, edge_label_index): ...
+
+    typed, encoder = data.to_heterogeneous(), gnn.GraphSAGE(6, 4, 1)
+    for module, given, cause in [
+        (Links(), data, "link predictor"),
+        (gnn.GAE(encoder), data, "link predictor"),
+        (Wired(lambda conv, x, e, w: conv(x, e)[e].prod(0).sum(1), encoder), data, "link predictor"),
+        (gnn.HeteroConv({("a", "to", "a"): gnn.SAGEConv(6, 3)}), data, "heterogeneous model"),
+        (gnn.to_hetero(encoder, (["a"], [("a", "to", "a")])), data, "heterogeneous model"),
+        (encoder, typed, "heterogeneous"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            taker(module, given)
 
 
 def test_classifiers_that_the_labels_allow(data):

@@ -115,3 +115,94 @@ def obstacle(module_name, graph_name):
     if "duplicate loops" in graph_name and ("no loops" in module_name or "unnormalised" in module_name):
         return "axkit asks to coalesce"
     return None
+
+
+class Wired(nn.Module):
+    """Layers, and a function of them, the features and the edges."""
+
+    def __init__(self, run, *layers):
+        super().__init__()
+        self.run, self.layers = run, nn.ModuleList(layers)
+
+    def forward(self, x, edge_index, edge_weight=None):
+        return self.run(*self.layers, x, edge_index, edge_weight)
+
+
+def twice(layer, f, c, *, weighted=False, **options):
+    def run(first, second, x, *edges):
+        edges = edges[: 1 + weighted]
+        return second(F.elu(first(x, *edges)), *edges)
+
+    wide = 4 * options.get("heads", 1)
+    return Wired(
+        run, layer(f, 4, **options), layer(wide, c, **options | ({"concat": False} if wide > 4 else {}))
+    )
+
+
+def _gcnii(f, c, **options):
+    def run(start, first, second, end, x, *edges):
+        x = start(x).relu()
+        return end(second(first(x, x, *edges).relu(), x, *edges))
+
+    layers = (gnn.GCN2Conv(5, 0.2, 0.5, depth, **options) for depth in (1, 2))
+    return Wired(run, nn.Linear(f, 5), *layers, nn.Linear(5, c))
+
+
+def _joined(conv, gate, other, end, x, edges, weights):
+    h = conv(x, edges, weights)
+    h += other(x)
+    gated = torch.sigmoid(gate(h)) * h - 0.5 * F.normalize(h, p=1) + (1 - F.gelu(h, approximate="tanh"))
+    layers = torch.stack([h, gated, torch.maximum(h, gated).tanh()])
+    return end(torch.cat([layers.mean(0), layers.amax(dim=0)[:, 1:], x], dim=1))
+
+
+def _mixed(first, second, third, x, edges, weights):
+    return third(second(first(x, edges).relu(), edges, weights).tanh(), edges)
+
+
+#: Those that fold to no fast shape.
+NETWORKS = {
+    "SAGE": lambda f, c: twice(gnn.SAGEConv, f, c),
+    "SAGE, max": lambda f, c: twice(gnn.SAGEConv, f, c, aggr="max", project=True, normalize=True),
+    "SAGE, sum": lambda f, c: twice(gnn.SAGEConv, f, c, aggr="sum", root_weight=False, bias=False),
+    "GraphConv, reversed": lambda f, c: twice(gnn.GraphConv, f, c, weighted=True, flow=REVERSED),
+    "GraphConv, mean": lambda f, c: twice(gnn.GraphConv, f, c, weighted=True, aggr="mean"),
+    "GAT": lambda f, c: twice(gnn.GATConv, f, c, heads=2, residual=True, negative_slope=0.1),
+    "GAT, no loops, reversed": lambda f, c: twice(gnn.GATConv, f, c, add_self_loops=False, flow=REVERSED),
+    "GAT, two maps": lambda f, c: Wired(lambda conv, x, e, w: conv(x, e), gnn.GATConv((f, f), c, bias=False)),
+    "GATv2": lambda f, c: twice(gnn.GATv2Conv, f, c, heads=3, residual=True),
+    "GATv2, shared": lambda f, c: twice(gnn.GATv2Conv, f, c, share_weights=True, add_self_loops=False),
+    "TAG": lambda f, c: twice(gnn.TAGConv, f, c, weighted=True, K=2),
+    "TAG, unnormalised": lambda f, c: Chain(gnn.TAGConv(f, c, K=2, normalize=False, bias=False)),
+    "Cheb": lambda f, c: twice(gnn.ChebConv, f, c, weighted=True, K=4),
+    "Cheb, reversed": lambda f, c: Wired(
+        lambda conv, x, e, w: conv(x, e, w, lambda_max=1.5), gnn.ChebConv(f, c, 3, flow=REVERSED)
+    ),
+    "GCNII": lambda f, c: _gcnii(f, c, cached=True),
+    "GCNII, unshared": lambda f, c: _gcnii(f, c, shared_weights=False, add_self_loops=False),
+    "joined paths": lambda f, c: Wired(
+        _joined, gnn.GCNConv(f, 4), nn.Linear(4, 1), nn.Linear(f, 4), nn.Linear(7 + f, c)
+    ),
+    "some layers weighted": lambda f, c: Wired(
+        _mixed, gnn.GATConv(f, 4), gnn.GCNConv(4, 4), gnn.SSGConv(4, c, 0.1, 2)
+    ),
+    "two conventions": lambda f, c: Chain(
+        gnn.GCNConv(f, 4, improved=True), nn.PReLU(4), nn.LayerNorm(4), gnn.SGConv(4, c)
+    ),
+    "PyG's GCN, deep": lambda f, c: gnn.GCN(f, 5, 3, c, norm="batch_norm", jk="cat", act="leaky_relu"),
+    "PyG's GraphSAGE": lambda f, c: gnn.GraphSAGE(
+        f, 5, 3, c, jk="max", act="silu", norm="layer_norm", norm_kwargs={"mode": "node"}
+    ),
+    "PyG's GAT": lambda f, c: gnn.GAT(f, 6, 2, c, heads=2, v2=True, act="gelu", dropout=0.5),
+    "PyG's GIN": lambda f, c: gnn.GIN(f, 5, 2, c, train_eps=True, norm="batch_norm", jk="last"),
+    "PyG's Sequential": lambda f, c: gnn.Sequential(
+        "x, e, w",
+        [
+            (gnn.GINConv(gnn.MLP([f, 4, 4], act="tanh"), eps=0.3), "x, e -> a"),
+            (gnn.GraphConv(4, 4, aggr="max"), "a, e -> b"),
+            (lambda a, b: [a, b], "a, b -> xs"),
+            (gnn.JumpingKnowledge("cat"), "xs -> x"),
+            nn.Linear(8, c),
+        ],
+    ),
+}

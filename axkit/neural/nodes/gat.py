@@ -1,25 +1,30 @@
-"""The two-layer graph attention network (Veličković et al., ICLR 2018), explained at head scope."""
+"""The two-layer graph attention network (Veličković et al., ICLR 2018)."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from scipy import sparse
+from scipy.linalg import block_diag
 from torch import Tensor, nn
 from torch.nn.functional import elu, leaky_relu
 
-from axkit.arrays import Ints
+from axkit.arrays import Floats, Ints
 from axkit.data.graph import Graph
 from axkit.data.propagation import propagation_matrix
 from axkit.models.head import Gates
-from axkit.models.scaling import Scaling
+from axkit.models.network_model import NetworkModel
 from axkit.neural.frozen import EncoderModel
 from axkit.neural.nodes.backbone import Backbone, senders, zeros
 from axkit.neural.training.loop import one_thread
 from axkit.neural.training.matrices import dropout, on_device
 from axkit.neural.training.state import state_arrays
+from axsolve.network.aggregation import Attention
+from axsolve.network.network import Network
+from axsolve.network.operations import Input, Operation, activation, add, affine
 from axsolve.network.propagation import Propagation, entry_rows
+from axsolve.network.rewriting import weights_first
 
 _SLOPE = 0.2  # of both the leaky ReLU and the ELU
 _NEIGHBOURS = Propagation(loops="replace", normalize=False)  # attention ignores the weights of edges
@@ -62,7 +67,7 @@ class Edges(NamedTuple):
 class GATNetwork(Backbone):
     """Several heads of `hidden` units each, an ELU, then one head. Dropout also falls on attention.
 
-    A frozen network that absorbed the centres of its features adds a `shift` to ``X weights``.
+    A stored `FrozenGAT` that absorbed the centres of its features adds a `shift` to ``X weights``.
     """
 
     shift: Tensor | None
@@ -96,12 +101,25 @@ class GATNetwork(Backbone):
     def forward(self, inputs: Any) -> Tensor:
         return inputs[-1].total(self.last_messages(inputs)) + self.bias
 
-    def frozen(self, **options: Any) -> "FrozenGAT":
-        return FrozenGAT(state_arrays(self), **options)
+    def frozen(self, **options: Any) -> NetworkModel:
+        state = state_arrays(self)
+        mapped = affine(Input((), len(state["weights"])), state["weights"] / state["unit"])
+        hidden = activation(_attended(mapped, state["attention"], state["hidden_bias"]), "elu", _SLOPE)
+        logits = _attended(affine(hidden, state["prototypes"]), state["last_attention"], state["bias"])
+        return NetworkModel(weights_first(Network(logits)), **options)
+
+
+def _attended(mapped: Operation, attention: Floats, bias: Floats) -> Operation:
+    sending, receiving = (affine(mapped, block_diag(*side).T) for side in attention)
+    mix = np.ones((sending.width, 1))
+    return add([Attention((mapped, sending, receiving), _NEIGHBOURS, "ignored", mix, _SLOPE)], 1.0, bias)
 
 
 class FrozenGAT(EncoderModel[GATNetwork]):
-    """A trained GAT, run in float64. Its gates are the messages of a node's neighbours, itself included."""
+    """What a model file of kind "gat" holds: a GAT at head scope, run in float64.
+
+    Its gates are the messages of a node's neighbours, itself included.
+    """
 
     kind, title = "gat", "GAT"
     hops = 2
@@ -128,8 +146,3 @@ class FrozenGAT(EncoderModel[GATNetwork]):
         edges = inputs[-1]
         ends = np.searchsorted(edges.receiver.numpy(), np.arange(bound.n_nodes + 1))
         return Gates(ends, edges.sender.numpy(), terms, self._network.last_layer()[1])
-
-    def absorbing(self, scaling: Scaling) -> Self:
-        arrays = self.arrays()
-        arrays["weights"], shift = scaling.affine(arrays["weights"])
-        return self.from_arrays(arrays | ({"shift": shift} if shift.any() else {}), **self.options())
