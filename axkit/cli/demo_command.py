@@ -16,7 +16,7 @@ def demo(
     """Train, explain, verify and write rules on bundled data."""
     import numpy as np
 
-    from axkit import SGC, explain, extract_rules, load_graph, verify, verify_all
+    from axkit import SGC, explain, extract_rules, load_graph, verify, verify_all, why_not
     from axkit.cli.model_commands import accuracies
     from axkit.data.loading import DEMO_DATA
     from axkit.explanations.wording.explanations import summarise_explanations
@@ -58,12 +58,20 @@ def demo(
             break
     print(verdict)
 
-    _step("5. Extract the rules of AXSGC, which say what the explanations have in common")
+    _step("5. Prove a subgraph: which imports must stay, whichever others are deleted?")
+    for node in test[np.argsort(np.diff(graph.adjacency.indptr)[test], kind="stable")]:
+        if verify(model, graph, node, [], domain="edges").flips:
+            break
+    print("The test module with the fewest imports that needs some:")
+    print(explain(model, graph, [node], domain="edges")[node])
+    print(f"\nThe fewest deletions that change its class:\n{why_not(model, graph, node, domain='edges')}")
+
+    _step("6. Extract the rules of AXSGC, which say what the explanations have in common")
     reasons = extract_rules(model, graph, "axsgc")
     reasons.save(output / "axsgc.dnf")
     print(*reasons.score(graph, model).headline(), sep="\n")
 
-    _step("6. Extract rules that run without the model")
+    _step("7. Extract rules that run without the model")
     rules = extract_rules(model, graph, max_rules=24).as_ordered()
     rules.save(output / "rules.dnf")
     print(rules)

@@ -7,12 +7,13 @@ import typer
 
 import axkit
 from axkit.cli.common import (
+    Budget,
     DataPath,
-    DomainName,
     Margin,
     ModelPath,
     Nodes,
     Output,
+    OwnDomain,
     TimeLimit,
     chosen_targets,
     load_both,
@@ -28,7 +29,8 @@ def report(
         list[Path] | None,
         typer.Option(metavar="RULES", help="A rule file to show; may repeat. Default: extract some."),
     ] = None,
-    domain: DomainName = "present",
+    domain: OwnDomain = None,
+    budget: Budget = None,
     margin: Margin = None,
     time_limit: TimeLimit = None,
 ) -> None:
@@ -37,7 +39,14 @@ def report(
     fitted, graph = load_both(model, data)
     targets = None if nodes is None else chosen_targets(graph, nodes)
     page = axkit.make_report(
-        fitted, graph, nodes=targets, rules=rule_sets, domain=domain, margin=margin, time_limit=time_limit
+        fitted,
+        graph,
+        nodes=targets,
+        rules=rule_sets,
+        domain=domain,
+        budget=budget,
+        margin=margin,
+        time_limit=time_limit,
     )
     page.save(output)
     print(f"Wrote {output}")
@@ -48,19 +57,28 @@ def draw(
     data: DataPath,
     target: Annotated[str, typer.Argument(metavar="ID", help="The node or graph.")],
     output: Output,
-    domain: DomainName = "present",
+    domain: OwnDomain = None,
+    budget: Budget = None,
     margin: Margin = None,
+    time_limit: TimeLimit = None,
 ) -> None:
     """Draw one explanation as .png, .svg or .pdf."""
-    from axkit.drawing.pictures import picture_format, save_picture
-    from axkit.explanations.display import drawings
+    from axkit.drawing.pictures import picture_format
 
     picture_format(output)
     fitted, graph = load_both(model, data)
-    (explanation,) = found = axkit.explain(fitted, graph, [graph.index(target)], domain=domain, margin=margin)
-    assert found.setting is not None
-    save_picture(drawings.draw(found.setting, *next(found.sets())), output)
-    print(f"{explanation}\nWrote {output}")
+    (explanation,) = axkit.explain(
+        fitted,
+        graph,
+        [graph.index(target)],
+        domain=domain,
+        budget=budget,
+        margin=margin,
+        time_limit=time_limit,
+    )
+    print(explanation)
+    explanation.draw(output)
+    print(f"Wrote {output}")
 
 
 COMMANDS = [report, draw]

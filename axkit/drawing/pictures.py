@@ -19,10 +19,20 @@ try:
     from matplotlib.axes import Axes
     from matplotlib.collections import LineCollection
     from matplotlib.figure import Figure
+    from matplotlib.lines import Line2D as Line2D
+    from matplotlib.patches import FancyArrowPatch as FancyArrowPatch
 except ImportError as error:
     raise InputError("pictures need Matplotlib; install axkit with its report extra") from error
 
-BLUE, ORANGE, GREY, INK = "#2f6db3", "#d9731a", "#c4c9d0", "#1f2630"
+BLUE, ORANGE, RED, GREY, QUIET, INK = "#2f6db3", "#d9731a", "#c22f3a", "#c4c9d0", "#5b6572", "#1f2630"
+
+
+class Picture(Figure):
+    """A figure that shows itself in a notebook, even where pyplot is not in use."""
+
+    def _repr_png_(self) -> bytes:
+        _write(self, file := BytesIO(), "png")
+        return file.getvalue()
 
 
 def picture_format(path: PathLike) -> str:
@@ -51,12 +61,15 @@ def data_uri(figure: Figure) -> str:
     return "data:image/svg+xml;base64," + b64encode(file.getvalue()).decode()
 
 
-def layout(adjacency: Any) -> Floats:
-    """Points whose distances approach those along the edges: stress majorisation from classical scaling."""
+def layout(adjacency: Any, *, lengths: bool = False) -> Floats:
+    """Points whose distances approach those along the edges: stress majorisation from classical scaling.
+
+    An edge is 1 long or, with `lengths`, as long as its entry.
+    """
     count = adjacency.shape[0]
     if count < 3:
         return np.column_stack([np.arange(count), np.zeros(count)]).astype(float)
-    distance = shortest_path(sparse.csr_array(adjacency != 0), directed=False, unweighted=True)
+    distance = shortest_path(sparse.csr_array(adjacency if lengths else adjacency != 0), directed=False)
     distance[np.isinf(distance)] = distance[np.isfinite(distance)].max() / 2 + 2
     centring = np.eye(count) - 1 / count
     values, vectors = np.linalg.eigh(-centring @ distance**2 @ centring / 2)

@@ -1,5 +1,7 @@
 """The judgement on one set, which verifying, auditing and pages share."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from axkit.arrays import Ints
@@ -19,6 +21,7 @@ def judge(
     sufficient, worst_margin, values = problem.check(fixed, deadline)
     minimal = sufficient and not idle and problem.minimal(fixed, deadline)
     witness = None if values is None else setting.witness(problem, variables, values)
+    witness = witness and replace(witness, claim=variables[fixed])
     return Judgement(int(fixed.sum()) + idle, worst_margin, sufficient, minimal), witness
 
 

@@ -1,7 +1,7 @@
 """A witness: values of the variables at which a prediction loses its lead."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -17,6 +17,7 @@ class Witness:
     variables: Variables
     old: Floats
     new: Floats
+    claim: Variables | None = field(default=None, kw_only=True)  # the set that it refutes, if any
 
     @cached_property
     def counterexample(self) -> Any:

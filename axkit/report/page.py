@@ -6,17 +6,22 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from axkit.arrays import Ints
+from axkit.data.given import as_graph
 from axkit.drawing.page import Report, figure_section
 from axkit.drawing.pictures import hop_weight_bars
 from axkit.errors import InputError
 from axkit.explanations.asking.explaining import explain
+from axkit.explanations.asking.queries import why_not
+from axkit.explanations.display.drawings import is_structural
 from axkit.explanations.display.html import explanations_section
 from axkit.explanations.wording.common import student_note
 from axkit.models.base import Model
 from axkit.problems.domains import Domain
 from axkit.problems.posing import pose
+from axkit.problems.setting import Setting
 from axkit.rules.extraction import extract_rules
 from axkit.rules.html import rules_section
 from axkit.rules.ruleset import RuleSet, checked_rules
@@ -24,6 +29,7 @@ from axkit.rules.scoring.results import Score
 
 MAX_NODES = 100
 _USUAL_NODES = 4
+_CONTRAST_SECONDS = 2.0
 
 
 def make_report(
@@ -32,30 +38,40 @@ def make_report(
     *,
     nodes: Any = None,
     rules: RuleSet | Sequence[RuleSet] | None = None,
-    domain: str | Domain = "present",
+    domain: str | Domain | None = None,
+    budget: int | None = None,
     margin: float | None = None,
     time_limit: float | None = None,
 ) -> Report:
     """A page with the model's rules, and some explanations drawn and verified.
 
+    In the domains edges and nodes, each comes with the smallest deletion found that ends the prediction.
+
     Parameters
     ----------
     nodes : the targets to draw, at most 100; by default a test target from each of the four largest classes
     rules : one rule set or several; by default those of `extract_rules`
-    domain, margin, time_limit : as in `explain`
+    domain, budget, margin, time_limit : as in `explain`
     """
-    setting = pose(model, graph, domain, margin)
-    targets = _examples(graph, setting.predictions) if nodes is None else graph.targets(nodes)
+    graph = as_graph(graph)
+    setting = pose(model, graph, domain, margin, budget=budget)
+    asked: dict[str, Any] = {"domain": setting.domain, "margin": margin}
+    targets = _examples(setting) if nodes is None else graph.targets(nodes)
     if len(targets) > MAX_NODES:
         raise InputError(f"a report draws at most {MAX_NODES} {graph.noun}s, got {len(targets):,}")
-    explanations = explain(model, graph, targets, domain=domain, margin=margin, time_limit=time_limit)
-    if rules is None:
-        rules = extract_rules(model, graph, domain=domain, margin=margin).as_ordered()  # the shorter form
+    explanations = explain(model, graph, targets, time_limit=time_limit, **asked)
+    contrasts = {
+        target: why_not(model, graph, target, time_limit=time_limit or _CONTRAST_SECONDS, **asked)
+        for target, found in explanations.sets()
+        if is_structural(setting) and found.size > 0
+    }
+    if rules is None:  # ordered, as that form is shorter
+        rules = extract_rules(model, graph, **({} if is_structural(setting) else asked)).as_ordered()
     rule_sets = list(map(checked_rules, rules if isinstance(rules, list | tuple) else [rules]))
     return Report(
         f"{model.title or type(model).__name__} on {'/'.join(Path(graph.name).parts[-2:])}",
         [
-            explanations_section(setting, explanations.sets(), time_limit),
+            explanations_section(setting, explanations.sets(), time_limit, contrasts),
             *(rules_section(each.classifier, _score(each, model, graph)) for each in rule_sets),
             *starmap(figure_section, _model_figures(model).items()),
         ],
@@ -68,8 +84,15 @@ def make_report(
     )
 
 
-def _examples(graph: Any, predictions: Ints) -> Ints:
+def _examples(setting: Setting) -> Ints:
+    """A test target from each large class; where there is one, a target that needs some edge."""
+    graph, predictions = setting.graph, setting.predictions
     pool = graph.split.test if len(graph.split.test) else graph.targets()
+    if is_structural(setting):
+        alone = setting.model.classify(
+            setting.bound.replace(adjacency=sparse.csr_array(graph.adjacency.shape))
+        )
+        pool = pool[np.argsort(alone[1][pool] == predictions[pool], kind="stable")]
     _, first, counts = np.unique(predictions[pool], return_index=True, return_counts=True)
     return pool[first[np.argsort(-counts, kind="stable")[:_USUAL_NODES]]]
 

@@ -105,6 +105,15 @@ class Explanation:
         self._attached("convert")
         return import_module("axkit.pyg.masks").to_pyg(self)  # on demand, as it needs torch
 
+    def draw(self, path: PathLike | None = None) -> Any:
+        """A Matplotlib figure of it on its graph, saved if given a name that ends in .png, .svg or .pdf."""
+        from axkit.explanations.display.drawings import draw  # needs the report extra
+
+        setting = self._attached("draw")
+        if self.size < 0:
+            raise InputError(f"target {self.target} has no explanation to draw; print it to see why")
+        return draw(setting, self.target, self.members, path=path)
+
     def features_at(self, nodes: Any) -> np.ndarray:
         """A mask of the features that are fixed at any of these nodes. Nothing is expanded."""
         if "feature" not in self.kind.columns:

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
+from axkit.errors import InputError
 from axkit.explanations.records.common import doubts
 from axkit.explanations.records.verdicts import AuditRecord, VerdictRecord
 from axkit.explanations.results.explanations import Explanations
 from axkit.explanations.wording.audits import describe_audit, summarise_audits
 from axkit.explanations.wording.verdicts import describe_verdict
+from axkit.files import PathLike
 
 
 class Verdict(VerdictRecord):
@@ -28,6 +31,14 @@ class Verdict(VerdictRecord):
     removed : in those two domains, the edges (k x 2) or nodes (k) that the counterexample deletes
     flips : whether the counterexample changes the predicted class
     """
+
+    def draw(self, path: PathLike | None = None) -> Any:
+        """A Matplotlib figure of a refuted set with its counterexample, saved as in `Explanation.draw`."""
+        from axkit.explanations.display.drawings import draw  # needs the report extra
+
+        if (witness := self.witness) is None or witness.claim is None:
+            raise InputError("only a refuted verdict has a counterexample to draw")
+        return draw(self.setting, self.target, witness.claim.rows, witness, role="claimed", path=path)
 
     def __str__(self) -> str:
         return describe_verdict(self)
