@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -46,6 +47,11 @@ def read_text(path: PathLike) -> str:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError("the text is not UTF-8; save the file as UTF-8", path, line) from error
+
+
+def text_lines(text: str) -> Iterator[str]:
+    """The lines of a text with their ends, without a second copy of it all."""
+    return map(re.Match.group, re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text))
 
 
 @contextmanager

@@ -12,7 +12,7 @@ _DELAY = 0.5  # seconds before a bar appears, so that a loop over quick calls do
 @contextmanager
 def progress(description: str, total: int) -> Iterator[Callable[[int], None]]:
     """A function to call with each amount of work done. A clock runs, even within one long step."""
-    if not sys.stderr.isatty():
+    if not total or not sys.stderr.isatty():
         yield lambda amount: None
         return
     from rich.console import Console

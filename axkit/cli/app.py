@@ -19,6 +19,7 @@ from axkit.errors import InputError, InputWarning
 
 _MODULES = (
     "demo_command",
+    "init_command",
     "train_command",
     "adapt_command",
     "distill_command",

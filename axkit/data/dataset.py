@@ -10,8 +10,9 @@ import numpy as np
 from scipy import sparse
 
 from axkit.arrays import Frozen, Ints, read_only
+from axkit.data.encoding import Encoding
 from axkit.data.labels import class_of_labels
-from axkit.data.splits import Split, as_indices, checked_split, stratified_split
+from axkit.data.splits import Split, as_indices, checked_split, default_split
 from axkit.errors import InputError, guess, some
 from axsolve.network.propagation import entry_rows
 
@@ -80,6 +81,7 @@ class Dataset(Frozen, ABC):
     noun: ClassVar[str]  # what one target is called on screen
     adjacency: sparse.csr_array  # over all nodes, as are the features
     features: sparse.csr_array
+    encoding: Encoding | None = None  # how the features came from the columns of a table
 
     def __init__(
         self,
@@ -119,6 +121,17 @@ class Dataset(Frozen, ABC):
     def replace(self, **changes: Any) -> Self:
         """A copy with some constructor arguments changed."""
 
+    def encoded(self, encoding: Encoding | None) -> Self:
+        """These data with the features that another encoding gives their tables, if they have tables."""
+        return self
+
+    def trimmed(self, count: int | None) -> Self:
+        """Without the numbered features past `count`, if those are all zero."""
+        spare = count and count < self.n_features and self.features.indices.max(initial=0) < count
+        if spare and self.feature_names == numbered(self.n_features):
+            return self.replace(features=self.features[:, :count], feature_names=None)
+        return self
+
     def binarized(self) -> Self:
         """These data with every non-zero feature set to 1."""
         return self if self.is_boolean else self.replace(features=self.features != 0)
@@ -149,8 +162,7 @@ class Dataset(Frozen, ABC):
         """The split that came with the data, or else a seeded stratified one."""
         if self.given_split is not None:
             return self.given_split
-        labelled = self.labels is not None and np.any(self.labels >= 0)
-        return stratified_split(np.asarray(self.labels) if labelled else np.zeros(self.n_targets, int))
+        return default_split(self.labels, self.n_targets)
 
     @cached_property
     def _positions(self) -> dict[str, int]:

@@ -1,6 +1,5 @@
 """Sparse matrices from lists of entries, and what a repeated entry means."""
 
-from array import array
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -14,27 +13,25 @@ from axkit.errors import InputError, warn
 from axkit.text import counted
 
 Bools = NDArray[np.bool_]
-Complaint = Callable[[str, int | None], InputError]  # from a cause and a line
+Complaint = Callable[[str, int], InputError]  # from a cause and an entry's position
+
+#: What the weights of a repeated edge may become.
+REPEATS = {"sum": np.add, "mean": np.add, "max": np.maximum, "min": np.minimum, "count": np.add}
+
+
+def check_direction(directed: object) -> None:
+    """Text such as "no" would count as true."""
+    if directed is not None and not isinstance(directed, int | np.bool_):
+        raise InputError(f"directed must be True, False or None, got {directed!r:.60}")
 
 
 class Entries:
-    """A growing list of (row, column, value), each with the line that gave it if there are lines."""
+    """A list of (row, column, value), whose rows and columns are known to be in range."""
 
-    def __init__(self, what: str, complain: Complaint) -> None:
-        self._what, self._complain = what, complain
-        self._stores: tuple[array[Any], ...] = (array("i"), array("i"), array("d"), array("I"))
-
-    def add(self, rows: Ints, columns: Ints, values: Floats, lines: Ints | None = None) -> None:
-        """Append entries whose rows and columns are known to be in range."""
-        for store, part in zip(self._stores, (rows, columns, values, lines), strict=True):
-            if part is not None:
-                store.frombytes(np.asarray(part, store.typecode).tobytes())
-        check_size(len(self._stores[0]), self._what)
-
-    def move_columns(self, places: Ints) -> None:
-        """Move the entries of each column c to the column ``places[c]``."""
-        columns = np.asarray(self._stores[1])
-        columns[:] = places[columns]
+    def __init__(self, what: str, error: Complaint, rows: Ints, columns: Ints, values: Floats) -> None:
+        check_size(len(rows), what)
+        self.error = error
+        self._stores = np.asarray(rows, np.int32), np.asarray(columns, np.int32), np.asarray(values, float)
 
     def edges(
         self,
@@ -43,19 +40,26 @@ class Entries:
         directed: bool | Bools,
         declared: bool | Bools = False,
         amounts: bool = False,
+        repeats: str | None = None,
     ) -> dict[str, Any]:
         """The entries as the `adjacency` and `mirrored` of a Graph.
 
         An edge that is not `directed` runs both ways, and is one edge if it is listed in both directions.
         That is mirroring, unless the source `declared` it undirected. Both may be given for each entry.
-        Repeats in one direction add up if the values are `amounts`.
+        Repeats in one direction add up if the values are `amounts`. A rule for `repeats`, one of REPEATS,
+        also joins the two directions of an undirected edge, unless every edge is listed in both.
         """
-        sources, targets, weights = map(np.asarray, self._stores[:3])
+        sources, targets, weights = self._stores
+        if repeats and not np.all(directed):
+            forth_and_back = np.sort(_keys(sources, targets)), np.sort(_keys(targets, sources))
+            turned = ~np.asarray(directed) & (sources > targets) & (not np.array_equal(*forth_and_back))
+            sources, targets = np.where(turned, targets, sources), np.where(turned, sources, targets)
         kept, totals = self._merged(
             np.where(directed, sources, sources + len(ids)),  # one-way edges are kept apart from the others
             targets,
             lambda at: f"the edge from {str(ids[sources[at]])!r} to {str(ids[targets[at]])!r}",
             amounts,
+            repeats,
         )
         one_way = np.broadcast_to(directed, weights.shape)[kept]
         both = kept[~one_way]
@@ -103,14 +107,19 @@ class Entries:
 
     def features(self, ids: Sequence[object], names: Sequence[str]) -> sparse.csr_array:
         """The entries as the feature values of nodes."""
-        nodes, features = map(np.asarray, self._stores[:2])
+        nodes, features = self._stores[:2]
         kept, values = self._merged(
             nodes, features, lambda at: f"feature {names[features[at]]!r} of node {ids[nodes[at]]!r}"
         )
         return sparse.csr_array((values, (nodes[kept], features[kept])), shape=(len(ids), len(names)))
 
     def _merged(
-        self, rows: Ints, columns: Ints, told: Callable[[int], str], amounts: bool = False
+        self,
+        rows: Ints,
+        columns: Ints,
+        told: Callable[[int], str],
+        amounts: bool = False,
+        rule: str | None = None,
     ) -> tuple[Ints, Floats]:
         """The position of each cell's first entry, and the cell's value, by row and column.
 
@@ -120,14 +129,19 @@ class Entries:
         order = np.argsort(keys, kind="stable")
         keys.sort()
         repeats = np.flatnonzero(keys[1:] == keys[:-1]) + 1
-        values = np.asarray(self._stores[2])[order]
+        values = self._stores[2][order]
         if amounts and len(repeats):
-            at = order[repeats].min()
-            cause = f"{told(at)} is listed again; the weights of {counted(len(repeats), 'repeat')} are added"
-            warn(str(self.error(cause, at)))
+            if rule is None:
+                at, added = order[repeats].min(), counted(len(repeats), "repeat")
+                warn(str(self.error(f"{told(at)} is listed again; the weights of {added} are added", at)))
             starts = np.delete(np.arange(len(keys)), repeats)
-            ascending = values[np.lexsort((values, keys))]  # so that the order of rows cannot change a sum
-            return order[starts], np.add.reduceat(ascending, starts)
+            sizes = np.diff(starts, append=len(keys))
+            # Each cell's values in ascending order, so that the order of rows cannot change a sum.
+            by_value, cells = np.argsort(values), np.repeat(np.arange(len(starts), dtype=np.int32), sizes)
+            keys = _keys(cells[by_value], np.arange(len(keys), dtype=np.int32))
+            keys.sort()
+            totals = REPEATS[rule or "sum"].reduceat(values[by_value[keys & 0xFFFFFFFF]], starts)
+            return order[starts], totals / sizes if rule == "mean" else totals
         earlier, later = values[repeats - 1], values[repeats]
         if len(clashes := np.flatnonzero((earlier != later) | ~np.isin(later, (0, 1)))):
             clash, at = clashes[0], order[repeats[clashes[0]]]
@@ -136,11 +150,6 @@ class Entries:
             )
             raise self.error(cause, at)
         return np.delete(order, repeats), np.delete(values, repeats)
-
-    def error(self, cause: str, at: int) -> InputError:
-        """An error about the entry at this position."""
-        lines = self._stores[3]
-        return self._complain(cause, lines[at] if lines else None)
 
 
 def _keys(rows: Ints, columns: Ints) -> Ints:

@@ -1,20 +1,22 @@
 """The graph: sparse edges and features, with the user's ids and names."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from axkit.arrays import LARGEST, fingerprint, frozen_csr, out_of_range, read_only
-from axkit.data.converters.from_networkx import networkx_arguments
-from axkit.data.converters.from_pandas import pandas_arguments
 from axkit.data.converters.from_pyg import pyg_arguments
 from axkit.data.dataset import Dataset, with_changes
+from axkit.data.encoding import Encoding
 from axkit.data.limits import check_size
 from axkit.errors import InputError
 from axkit.text import counted
 from axsolve.network.propagation import entry_rows
+
+if TYPE_CHECKING:
+    from axkit.data.tables.described import Tables
 
 
 class Graph(Dataset):
@@ -33,6 +35,7 @@ class Graph(Dataset):
     name : what messages call this graph
     listed_edges : k x 2, the (source, target) of each column of an edge_index; edge masks follow this order
     mirrored : whether reading added reverse edges that the source did not list
+    tables, encoding : set by readers: the tables as they came, and how their columns became these features
     """
 
     noun = "node"
@@ -50,8 +53,10 @@ class Graph(Dataset):
         name: str = "the graph",
         mirrored: bool = False,
         listed_edges: Any = None,
+        tables: "Tables | None" = None,
+        encoding: Encoding | None = None,
     ) -> None:
-        self.mirrored = bool(mirrored)
+        self.mirrored, self.tables, self.encoding = bool(mirrored), tables, encoding
         self.listed_edges = None if listed_edges is None else read_only(np.array(listed_edges))
         for matrix, columns in ((adjacency, "nodes"), (features, "features")):
             for size, what in zip(getattr(matrix, "shape", ()), ("nodes", columns), strict=False):
@@ -89,15 +94,36 @@ class Graph(Dataset):
 
     @classmethod
     def from_pandas(
-        cls, nodes: Any, edges: Any, features: Any = None, *, directed: bool | None = None
+        cls,
+        nodes: Any,
+        edges: Any,
+        features: Any = None,
+        *,
+        directed: bool | None = None,
+        id: str | None = None,
+        label: str | None = None,
+        split: str | None = None,
+        ignore: Sequence[str] | None = None,
+        categories: Sequence[str] | None = None,
+        dates: Mapping[str, str] | None = None,
+        source: str | None = None,
+        target: str | None = None,
+        weight: str | None = None,
+        repeats: str | None = None,
+        unknown: str | None = None,
     ) -> "Graph":
-        """A graph from DataFrames with the columns of a CSV folder.
+        """A graph from DataFrames. The keywords are the keys of an axkit.toml, and mean the same.
 
-        `nodes` has ``id`` (or else its index is used), optionally ``label`` and ``split``, and a column per
-        feature. `edges` has ``source``, ``target`` and optionally ``weight``. `features`, for sparse data,
-        has ``node``, ``feature`` and optionally ``value``. `directed` is as for `load_graph`.
+        By default `nodes` has ``id`` (or else its index is used), optionally ``label`` and ``split``, and
+        other columns of numbers, categories or dates. `edges` has ``source``, ``target`` and optionally
+        ``weight``. `features`, for sparse data, has ``node``, ``feature`` and optionally ``value``.
         """
-        return cls(**pandas_arguments(nodes, edges, features, directed))
+        from axkit.data.converters.from_pandas import pandas_arguments
+
+        of_nodes = {"id": id, "label": label, "split": split, "ignore": ignore, "categories": categories}
+        of_edges = {"source": source, "target": target, "weight": weight, "repeats": repeats}
+        choices = of_nodes | of_edges | {"dates": dates, "unknown": unknown}
+        return cls(**pandas_arguments(nodes, edges, features, directed, choices))
 
     @classmethod
     def from_networkx(
@@ -113,6 +139,8 @@ class Graph(Dataset):
         `features` names the node attributes to use, by default all but `label` and ``split``. Each holds a
         number or a vector, and is zero at nodes that lack it. An edge without `weight` has weight 1.
         """
+        from axkit.data.converters.from_networkx import networkx_arguments
+
         return cls(**networkx_arguments(graph, features, label, weight))
 
     @classmethod
@@ -129,13 +157,34 @@ class Graph(Dataset):
         return cls(**pyg_arguments(data, weight))
 
     def replace(self, **changes: Any) -> "Graph":
-        """A copy with some constructor arguments changed, such as ``features=verdict.counterexample``."""
-        kept = ("adjacency", "features", "labels", "feature_names", "node_ids", "name")
-        current = {name: getattr(self, name) for name in kept}
-        current |= {"class_names": self.class_names or None, "split": self.given_split}
-        current["mirrored"] = self.mirrored and "adjacency" not in changes
-        listed = None if "adjacency" in changes else self.listed_edges
-        return Graph(**with_changes(current, changes), listed_edges=listed)
+        """A copy with some constructor arguments changed, such as ``features=verdict.counterexample``.
+
+        With other features it has no `tables` and no `encoding`. With another split it learns a new encoding.
+        """
+        stale = {"mirrored": False, "listed_edges": None} if "adjacency" in changes else {}
+        arguments = with_changes(self._arguments() | stale, changes)
+        if changes.keys() & {"features", "feature_names"}:
+            return Graph(**arguments)
+        graph = Graph(**arguments, tables=self.tables, encoding=self.encoding)
+        if "split" in changes and self.tables and self.encoding:
+            return Graph(**arguments | self.tables.encoded(self.tables.learn(graph.split.train)))
+        return graph
+
+    def encoded(self, encoding: Encoding | None) -> "Graph":
+        if self.tables is None or encoding is None or encoding == self.encoding:
+            return self
+        if encoding not in self._encoded:
+            self._encoded[encoding] = Graph(**self._arguments() | self.tables.encoded(encoding, self.name))
+        return self._encoded[encoding]
+
+    @cached_property
+    def _encoded(self) -> dict[Encoding, "Graph"]:
+        return {}
+
+    def _arguments(self) -> dict[str, Any]:
+        kept = ("adjacency", "features", "labels", "feature_names", "node_ids", "name", "mirrored")
+        current = {name: getattr(self, name) for name in (*kept, "listed_edges")}
+        return current | {"class_names": self.class_names or None, "split": self.given_split}
 
     @cached_property
     def fingerprint(self) -> str:

@@ -1,15 +1,15 @@
 """Recognising the layout of a data set on disk."""
 
-from collections.abc import Callable
 from fnmatch import fnmatchcase
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from axkit.data.collection import GraphCollection
+from axkit.data.description import FILE_NAME, Description
+from axkit.data.entries import check_direction
 from axkit.data.graph import Graph
-from axkit.data.readers import folder, graph_lists, linqs, musae, npz, ogb, planetoid, tu
 from axkit.data.readers.zips import unzipped
-from axkit.data.tables.assembly import check_direction
 from axkit.errors import InputError, placed, some
 from axkit.files import PathLike, as_path, naming, same_file
 
@@ -20,7 +20,7 @@ DEMO_DATA = Path(__file__).with_name("stdlib")
 class _Layout(NamedTuple):
     told: str
     marks: tuple[str, ...]  # patterns for the one file that marks the layout
-    read: Callable[..., dict]  # from that file, `directed` and its options, the arguments of `makes`
+    reader: str  # its `read` takes that file, `directed` and its options, and gives the arguments of `makes`
     parts: tuple[str, ...] = ()  # patterns for all files that it reads, from the folder of that one
     makes: type = Graph
     options: tuple[str, ...] = ()
@@ -32,29 +32,34 @@ def _each(stems: str, ends: str) -> tuple[str, ...]:
 
 # The first layout that matches wins.
 _LAYOUTS = (
+    _Layout("your own tables with an axkit.toml, which `axkit init` drafts", (FILE_NAME,), "folder"),
     _Layout(
         "nodes.csv and edges.csv (or .parquet)",
         _each("nodes", ".csv .tsv .parquet"),
-        folder.read,
-        (*_each("nodes edges features", ".csv .tsv .parquet"), "features.json"),
+        "folder",
+        (
+            *_each("nodes edges relationships features", ".csv .tsv .parquet .parquet/* /*"),
+            "features.json",
+            "edges.txt",
+        ),
     ),
     _Layout(
         "Planetoid's ind.* files",
         ("ind.*.graph",),
-        planetoid.read,
+        "planetoid",
         _each("ind.*.", "graph x y tx ty allx ally test.index"),
     ),
-    _Layout("LINQS .content and .cites files", ("*.content",), linqs.read, ("*.content", "*.cites")),
+    _Layout("LINQS .content and .cites files", ("*.content",), "linqs", ("*.content", "*.cites")),
     _Layout(
         "MUSAE's *_target.csv, *_edges.csv and *_features.json",
         ("*_target.csv",),
-        musae.read,
+        "musae",
         _each("*_", "target.csv edges.csv features.json"),
     ),
     _Layout(
         "TU's *_A.txt and its companions",
         ("*_a.txt",),
-        tu.read,
+        "tu",
         _each("*_a *_graph_indicator *_labels *_attributes *_label_readme readme", ".txt"),
         GraphCollection,
         ("attributes",),
@@ -62,14 +67,16 @@ _LAYOUTS = (
     _Layout(
         "OGB's molecule files",
         ("num-node-list.csv.gz",),
-        ogb.read,
+        "ogb",
         _each("* ../mapping/* ../split/scaffold/*", ".csv.gz"),
         GraphCollection,
         ("task",),
     ),
-    _Layout("an .npz file", ("*.npz",), npz.read),
+    _Layout("an .npz file", ("*.npz",), "npz"),
+    _Layout("a .graphml file", ("*.graphml",), "graphml"),
+    _Layout("", ("nodes",), "folder", _each("nodes edges features", "/*")),  # folders, as Spark writes them
 )
-_GRAPH_LIST = _Layout("DGCNN's NAME/NAME.txt", (), graph_lists.read, makes=GraphCollection)
+_GRAPH_LIST = _Layout("DGCNN's NAME/NAME.txt", (), "graph_lists", makes=GraphCollection)
 
 
 def load_graph(
@@ -77,14 +84,14 @@ def load_graph(
 ) -> Any:
     """Read a `Graph` or a `GraphCollection`, from a folder or a .zip file of one.
 
-    A graph is a folder of CSV or Parquet tables, Planetoid, LINQS or MUSAE files, or an .npz file. A
-    collection is a TU folder, an OGB molecule folder, or NAME/NAME.txt in DGCNN's layout. The files may be in
-    a subfolder ``raw``. Reading never runs code from a file.
+    A graph is a folder of CSV or Parquet tables, perhaps with an axkit.toml; Planetoid, LINQS or MUSAE files;
+    or an .npz or .graphml file. A collection is a TU folder, an OGB molecule folder, or NAME/NAME.txt in
+    DGCNN's layout. The files may be in a subfolder ``raw``. Reading never runs code from a file.
 
     Parameters
     ----------
-    directed : whether edges run one way. By default they do where a table's Type column says so. Otherwise
-        they run both ways, and an edge listed in both directions is one edge.
+    directed : whether edges run one way. By default they do where axkit.toml or a table's Type column says
+        so. Otherwise they run both ways, and an edge listed in both directions is one edge.
     task : the name or number of one of an OGB folder's tasks; the path may also end in ``#TASK``
     attributes : put a TU folder's numeric node attributes before its one-hot node labels
     """
@@ -97,7 +104,7 @@ def load_graph(
             options |= {"attributes": True} if attributes else {}
             if unknown := [name for name in options if name not in layout.options]:
                 raise InputError(f"{unknown[0]} does not apply to {layout.told}", path)
-            arguments = layout.read(mark, directed, **options)
+            arguments = import_module(f"axkit.data.readers.{layout.reader}").read(mark, directed, **options)
     with placed(path):
         return layout.makes(**arguments, name=str(path))
 
@@ -112,6 +119,11 @@ def would_spoil(file: Path, path: PathLike) -> bool:
     except (InputError, OSError):  # a .zip file, or nothing that can be read
         return False
     target = file.resolve()
+    if mark.name.lower() == FILE_NAME:
+        given = Description.read(mark)
+        tables = [mark.parent / str(name) for name in (given.nodes_file, given.edges_file)]
+        if any(same_file(file, table) or table.resolve() in target.parents for table in tables):
+            return True
     for part in map(mark.parent.joinpath, layout.parts):
         if same_file(part.parent, target.parent) and fnmatchcase(target.name.lower(), part.name):
             return True
@@ -156,7 +168,7 @@ def _recognise(path: Path, planned: Path | None = None) -> tuple[_Layout, Path]:
                 return layout, found[0]
     if (listed := path / f"{path.absolute().name}.txt").is_file():
         return _GRAPH_LIST, listed
-    expected = "; ".join(layout.told for layout in (*_LAYOUTS, _GRAPH_LIST))
+    expected = "; ".join(layout.told for layout in (*_LAYOUTS, _GRAPH_LIST) if layout.told)
     if not listings:
         raise InputError(f"not a graph by itself; name a folder that holds one of: {expected}", path)
     held = some((file.name for file in listings[0]), 5) or "nothing"

@@ -55,6 +55,11 @@ def stratified_split(labels: Ints, seed: int = 0) -> Split:
     return Split(*(read_only(np.flatnonzero(part == index)) for index in range(3)))
 
 
+def default_split(labels: Ints | None, count: int) -> Split:
+    """The split of data that came without one."""
+    return stratified_split(labels if labels is not None and np.any(labels >= 0) else np.zeros(count, int))
+
+
 def stratified_folds(labels: Ints, count: int, seed: int = 0) -> list[Split]:
     """Deal each class into folds. Split k tests on fold k and validates on the next; -1 is left out."""
     shuffled = np.random.default_rng(seed).permutation(np.flatnonzero(labels >= 0))

@@ -15,6 +15,7 @@ from axkit.archive import write_archive
 from axkit.arrays import Floats, Frozen, Ints, fingerprint, frozen_csr
 from axkit.data.contract import Contract
 from axkit.data.dataset import LIST_AS_ZERO, checked_names, numbered
+from axkit.data.encoding import Encoding
 from axkit.data.given import as_graph
 from axkit.errors import InputError, some
 from axkit.files import PathLike
@@ -37,6 +38,7 @@ _OPTIONS = (
     "class_names",
     "propagation",
     "binarize",
+    "encoding",
     "contract",
     "domain",
     "roundoff",
@@ -55,6 +57,7 @@ class Model(Frozen, ABC):
     class_names : the indices by default
     propagation : the conventions for loops, direction and normalisation
     binarize : the model sees every non-zero feature as 1
+    encoding : how it turns the columns of a user's tables into its features
     contract : the kind of data it was made for; others are refused. By default nothing is known or checked.
     directed : sets that one part of the contract
     domain : the domain of a question that names none; present by default, and always at head scope
@@ -81,6 +84,7 @@ class Model(Frozen, ABC):
         class_names: Iterable[Any] | None = None,
         propagation: Propagation | None = None,
         binarize: bool = False,
+        encoding: Encoding | list[Any] | None = None,
         contract: Contract | Mapping[str, Any] | None = None,
         directed: bool | None = None,
         domain: str = "present",
@@ -103,7 +107,10 @@ class Model(Frozen, ABC):
         contract = Contract(**contract) if isinstance(contract, Mapping) else contract or Contract()
         _expect(contract, Contract, "contract")
         contract = contract if directed is None else replace(contract, directed=bool(directed))
-        self.contract = replace(contract, features=None) if binarize else contract
+        self.encoding = encoding if isinstance(encoding, Encoding | None) else Encoding.from_json(encoding)
+        if self.encoding and self.encoding.feature_names != self.feature_names:
+            raise InputError("the feature names are not those of the encoding; pass encoding=None too")
+        self.contract = replace(contract, features=None) if binarize or encoding else contract
         _expect(domain, str, "domain")
         self.domain = domain if self.scope == "input" else "present"
         self.calibration = calibration
@@ -168,7 +175,7 @@ class Model(Frozen, ABC):
         return self._adjusted(graph).guarded
 
     def _adjusted(self, graph: Any) -> Adjusted:
-        logits, classes = self.classify(self.bind(graph := as_graph(graph)))
+        logits, classes = self.classify(self.bind(graph := self.read(graph)))
         return (
             self.calibration.adjust(logits, classes, graph)
             if self.calibration
@@ -191,7 +198,7 @@ class Model(Frozen, ABC):
             )
         if graph.noun != self.noun:
             raise InputError(f"this model classifies {_NEEDS[self.noun]}", graph.name)
-        names = self.feature_names
+        names, graph = self.feature_names, self.read(graph)
         if names == graph.feature_names:
             return None
         position = {name: column for column, name in enumerate(graph.feature_names)}
@@ -211,12 +218,19 @@ class Model(Frozen, ABC):
             )
         return np.array([position[name] for name in names])
 
+    def read(self, graph: Any) -> Any:
+        """A graph's tables in the model's own encoding, so with its features. Other data stay as they are."""
+        if not hasattr(graph := as_graph(graph), "encoded"):
+            return graph
+        by_number = self.feature_names and self.feature_names[-1] == str(self.n_features - 1)
+        return graph.encoded(self.encoding).trimmed(self.n_features if by_number else None)
+
     def bind(self, graph: Any) -> Any:
-        """The data as the model sees them: columns in its order, binarised if it asks for that.
+        """The data as the model sees them: in its encoding, columns in its order, binarised if it asks.
 
         Data that break the model's `contract` are refused.
         """
-        columns, own = self.columns(graph := as_graph(graph)), self.__dict__.get("_counterexamples")
+        columns, own = self.columns(graph := self.read(graph)), self.__dict__.get("_counterexamples")
         parts = {"features": graph.features, "weighted": graph.adjacency}
         replayed = [part for part, matrix in parts.items() if own and fingerprint(matrix) in own]
         replace(self.contract, **dict.fromkeys(replayed)).check(graph)
@@ -252,6 +266,7 @@ class Model(Frozen, ABC):
         """A digest of all that the logits depend on."""
         arrays = [part for item in sorted(self.arrays().items()) for part in item]
         own = [item for item in sorted(self.options().items()) if item[0] not in _OPTIONS]
+        own += [("encoding", self.encoding.as_json())] if self.encoding else []
         return fingerprint(
             self.kind, asdict(self.propagation), self.binarize, self.feature_names, *arrays, *own
         )
@@ -263,6 +278,7 @@ class Model(Frozen, ABC):
             "contract": asdict(self.contract),
         }
         options["calibration"] = self.calibration and self.calibration.as_json()
+        options["encoding"] = self.encoding and self.encoding.as_json()
         write_archive(path, "model", FORMAT_VERSION, {"kind": self.kind, "options": options}, self.arrays())
 
     def __getstate__(self) -> dict[str, Any]:
@@ -298,6 +314,7 @@ def options_for(data: Any) -> dict[str, Any]:
         "feature_names": data.feature_names,
         "class_names": data.class_names,
         "contract": Contract.of(data),
+        "encoding": data.encoding,
         "domain": own_domain(data),
     }
 

@@ -28,15 +28,11 @@ def table_scores(source: Any, graph: Graph) -> tuple[Floats, tuple[str, ...]]:
         raise table.error(f"expected id and a column of scores per class, got {some(table.header, 6)}")
     if len(graph.class_names) > 2 and set(names) < set(graph.class_names):
         raise table.error(f"no column for class {some(sorted(set(graph.class_names) - set(names)))}")
-    index = {id_: node for node, id_ in enumerate(graph.ids)}
+    nodes = table.nodes("id", graph.ids)
+    if len(again := np.delete(np.arange(len(nodes)), np.unique(nodes, return_index=True)[1])):
+        raise table.error(f"node {graph.ids[nodes[again[0]]]!r} has a second row", again[0])
     scores, seen = np.zeros((graph.n_nodes, len(columns))), np.zeros(graph.n_nodes, bool)
-    for block in table.blocks():
-        nodes = block.nodes("id", index)
-        for row, node in enumerate(nodes.tolist()):
-            if seen[node]:
-                raise block.error(f"node {graph.ids[node]!r} has a second row", row)
-            seen[node] = True
-        scores[nodes] = block.numbers(columns)
+    scores[nodes], seen[nodes] = table.numbers(columns), True
     if not seen.all():
         raise table.error(f"no row for node {some(graph.ids[node] for node in np.flatnonzero(~seen))}")
     if len(names) > 1 and sorted(names) == sorted(graph.class_names):

@@ -105,6 +105,7 @@ def _header(model: Model, data: Any, kind: str, domain: Domain, margin: float | 
         class_names=model.class_names,
         noun=data.noun,
         columns=data.n_features if data.feature_names == numbered(data.n_features) else None,
+        encoding=model.encoding,
         model=model.fingerprint,
         student_of=model.student_of,
         caveat=model.caveat or None,
@@ -124,6 +125,7 @@ def _header(model: Model, data: Any, kind: str, domain: Domain, margin: float | 
     given = Contract.of(data)
     normalised = model.contract.features == ROW_NORMALISED  # rows may have lost features since
     features = ROW_NORMALISED if normalised else given.features or model.contract.features
+    features = None if model.encoding else features
     words = {meaning: word for word, meaning in FEATURES.items() if meaning}
     propagation, hop_weights = near_definition(model, data)
     return replace(

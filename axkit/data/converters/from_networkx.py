@@ -11,7 +11,7 @@ from axkit.arrays import frozen_floats
 from axkit.data.converters.weights import note_unused, summed
 from axkit.data.dataset import as_list
 from axkit.data.tables import assembly
-from axkit.data.tables.cells import Table, in_blocks
+from axkit.data.tables.cells import Table, text_array
 from axkit.errors import InputError, some
 
 
@@ -37,8 +37,11 @@ def networkx_arguments(
         (node, attributes.get(label), None if "split" in keys else attributes.get("split"))
         for node, attributes in graph.nodes(data=True)
     )
-    table = Table("nodes", header, in_blocks(enumerate(rows, 1), len(header)), header)
-    nodes = assembly.read_nodes(table, feature_columns=())
+    nodes = assembly.read_nodes(
+        Table("nodes", header, list(map(text_array, zip(*rows, strict=True))), header)
+    )
+    if len(nodes.ids) < len(graph):
+        raise InputError("two nodes have one id when written as text, as 1 and '1' do")
     for key in keys:
         nodes.add_features(*_attribute(graph, key))
     _check_weight(graph, weight)

@@ -1,20 +1,29 @@
 """A graph from DataFrames."""
 
+from functools import partial
 from typing import Any
 
-from axkit.data.tables import assembly
+from axkit.data.description import Description
+from axkit.data.entries import check_direction
+from axkit.data.tables.assembly import FEATURE_COLUMNS, Nodes, read_features
+from axkit.data.tables.described import described_arguments, usual_arguments
 from axkit.data.tables.frames import frame_table
 from axkit.errors import InputError
 
 
-def pandas_arguments(nodes: Any, edges: Any, features: Any, directed: bool | None) -> dict[str, Any]:
+def pandas_arguments(
+    nodes: Any, edges: Any, features: Any, directed: bool | None, choices: dict[str, Any]
+) -> dict[str, Any]:
     """See Graph.from_pandas."""
-    assembly.check_direction(directed)
-    known = assembly.read_nodes(frame_table(nodes, "nodes", *assembly.NODE_COLUMNS, wide=True))
-    if features is not None:
-        table = frame_table(features, "features", *assembly.FEATURE_COLUMNS)
-        known.add_features(*assembly.read_features(table, known))
-    elif not known.feature_names:
-        raise InputError("no features; add a column for each, or pass a table of node, feature", "nodes")
-    table = frame_table(edges, "edges", *assembly.EDGE_COLUMNS)
-    return known.arguments(assembly.read_edges(table, known, directed=directed))
+    check_direction(directed)
+    openers = partial(frame_table, nodes, "nodes"), partial(frame_table, edges, "edges")
+    if choices := {name: choice for name, choice in choices.items() if choice is not None}:
+        if features is not None:
+            raise InputError(f"a table of features cannot go with {next(iter(choices))}=; rename the columns")
+        return described_arguments(*openers, Description(**choices, directed=directed), None)
+    listed = None if features is None else partial(_listed, features)
+    return usual_arguments(*openers, listed, Description(), directed)
+
+
+def _listed(frame: Any, nodes: Nodes) -> Any:
+    return read_features(frame_table(frame, "features", *FEATURE_COLUMNS), nodes)

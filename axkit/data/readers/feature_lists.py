@@ -12,22 +12,28 @@ from axkit.data.dataset import numbered
 from axkit.data.entries import Entries
 from axkit.data.limits import check_size, checked_file
 from axkit.data.tables.assembly import Nodes, named_columns
-from axkit.data.tables.cells import find_node
-from axkit.errors import InputError, placed
+from axkit.data.tables.cells import Table, text_array
+from axkit.errors import InputError, some
 from axkit.files import read_text
 
 _EXPECTED = 'expected an object of lists, such as {"a": [0, 7], "b": []}'
 
 
-def read_feature_lists(path: Path, nodes: Nodes) -> tuple[sparse.csr_array, list[str]]:
+def read_feature_lists(path: Path, nodes: Nodes, fewest: int = 0) -> tuple[sparse.csr_array, list[str]]:
     """The feature matrix and the feature names. A node that the file leaves out has no features.
 
     If all features are integers they are column numbers, and the columns run from 0 to the largest, used or
-    not. Two graphs that number their features alike can then share a model. Otherwise they are names.
+    not, and number at least `fewest`. Two graphs that number their features alike can then share a model.
+    Otherwise they are names.
     """
     lists = _lists(path)
-    with placed(path):
-        owners = [find_node(id_ if id_ in nodes.index else id_.strip(), nodes.index) for id_, _ in lists]
+    known = set(nodes.ids)
+    ids = text_array(id_ if id_ in known else id_.strip() for id_, _ in lists)
+    owners = Table(path, ["node"], [ids]).nodes(0, nodes.ids, known=False)
+    if owners.min() < 0:
+        raise InputError(
+            f"unknown node {lists[owners.argmin()][0]!r}; the node ids are {some(nodes.ids)}", path
+        )
     for id_, listed in lists:
         if not isinstance(listed, list) or not set(map(type, listed)) <= {int, str}:
             raise InputError(f"the features of node {id_!r} must be a list of integers or names", path)
@@ -36,16 +42,21 @@ def read_feature_lists(path: Path, nodes: Nodes) -> tuple[sparse.csr_array, list
     if distinct <= {0, 1} and min(lengths) == max(lengths) > 1:
         raise InputError("these look like vectors of 0 and 1; list the positions of the ones instead", path)
     if all(isinstance(feature, int) and feature >= 0 for feature in distinct):
-        check_size(width := max(distinct, default=-1) + 1, "features", path)
+        check_size(width := max(max(distinct, default=-1) + 1, fewest), "features", path)
         names = list(numbered(width))
     else:
         names, columns = named_columns(map(str, distinct))
         column = dict(zip(distinct, columns, strict=True))
         features = [column[feature] for feature in features]
     rows = np.repeat(owners, lengths)
-    entries = Entries("feature values", lambda cause, line: InputError(cause, path))
-    entries.add(rows, np.array(features, int), np.ones(len(rows)))
-    return entries.features(list(nodes.index), names), names
+    entries = Entries(
+        "feature values",
+        lambda cause, at: InputError(cause, path),
+        rows,
+        np.array(features, int),
+        np.ones(len(rows)),
+    )
+    return entries.features(nodes.ids, names), names
 
 
 def _lists(path: Path) -> tuple[tuple[str, Any], ...]:

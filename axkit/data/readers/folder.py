@@ -1,51 +1,56 @@
-"""A folder of tables: nodes, edges and perhaps features, each as CSV or Parquet."""
+"""A folder of tables, as CSV or Parquet: nodes, edges and perhaps features, or those of an axkit.toml."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from axkit.data.description import FILE_NAME, Description
 from axkit.data.readers.feature_lists import read_feature_lists
-from axkit.data.tables.assembly import (
-    EDGE_COLUMNS,
-    FEATURE_COLUMNS,
-    NODE_COLUMNS,
-    read_edges,
-    read_features,
-    read_nodes,
-)
-from axkit.data.tables.cells import Table
-from axkit.data.tables.csv_files import read_table
-from axkit.data.tables.frames import read_parquet
+from axkit.data.tables.assembly import FEATURE_COLUMNS, Nodes, read_features
+from axkit.data.tables.described import described_arguments, usual_arguments
+from axkit.data.tables.frames import open_table
 from axkit.errors import InputError, some
 
 _TABLES = (".csv", ".tsv", ".parquet")
 
 
-def read(nodes_file: Path, directed: bool | None) -> dict[str, Any]:
-    """The graph in the folder of this table of nodes."""
-    folder = nodes_file.parent
-    if (edges_file := _find(folder, "edges", _TABLES)) is None:
+def read(mark: Path, directed: bool | None) -> dict[str, Any]:
+    """The graph in the folder of this description, or of this table of nodes."""
+    folder = mark.parent
+    if mark.name.lower() == FILE_NAME:
+        given = Description.read(mark)
+        nodes, edges = (
+            partial(open_table, folder / str(name)) for name in (given.nodes_file, given.edges_file)
+        )
+        return described_arguments(nodes, edges, given, directed)
+    edges_file = (
+        _find(folder, "edges", _TABLES)
+        or _find(folder, "edges", (".txt",))
+        or _find(folder, "relationships", _TABLES)  # as Neo4j calls them
+    )
+    if edges_file is None:
         raise InputError("no such file; it lists the edges as source,target", folder / "edges.csv")
-    nodes = read_nodes(_open(nodes_file, *NODE_COLUMNS, wide=True))
-    if (features_file := _find(folder, "features", (*_TABLES, ".json"))) is None:
-        if not nodes.feature_names:
-            raise InputError(
-                "no features; add a column for each, or a features.csv of node,feature", nodes_file
-            )
-    elif features_file.suffix.lower() == ".json":
-        nodes.add_features(*read_feature_lists(features_file, nodes))
-    else:
-        nodes.add_features(*read_features(_open(features_file, *FEATURE_COLUMNS), nodes))
-    return nodes.arguments(read_edges(_open(edges_file, *EDGE_COLUMNS), nodes, directed=directed))
+    features_file = _find(folder, "features", (*_TABLES, ".json"))
+    return usual_arguments(
+        partial(open_table, mark),
+        partial(open_table, edges_file),
+        None if features_file is None else partial(_listed, features_file),
+        Description(nodes_file=mark.name, edges_file=edges_file.name),
+        directed,
+    )
+
+
+def _listed(path: Path, nodes: Nodes) -> Any:
+    if path.suffix.lower() == ".json":
+        return read_feature_lists(path, nodes)
+    return read_features(open_table(path, *FEATURE_COLUMNS), nodes)
 
 
 def _find(folder: Path, stem: str, suffixes: Sequence[str]) -> Path | None:
     found = sorted(file for file in folder.iterdir() if file.name.lower() in [stem + end for end in suffixes])
     if len(found) > 1:
         raise InputError(f"keep only one of {some(file.name for file in found)}", folder)
+    if not found and ".parquet" in suffixes and any((folder / stem).glob("**/*.parquet")):
+        return folder / stem
     return found[0] if found else None
-
-
-def _open(path: Path, required: Sequence[str], optional: Sequence[str], *, wide: bool = False) -> Table:
-    reader = read_parquet if path.suffix.lower() == ".parquet" else read_table
-    return reader(path, required, optional, wide=wide)

@@ -12,9 +12,8 @@ import numpy as np
 
 from axkit.data.collection_parts import coded_labels, listed_edges, type_features
 from axkit.data.limits import check_size, checked_file
-from axkit.data.tables.csv_files import text_lines
 from axkit.errors import InputError
-from axkit.files import read_text
+from axkit.files import read_text, text_lines
 
 
 def read(path: Path, directed: bool | None) -> dict[str, Any]:

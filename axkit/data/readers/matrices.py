@@ -11,9 +11,8 @@ import numpy as np
 
 from axkit.arrays import LARGEST, out_of_range
 from axkit.data.limits import LIMITS, check_size, checked_file
-from axkit.data.tables.csv_files import text_lines
 from axkit.errors import InputError
-from axkit.files import naming, read_text
+from axkit.files import naming, read_text, text_lines
 
 
 def unpacked_text(path: Path) -> str:

@@ -4,10 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from axkit.data.readers.feature_lists import read_feature_lists
-from axkit.data.tables.assembly import read_edges, read_nodes
+from axkit.data.tables.assembly import EDGE_COLUMNS, read_edges, read_nodes
 from axkit.data.tables.csv_files import read_table
 
 _LABELS = ("label", "target", "mature")
+_TWITCH_COLUMNS = {"days", "mature", "views", "partner", "new_id"}
+_TWITCH_FEATURES = 3170  # in all regions, though some do not use the last
 
 
 def read(target_file: Path, directed: bool | None) -> dict[str, Any]:
@@ -19,8 +21,12 @@ def read(target_file: Path, directed: bool | None) -> dict[str, Any]:
         raise table.error("found no column of labels; name it 'label'")
     # Twitch's `id` is the account; edges and features go by `new_id`.
     columns |= {"id": columns.get("new_id", columns["id"]), "label": columns[label]}
-    nodes = read_nodes(table, feature_columns=())
-    nodes.add_features(*read_feature_lists(target_file.with_name(prefix + "features.json"), nodes))
-    edges = read_table(target_file.with_name(prefix + "edges.csv"), ["from", "to"], ["weight"])
-    edges.columns |= {"source": edges.columns["from"], "target": edges.columns["to"]}
+    is_twitch = set(table.header) >= _TWITCH_COLUMNS
+    nodes = read_nodes(table)
+    nodes.add_features(
+        *read_feature_lists(
+            target_file.with_name(prefix + "features.json"), nodes, _TWITCH_FEATURES * is_twitch
+        )
+    )
+    edges = read_table(target_file.with_name(prefix + "edges.csv"), *EDGE_COLUMNS)
     return nodes.arguments(read_edges(edges, nodes, directed=directed))

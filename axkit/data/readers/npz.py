@@ -40,8 +40,9 @@ def read(path: Path, directed: bool | None) -> dict[str, Any]:
         names = {argument: _names(arrays[key], key) for argument, key in _NAMES.items() if key in arrays}
         sources, weights = entry_rows(edges), frozen_floats(edges.data, "edge weights")
         kept = sources != edges.indices
-        entries = Entries("edges", lambda cause, line: InputError(cause))
-        entries.add(sources[kept], edges.indices[kept], weights[kept])
+        entries = Entries(
+            "edges", lambda cause, at: InputError(cause), sources[kept], edges.indices[kept], weights[kept]
+        )
         ids = names["node_ids"] if len(names.get("node_ids", ())) == edges.shape[0] else range(edges.shape[0])
         arguments = entries.edges(ids, directed=bool(directed))
     except _DAMAGE as error:

@@ -12,8 +12,8 @@ from axkit.data.collection_parts import offsets_of, plain_edges, task_labels
 from axkit.data.dataset import numbered
 from axkit.data.limits import LIMITS, check_size
 from axkit.data.readers.matrices import Matrix, unpacked_text
-from axkit.data.tables.csv_files import text_lines
 from axkit.errors import InputError, placed
+from axkit.files import text_lines
 
 
 def read(size_file: Path, directed: bool | None, *, task: str | int | None = None) -> dict[str, Any]:

@@ -12,9 +12,8 @@ from axkit.arrays import Ints
 from axkit.data.entries import Entries
 from axkit.data.limits import check_size, checked_file
 from axkit.data.readers.pickles import as_array, as_csr, describe
-from axkit.data.tables.csv_files import text_lines
 from axkit.errors import InputError
-from axkit.files import read_text
+from axkit.files import read_text, text_lines
 
 _VALIDATION_NODES = 500
 _T = TypeVar("_T")
@@ -88,6 +87,6 @@ def _edges(neighbours: dict[int, list[int]], n_nodes: int, most: int) -> Entries
         raise ValueError(f"a node is not an index from 0 to {n_nodes - 1:,}")
     sources, targets = np.repeat(np.array(list(neighbours), int), degrees), np.array(listed, int)
     kept = sources != targets
-    entries = Entries("edges", lambda cause, line: InputError(cause))
-    entries.add(sources[kept], targets[kept], np.ones(kept.sum()))
-    return entries
+    return Entries(
+        "edges", lambda cause, at: InputError(cause), sources[kept], targets[kept], np.ones(kept.sum())
+    )

@@ -50,8 +50,10 @@ def read(edge_file: Path, directed: bool | None, *, attributes: bool = False) ->
 
     each, nodes = f"node in {indicator.path.name}", {}
     if beside("node_labels").exists():
-        types = Matrix(beside("node_labels"), 1).expect_rows(n_nodes, each)
-        nodes = type_features(types.values[:, 0], legends.get("node", {}))
+        types = Matrix(beside("node_labels")).expect_rows(n_nodes, each).values
+        nodes = (
+            type_features(types[:, 0], legends.get("node", {})) if types.shape[1] == 1 else _one_hot(types)
+        )
     if attributes or (not nodes and beside("node_attributes").exists()):
         numbers = Matrix(beside("node_attributes"), whole=False).expect_rows(n_nodes, each).values
         nodes = _with_attributes(nodes, numbers)
@@ -61,6 +63,17 @@ def read(edge_file: Path, directed: bool | None, *, attributes: bool = False) ->
     row = np.argsort(order)
     arguments |= listed_edges(row[sources], row[targets], n_nodes, directed=directed)
     return arguments | nodes | {"features": nodes["features"][order]}
+
+
+def _one_hot(types: Any) -> dict[str, Any]:
+    """Several columns of node labels, side by side as in PyG."""
+    parts = [type_features(column, {}) for column in types.T]
+    return {
+        "features": sparse.hstack([part["features"] for part in parts], format="csr"),
+        "feature_names": [
+            f"label{at}={name}" for at, part in enumerate(parts, 1) for name in part["feature_names"]
+        ],
+    }
 
 
 def _with_attributes(nodes: dict[str, Any], numbers: Any) -> dict[str, Any]:

@@ -1,23 +1,21 @@
 """The parts of a graph, from tables of nodes, edges and feature values."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import count
 from typing import Any
 from unicodedata import normalize
 
 import numpy as np
 from scipy import sparse
 
+from axkit.arrays import Floats, Ints
 from axkit.data.entries import Entries
 from axkit.data.labels import class_of_labels, plain_word
 from axkit.data.limits import check_size
-from axkit.data.tables.cells import Block, Table, as_text
-from axkit.data.tables.empty_cells import EmptyCells
+from axkit.data.tables.cells import Table, distinct
 from axkit.data.tables.numerals import Numerals
-from axkit.errors import InputError, placed, some, warn
+from axkit.errors import placed, some, warn
 from axkit.text import counted
 
 # The required and the optional columns of each table.
@@ -25,9 +23,9 @@ NODE_COLUMNS = (("id",), ("label", "split"))
 EDGE_COLUMNS = (("source", "target"), ("weight",))
 FEATURE_COLUMNS = (("node", "feature"), ("value",))
 
-_PARTS = {"train": 0, "training": 0, "val": 1, "valid": 1, "validation": 1, "dev": 1, "test": 2, "": -1}
+PARTS = {"train": 0, "training": 0, "val": 1, "valid": 1, "validation": 1, "dev": 1, "test": 2, "": -1}
 _FEWEST_CAPTIONS = 10
-_INDEX_NAMES = ("", "unnamed: 0")  # of the first column, as pandas and R write it
+INDEX_NAMES = ("", "unnamed: 0")  # of the first column, as pandas and R write it
 _DIRECTION_COLUMNS = ("type", "directed", "direction")  # Gephi writes Type, and Cytoscape directed
 _UNSAID, _ONE_WAY, _BOTH_WAYS, _OTHER = range(4)
 _WAYS = {"": _UNSAID, "directed": _ONE_WAY, "undirected": _BOTH_WAYS, "mutual": _BOTH_WAYS}
@@ -51,9 +49,9 @@ def named_columns(spellings: Iterable[str]) -> tuple[list[str], list[int]]:
 class Nodes:
     """What is known of a graph's nodes."""
 
-    index: dict[str, int] = field(default_factory=dict)
-    labels: list[str] = field(default_factory=list)  # class names; "" for none
-    parts: list[int] = field(default_factory=list)  # of the split; -1 for none
+    ids: list[str]
+    labels: list[str]  # class names; "" for none
+    parts: Ints  # of the split; -1 for none
     features: list[sparse.csr_array] = field(default_factory=list)  # side by side
     feature_names: list[str] = field(default_factory=list)
 
@@ -65,60 +63,80 @@ class Nodes:
     def arguments(self, edges: dict[str, Any]) -> dict[str, Any]:
         """The arguments of Graph, given those that `read_edges` returns."""
         classes = {name: code for code, name in enumerate(in_order(set(self.labels) - {""}))}
-        parts = np.array(self.parts, int)
         return {
-            **edges,
-            "features": sparse.hstack(self.features, format="csr"),
+            "adjacency": edges["adjacency"],
+            "mirrored": edges.get("mirrored", False),
+            "features": sparse.hstack(self.features, format="csr") if self.features else None,
             "labels": np.array([classes.get(label, -1) for label in self.labels]) if classes else None,
             "feature_names": self.feature_names,
             "class_names": list(classes) or None,
-            "node_ids": self.index,
-            "split": [parts == part for part in range(3)] if np.any(parts >= 0) else None,
+            "node_ids": self.ids,
+            "split": [self.parts == part for part in range(3)] if np.any(self.parts >= 0) else None,
         }
 
 
-def read_nodes(table: Table, feature_columns: Sequence[int] | None = None) -> Nodes:
-    """A table of NODE_COLUMNS. By default all its other columns are features."""
-    if feature_columns is None:
-        feature_columns = _settle_columns(table)
-    columns = np.array(feature_columns, int)
-    nodes, stored = Nodes(), 0
-    rows, empty_cells = [sparse.csr_array((0, len(columns)))], EmptyCells(table, columns)
-    for block in table.blocks():
-        for row, id_ in enumerate(block.texts("id", filled=True)):
-            if id_ in nodes.index:
-                raise block.error(f"node {id_!r} is listed twice", row)
-            nodes.index[id_] = len(nodes.index)
-        nodes.labels += block.texts("label")
-        nodes.parts += _parts(block)
-        rows.append(sparse.csr_array(empty_cells.numbers(block)))
-        stored += rows[-1].nnz
-        check_size(len(nodes.index), "nodes", table.source)
-        check_size(stored, "feature values", table.source)
-    if not nodes.index:
+def read_nodes(table: Table, feature_columns: Sequence[int] = ()) -> Nodes:
+    """The ids, labels and split in a table of NODE_COLUMNS, which loses the rows that repeat another."""
+    ids = table.texts("id", filled=True)
+    if not ids:
         raise table.error("the table lists no nodes")
-    empty_cells.check()
-    nodes.labels = _classes(table, nodes.labels)
-    nodes.add_features(sparse.vstack(rows, format="csr"), [table.header[column] for column in columns])
-    _refuse_totals(table, next(reversed(nodes.index)), nodes.features[0])
-    return nodes
+    check_size(len(ids), "nodes", table.source)
+    if len(set(ids)) < len(ids):
+        _skip_repeats(table, [*table.columns.values(), *feature_columns])
+        ids = table.texts("id")
+    if ids[-1].casefold().strip(":") in ("total", "totals", "grand total", "sum") and len(ids) > 2:
+        for values in (np.nan_to_num(table.parsed(column)) for column in feature_columns):
+            if values[-1] and np.isclose(values[:-1].sum(), values[-1]) and np.count_nonzero(values) > 2:
+                raise table.error(f"the last row, {ids[-1]!r}, holds the sums of the others; remove it")
+    parts = table.mapped("split", lambda text: PARTS.get(text.strip().lower(), 3))
+    if len(bad := np.flatnonzero(parts == 3)):
+        got = table.texts("split")[bad[0]]
+        raise table.error(f"the split must be train, validation, test or empty, got {got!r}", bad[0])
+    return Nodes(ids, _classes(table, table.texts("label")), parts)
 
 
-def _refuse_totals(table: Table, last_id: str, features: sparse.csr_array) -> None:
-    """A spreadsheet's row of sums would become a node."""
-    if last_id.casefold().strip(":") in ("total", "totals", "grand total", "sum") and features.shape[0] > 2:
-        sums, last = features[:-1].sum(axis=0), features[-1:].sum(axis=0)
-        if last.any() and np.allclose(sums, last):
-            raise table.error(f"the last row, {last_id!r}, holds the sums of the others; remove it")
+def _skip_repeats(table: Table, compared: Sequence[int]) -> None:
+    ids, codes = distinct(table.text("id"))
+    first = np.unique(codes, return_index=True)[1][codes]
+    for column in compared:
+        values = distinct(table.text(column))[1]
+        if len(rows := np.flatnonzero(values != values[first])):
+            cause = f"node {ids[codes[rows[0]]]!r} is listed twice, with another {table.header[column]!r}"
+            raise table.error(cause, rows[0])
+    new = first == np.arange(len(table))
+    warn(str(table.error(f"skipped {counted(int(np.sum(~new)), 'repeated row')}", int(new.argmin()))))
+    table.keep(new)
+
+
+def number_columns(table: Table, columns: Sequence[int]) -> tuple[sparse.csr_array, list[str]]:
+    """Columns of numbers as features, and their names.
+
+    In a text file, a column that holds only 1 or TRUE is ticked, and its empty cells are 0.
+    """
+    rows, values = [np.zeros(0, int)], [np.zeros(0)]
+    for column in columns:
+        own = table.parsed(column)
+        if table.separator and np.isnan(own).any() and np.all((own == 1) | table.empty(column)):
+            own = np.nan_to_num(own)
+        table.check_numbers(column, own)
+        rows.append(np.flatnonzero(own))
+        values.append(own[rows[-1]])
+    table.settle()
+    starts = np.cumsum(list(map(len, rows)))
+    check_size(int(starts[-1]), "feature values", table.source)
+    matrix = sparse.csc_array(
+        (np.concatenate(values), np.concatenate(rows), starts), (len(table), len(columns))
+    )
+    return matrix.tocsr(), [table.header[column] for column in columns]
 
 
 def _classes(table: Table, labels: list[str]) -> list[str]:
     """Each node's class. Gephi and NetworkX keep a node's caption in `label`, and that is no class."""
-    distinct = dict.fromkeys(filter(None, labels))
-    if len(distinct) >= _FEWEST_CAPTIONS and 2 * len(distinct) > len(labels):
+    different = dict.fromkeys(filter(None, labels))
+    if len(different) >= _FEWEST_CAPTIONS and 2 * len(different) > len(labels):
         warn(
-            f"the label is not used: {len(distinct):,} different values for {len(labels):,} nodes "
-            f"({some(distinct)}) are captions or measurements, not classes; put the classes under 'label'",
+            f"the label is not used: {len(different):,} different values for {len(labels):,} nodes "
+            f"({some(different)}) are captions or measurements, not classes; put the classes under 'label'",
             table.source,
         )
         return [""] * len(labels)
@@ -127,7 +145,7 @@ def _classes(table: Table, labels: list[str]) -> list[str]:
     return [names[label] for label in labels]
 
 
-def _settle_columns(table: Table) -> list[int]:
+def settle_columns(table: Table) -> list[int]:
     """Decide which columns are the label and the split, and return the feature columns.
 
     A vocabulary can hold the words "label" and "split". The first column of either name is the special one,
@@ -135,55 +153,81 @@ def _settle_columns(table: Table) -> list[int]:
     pandas and R write.
     """
     names = [name.strip().lower() for name in table.header]
-    used = range(names[0] in _INDEX_NAMES, len(names))
+    used = range(names[0] in INDEX_NAMES, len(names))
     if "" in names[1:]:
         raise table.error(f"column {names.index('', 1) + 1} has no name; name it, or remove it")
     plain = [column for column in used if names[column] not in ("id", "label", "split")]
-    first_row = table.first_row()
+    plain = [column for column in plain if column not in table.columns.values()]
 
     def is_word(column: int) -> bool:
         amid = bool(plain) and plain[0] < column < plain[-1]
-        return amid and not np.isnan(Numerals().read(first_row[column], 0))
+        return amid and not np.isnan(Numerals().read(table.cell(column, 0), 0))
 
     for special in NODE_COLUMNS[1]:
-        table.columns.pop(special, None)
+        if special in names:
+            table.columns.pop(special, None)
         if found := [column for column, name in enumerate(names) if name == special and not is_word(column)]:
             table.columns[special] = found[0]
-    return [column for column in used if column not in table.columns.values()]
+    features = [column for column in used if column not in table.columns.values()]
+    if empty := [column for column in features if not table.cell(column, 0) and table.empty(column).all()]:
+        warn(
+            f"skipped {counted(len(empty), 'empty column')}: {some(table.header[c] for c in empty)}",
+            table.source,
+        )
+    return sorted(set(features) - set(empty))
 
 
-def _parts(block: Block) -> list[int]:
-    texts = block.texts("split")
-    parts = [_PARTS.get(text.strip().lower(), 3) for text in texts]
-    if 3 in parts:
-        row = parts.index(3)
-        raise block.error(f"the split must be train, validation, test or empty, got {texts[row]!r}", row)
-    return parts
+def check_names(table: Table, columns: Sequence[int]) -> None:
+    """Columns that an encoding reads go by their names."""
+    seen = {""}
+    for column in columns:
+        if (name := table.header[column].strip()) in seen:
+            cause = f"two columns are named {name!r}" if name else f"column {column + 1} has no name"
+            raise table.error(f"{cause}; give each a name of its own")
+        seen.add(name)
 
 
-def check_direction(directed: object) -> None:
-    """Text such as "no" would count as true."""
-    if directed is not None and not isinstance(directed, int | np.bool_):
-        raise InputError(f"directed must be True, False or None, got {directed!r:.60}")
+def known_ends(table: Table, nodes: Nodes, *, skip: bool = False) -> tuple[Ints, Ints]:
+    """Each edge's source and target. With `skip`, the table loses the edges that name an unknown node."""
+    sources, targets = (table.nodes(end, nodes.ids, known=not skip) for end in EDGE_COLUMNS[0])
+    if len(rows := np.flatnonzero(~(known := (sources >= 0) & (targets >= 0)))):
+        name = table.cell(table.columns["source" if sources[rows[0]] < 0 else "target"], rows[0])
+        cause = f"skipped {counted(len(rows), 'edge')} with an unknown node, such as {name!r}"
+        if not known.any():
+            raise table.error(f"unknown node {name!r}; the node ids are {some(nodes.ids)}", rows[0])
+        warn(str(table.error(cause, rows[0])))
+        table.keep(known)
+    return sources[known], targets[known]
 
 
-def read_edges(table: Table, nodes: Nodes, *, directed: bool | None) -> dict[str, Any]:
-    """`adjacency` and `mirrored`, from a table of EDGE_COLUMNS that may say which edges are directed."""
-    entries, said = Entries("edges", table.error), bytearray()
-    words = _find_direction(table)
-    for block in _noting_unused(table, "weight"):
-        ends = block.nodes("source", nodes.index), block.nodes("target", nodes.index)
-        entries.add(*ends, block.weights("weight"), block.lines)
-        texts = block.texts("direction")
-        way = {text: words.get(plain_word(text), _OTHER) for text in set(texts)}
-        said.extend(map(way.__getitem__, texts))
-    if _OTHER in said:
+def read_edges(table: Table, nodes: Nodes, *, directed: bool | None, skip: bool = False) -> dict[str, Any]:
+    """`adjacency`, `mirrored` and `directed`, from a table of EDGE_COLUMNS."""
+    ends, weights = known_ends(table, nodes, skip=skip), table.weights("weight")
+    words = find_direction(table)
+    _note_unused(table, "weight")
+    return linked(table, nodes, ends, weights, words, directed)
+
+
+def linked(
+    table: Table,
+    nodes: Nodes,
+    ends: tuple[Ints, Ints],
+    weights: Floats,
+    words: dict[str, int],
+    directed: bool | None,
+    repeats: str | None = None,
+) -> dict[str, Any]:
+    """The same, from what was read of a table of edges. Its cells are let go."""
+    ways = np.full(len(table), words[""], np.int8)
+    if "direction" in table.columns:
+        ways = table.mapped("direction", lambda text: words.get(plain_word(text), _OTHER))
+    table.cells = []
+    if _OTHER in ways:
         name = table.header[table.columns["direction"]]
-        if _ONE_WAY in said:
-            raise entries.error(f"column {name!r} must say Directed or Undirected", said.index(_OTHER))
+        if _ONE_WAY in ways:
+            raise table.error(f"column {name!r} must say Directed or Undirected", int(ways.argmax()))
         warn(f"1 column not used: {name!r}", table.source)
-        said = bytearray(len(said))
-    ways = np.frombuffer(said, np.uint8)
+        ways[:] = _UNSAID
     one_way, declared = ways == _ONE_WAY, ways == _BOTH_WAYS
     if directed and len(ways) and declared.all():
         warn("the table calls its edges undirected, but they are read as directed", table.source)
@@ -192,35 +236,34 @@ def read_edges(table: Table, nodes: Nodes, *, directed: bool | None) -> dict[str
         one_way = ~declared & bool(directed)
     elif one_way.any() and not declared.any():
         one_way[:] = True  # a type that is given once holds for the rows that leave it empty
-    return entries.edges(
-        list(nodes.index), directed=one_way, declared=declared, amounts="weight" in table.columns
+    amounts = "weight" in table.columns or repeats in ("count", "sum")
+    return {"directed": bool(np.any(one_way))} | Entries("edges", table.error, *ends, weights).edges(
+        nodes.ids, directed=one_way, declared=declared, amounts=amounts, repeats=repeats
     )
 
 
-def _find_direction(table: Table) -> dict[str, int]:
+def find_direction(table: Table, default: bool | None = None) -> dict[str, int]:
     """Mark the column that says whether edges are directed, and return what its words mean."""
-    for column, (header, cell) in enumerate(zip(table.header, table.first_row(), strict=True)):
+    if default is None and ":start_id" in table.header[table.columns["source"]].lower():
+        default = True  # as all of Neo4j's relationships are
+    ways = _WAYS | {"": {None: _UNSAID, True: _ONE_WAY, False: _BOTH_WAYS}[default]}
+    for column, header in enumerate(table.header):
         if (name := header.strip().lower()) in _DIRECTION_COLUMNS:
-            words = _WAYS | (_YES_OR_NO if name == "directed" else {})
-            if plain_word(as_text(cell)) in words:
+            words = ways | (_YES_OR_NO if name == "directed" else {})
+            if plain_word(table.cell(column, 0)) in words:
                 table.columns["direction"] = column
                 return words
-    return _WAYS
+    return ways
 
 
-def _noting_unused(table: Table, number: str) -> Iterator[Block]:
-    """The blocks, and then a warning that names the columns whose content was not read."""
+def _note_unused(table: Table, number: str) -> None:
+    """Warn of the columns whose content is not read."""
     names = [name.strip().lower() for name in table.header]
     unused = {column for column, name in enumerate(names) if name != "id"} - set(table.columns.values())
-    unused -= {0} if names[0] in _INDEX_NAMES else set()
-    filled: set[int] = set()
-    for block in table.blocks():
-        filled |= {column for column in unused - filled if any(map(as_text, block.cells[:, column]))}
-        yield block
-    if filled:
-        listed = some((table.header[column] for column in sorted(filled)), 6)
+    unused -= {0} if names[0] in INDEX_NAMES else set()
+    if filled := [table.header[column] for column in sorted(unused) if not table.empty(column).all()]:
         advice = f"; to use one as the {number}, name it {number!r}" * (number not in table.columns)
-        warn(f"{counted(len(filled), 'column')} not used: {listed}{advice}", table.source)
+        warn(f"{counted(len(filled), 'column')} not used: {some(filled, 6)}{advice}", table.source)
 
 
 def read_features(table: Table, nodes: Nodes) -> tuple[sparse.csr_array, list[str]]:
@@ -228,19 +271,15 @@ def read_features(table: Table, nodes: Nodes) -> tuple[sparse.csr_array, list[st
 
     A row that holds only a node, as pandas' explode writes for an empty list, adds nothing.
     """
-    entries = Entries("feature values", table.error)
-    seen: dict[str, int] = defaultdict(count().__next__)
-    for block in _noting_unused(table, "value"):
-        rows, texts = block.nodes("node", nodes.index), block.texts("feature")
-        if "" in texts:
-            kept = np.array([any(cells) for cells in zip(texts, block.texts("value"), strict=True)])
-            block, rows = Block(table, block.lines[kept], block.cells[kept]), rows[kept]
-            texts = block.texts("feature", filled=True)
-        features = np.fromiter(map(seen.__getitem__, texts), np.int32, len(texts))
-        entries.add(rows, features, block.weights("value"), block.lines)
-        check_size(len(seen), "features", table.source)
-    if not seen and not nodes.feature_names:
+    rows = table.nodes("node", nodes.ids)
+    table.keep(kept := ~(table.empty("feature") & table.empty(table.columns.get("value", "value"))))
+    spellings, codes = distinct(table.text("feature", filled=True))
+    check_size(len(spellings), "features", table.source)
+    if not spellings and not nodes.feature_names:
         raise table.error("the table lists no features")
-    names, columns = named_columns(seen)
-    entries.move_columns(np.array(columns, np.int32))
-    return entries.features(list(nodes.index), names), names
+    names, columns = named_columns(spellings)
+    values = table.weights("value")
+    _note_unused(table, "value")
+    table.cells = []
+    entries = Entries("feature values", table.error, rows[kept], np.array(columns, np.int32)[codes], values)
+    return entries.features(nodes.ids, names), names

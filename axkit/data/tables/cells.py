@@ -1,33 +1,28 @@
-"""A table of cells, whatever it was read from, handed out in blocks of rows to keep memory small."""
+"""A table of Arrow columns, whatever it was read from, whose errors name the file and the line."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import chain, islice, repeat
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 from unicodedata import normalize
 
 import numpy as np
-from numpy.typing import NDArray
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from axkit.arrays import LARGEST, Floats, Ints, out_of_range
+from axkit.arrays import LARGEST, Bools, Floats, Ints, out_of_range
 from axkit.data.limits import check_size
 from axkit.data.tables.numerals import Numerals
 from axkit.errors import InputError, some
 from axkit.files import PathLike
 
-Cells = NDArray[np.object_]
-Chunks = Iterable[tuple[Ints, Cells]]  # the line of each row, and rows x columns cells
-
-
-def block_rows(width: int) -> int:
-    """How many rows of this width make a block."""
-    return max(1, min(512, 200_000 // max(width, 1)))
-
-
-def in_blocks(rows: Iterator[tuple[int, Sequence[Any]]], width: int) -> Chunks:
-    """Full rows, each with its line, as the chunks of a table."""
-    while block := dict(islice(rows, block_rows(width))):
-        yield np.array(list(block)), np.fromiter(chain(*block.values()), object).reshape(-1, width)
+#: What other programs call these columns: Neo4j, Spark, SNAP and MUSAE among them.
+_OTHER_NAMES = {
+    "id": re.compile(r".*:id(\(.*\))?|_id"),
+    "label": re.compile(r":label"),
+    "source": re.compile(r".*:start_id(\(.*\))?|_start|from|src|(node|id)_?1"),
+    "target": re.compile(r".*:end_id(\(.*\))?|_end|to|dst|(node|id)_?2"),
+    "weight": re.compile(r"weight:(int|long|float|double)"),
+}
 
 
 def as_text(cell: object) -> str:
@@ -37,46 +32,65 @@ def as_text(cell: object) -> str:
     return "" if cell is None else str(cell)
 
 
-def find_node(id_: str, index: Mapping[str, int]) -> int:
-    """The index of a node, whether its accents are part of their letters or follow them."""
-    for spelling in (id_, normalize("NFC", id_), normalize("NFD", id_)):
-        if spelling in index:
-            return index[spelling]
-    raise InputError(f"unknown node {id_!r}; the node ids are {some(index)}")
+def text_array(cells: Iterable[object]) -> Any:
+    """An Arrow column of these cells as text."""
+    return pa.array(list(map(as_text, cells)), pa.string())
+
+
+def distinct(cells: Any) -> tuple[list[Any], Ints]:
+    """The different values of an Arrow column, in the order of their first rows, and each row's code."""
+    values = pc.unique(cells)
+    return values.to_pylist(), np.asarray(pc.index_in(cells, values))
+
+
+def is_numeric(cells: Any) -> bool:
+    """Whether a column came as numbers, and not as text to be parsed."""
+    return pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)
+
+
+def positions(header: Sequence[str], wanted: Iterable[str]) -> dict[str, int]:
+    """Where a header has each wanted name: in any case, or else as another program calls that column."""
+    folded, found = [name.strip().lower() for name in header], {}
+    for name in wanted:
+        if name.lower() in folded:
+            found[name] = folded.index(name.lower())
+        elif name in _OTHER_NAMES and (others := list(filter(_OTHER_NAMES[name].fullmatch, folded))):
+            found[name] = folded.index(others[0])
+    return found
 
 
 class Table:
-    """Named columns and numbered rows, which can be gone through once.
+    """Named columns and numbered rows.
 
-    Iterating gives ``(line, cells)``: the text of the `required` and then the `optional` columns, ""
-    where a cell or an optional column is missing. These names are in lower case and match a header in any
-    case; of equal headers the first counts. Other columns are ignored unless the caller, who then passes
-    `wide`, reads them from `blocks`.
+    Iterating gives ``(line, cells)``: the text of the `required` and then the `optional` columns, "" where
+    a cell or an optional column is missing. Of equal headers the first counts. A caller that reads the other
+    columns too passes `wide`. Methods take a wanted name, or any column's position.
     """
 
     def __init__(
         self,
         source: PathLike,
         header: Sequence[str],
-        chunks: Chunks,
+        cells: Sequence[Any],
         required: Sequence[str] = (),
         optional: Sequence[str] = (),
         *,
         wide: bool = False,
-        separator: str | None = None,  # None where the cells are Python values, and not from a text file
+        lines: Ints | None = None,  # of each row, in a text file
+        separator: str | None = None,  # None where the cells are not from a text file
     ) -> None:
         check_size(len(header), "columns", source)
         self.source, self.header, self.separator = source, list(header), separator
+        self.cells = [pa.chunked_array([own]) if isinstance(own, pa.Array) else own for own in cells]
+        self.lines = np.arange(1, len(cells[0]) + 1 if cells else 1) if lines is None else lines
         self.numerals = Numerals("," if separator == ";" else ".")
-        self._chunks = iter(chunks)
         self._wanted = (*required, *optional)
-        folded = [name.strip().lower() for name in header]
         #: The position of each wanted column that the table has.
-        self.columns = {name: folded.index(name) for name in self._wanted if name in folded}
+        self.columns = positions(header, self._wanted)
         if missing := [name for name in required if name not in self.columns]:
-            raise self.error(f"no column {some(missing)}; the header has {some(header, 6) or 'no names'}")
+            raise self.error(f"no column {some(missing)}; the header has {some(header, 8) or 'no names'}")
         if not wide:
-            self._refuse_lookalikes(folded)
+            self._refuse_lookalikes([name.strip().lower() for name in header])
 
     def _refuse_lookalikes(self, folded: list[str]) -> None:
         """Ignoring a column such as "weights" would change the result without a word."""
@@ -87,23 +101,83 @@ class Table:
             if alike and name not in self.columns:
                 raise self.error(f"column {alike[0]!r} would be ignored; name it {name!r}, or remove it")
 
-    def error(self, cause: str, line: int | None = None) -> InputError:
-        """An error about this table. Where there are no lines, rows count from 1."""
-        if line is not None and self.separator is None:
-            return InputError(cause, f"{self.source}, row {line}")
-        return InputError(cause, self.source, line)
+    def __len__(self) -> int:
+        return len(self.lines)
 
-    def first_row(self) -> Sequence[Any]:
-        """The cells of the first row, which stays to be read; empty cells if there is none."""
-        for lines, cells in self._chunks:
-            if len(lines):
-                self._chunks = chain([(lines, cells)], self._chunks)
-                return list(cells[0])
-        return [""] * len(self.header)
+    def __iter__(self) -> Iterator[tuple[int, tuple[str, ...]]]:
+        return zip(self.lines.tolist(), zip(*map(self.texts, self._wanted), strict=True), strict=True)
 
-    def blocks(self) -> Iterator["Block"]:
-        """The rows, a block at a time."""
-        yield from (Block(self, lines, cells) for lines, cells in self._chunks if len(lines))
+    def error(self, cause: str, row: int | None = None) -> InputError:
+        """An error about this table, or about one of its rows."""
+        if row is not None and self.separator is None:
+            return InputError(cause, f"{self.source}, row {self.lines[row]}")
+        return InputError(cause, self.source, None if row is None else int(self.lines[row]))
+
+    def keep(self, rows: Bools) -> None:
+        """Drop all other rows."""
+        if not rows.all():
+            self.cells, self.lines = [cells.filter(rows) for cells in self.cells], self.lines[rows]
+
+    def text(self, column: str | int, *, filled: bool = False) -> Any:
+        """A column as Arrow text; with `filled`, no cell may be empty."""
+        if (at := self.columns.get(column) if isinstance(column, str) else column) is None:
+            return pa.repeat("", len(self))
+        cells = self.cells[at]
+        if pa.types.is_integer(cells.type) or cells.type in (pa.string(), pa.large_string(), pa.null()):
+            cells = cells.cast(pa.string())
+            cells = cells.fill_null("") if cells.null_count else cells
+        else:
+            cells = pa.chunked_array([text_array(cells.to_pylist())])
+        if filled and (row := pc.index(cells, "").as_py()) >= 0:
+            raise self.error(f"the {column} is empty", row)
+        return cells
+
+    def texts(self, column: str | int, *, filled: bool = False) -> list[str]:
+        """The same as a list."""
+        return self.text(column, filled=filled).to_pylist()
+
+    def cell(self, column: int, row: int) -> str:
+        """One cell as text; "" past the last row."""
+        return as_text(self.cells[column][row].as_py()) if row < len(self) else ""
+
+    def empty(self, column: str | int) -> Bools:
+        """Which rows hold nothing in a column."""
+        if isinstance(column, int) and is_numeric(self.cells[column]):
+            return np.asarray(pc.is_null(self.cells[column], nan_is_null=True))
+        return np.asarray(pc.binary_length(self.text(column))) == 0
+
+    def mapped(self, column: str | int, meaning: Callable[[str], int]) -> Ints:
+        """What each row's text means, worked out once for each different text."""
+        texts, codes = distinct(self.text(column))
+        return np.array(list(map(meaning, texts)), np.int32)[codes]
+
+    def nodes(self, column: str | int, ids: Sequence[str], *, known: bool = True) -> Ints:
+        """A column of node ids as indices, whether accents are part of their letters or follow them.
+
+        An unknown id is refused, or else, without `known`, is -1.
+        """
+        cells, listed = self.text(column, filled=known), pa.array(ids, pa.string())
+        nodes = np.asarray(pc.index_in(cells, listed).fill_null(-1)).copy()
+        for form in ("NFC", "NFD"):
+            if len(rows := np.flatnonzero(nodes < 0)):
+                texts, codes = distinct(cells.take(rows))
+                respelt = text_array(normalize(form, text) for text in texts)
+                nodes[rows] = np.asarray(pc.index_in(respelt, listed).fill_null(-1))[codes]
+        if known and len(rows := np.flatnonzero(nodes < 0)):
+            raise self.error(
+                f"unknown node {cells[rows[0]].as_py()!r}; the node ids are {some(ids)}", rows[0]
+            )
+        return nodes
+
+    def parsed(self, column: int) -> Floats:
+        """A column as numbers, NaN where a cell holds none. Call `settle` after the last column."""
+        cells = self.cells[column]
+        if is_numeric(cells) or pa.types.is_boolean(cells.type):
+            return np.asarray(cells.cast(pa.float64(), safe=False)).copy()
+        return self.numerals.read_column(self.text(column))
+
+    def settle(self) -> None:
+        """Refuse a parsed number whose meaning the table leaves open."""
         if found := self.numerals.ambiguous():
             raise self.error(
                 f"{found[0]!r} may be a fraction or have a thousands separator; "
@@ -111,73 +185,24 @@ class Table:
                 found[1],
             )
 
-    def __iter__(self) -> Iterator[tuple[int, tuple[str, ...]]]:
-        for block in self.blocks():
-            columns = [block.texts(name) for name in self._wanted]
-            yield from zip(block.lines.tolist(), zip(*columns, strict=True), strict=True)
-
-
-@dataclass(frozen=True)
-class Block:
-    """Some rows of a table."""
-
-    table: Table
-    lines: Ints
-    cells: Cells
-
-    def error(self, cause: str, row: int) -> InputError:
-        """An error about one row of this block."""
-        return self.table.error(cause, int(self.lines[row]))
-
-    def texts(self, name: str, *, filled: bool = False) -> list[str]:
-        """A column as text; with `filled`, no cell may be empty."""
-        if name not in self.table.columns:
-            return [""] * len(self.lines)
-        cells = self.cells[:, self.table.columns[name]].tolist()
-        texts = cells if self.table.separator else list(map(as_text, cells))
-        if filled and "" in texts:
-            raise self.error(f"the {name} is empty", texts.index(""))
-        return texts
-
-    def nodes(self, name: str, index: Mapping[str, int]) -> Ints:
-        """A column of node ids, as indices."""
-        ids = self.texts(name, filled=True)
-        nodes = np.fromiter(map(index.get, ids, repeat(-1)), np.int32, len(ids))
-        for row in np.flatnonzero(nodes < 0).tolist():
-            try:
-                nodes[row] = find_node(ids[row], index)
-            except InputError as error:
-                raise self.error(str(error), row) from None
-        return nodes
-
-    def numbers(self, columns: Sequence[int] | Ints) -> Floats:
-        """The columns at these positions, as a matrix of finite numbers."""
-        cells = self.cells[:, columns].ravel()
-        values = np.zeros(len(cells))
-        todo = np.flatnonzero(cells != "0")
-        if (plain := self._plain_numbers(cells[todo])) is not None:
-            values[todo] = plain
-        else:
-            lines = self.lines[todo // len(columns)].tolist()
-            values[todo] = list(map(self.table.numerals.read, cells[todo], lines))
+    def check_numbers(self, column: int, values: Floats, advice: str = "") -> None:
+        """Refuse the first of a column's values that is not a finite number."""
         if len(bad := out_of_range(values)):
-            row, column = divmod(int(bad[0]), len(columns))
-            name, text = self.table.header[columns[column]], as_text(cells[bad[0]])
+            name, text = self.header[column], self.cell(column, bad[0])
             if not text:
-                raise self.error(f"column {name!r} is empty or NaN; write a number, 0 for none", row)
+                raise self.error(f"column {name!r} is empty or NaN; write a number, 0 for none", bad[0])
             wanted = "a number" if np.isnan(values[bad[0]]) else f"at most {LARGEST:g} in size"
-            raise self.error(f"column {name!r} must be {wanted}, got {text!r:.60}", row)
-        return values.reshape(len(self.lines), len(columns))
+            raise self.error(f"column {name!r} must be {wanted}, got {text!r:.60}{advice}", bad[0])
 
-    def _plain_numbers(self, cells: Cells) -> Floats | None:
-        """The fast path, for numbers as Python writes them."""
-        try:
-            values = cells.astype(np.float64)
-        except (TypeError, ValueError, OverflowError):
-            return None
-        return None if self.table.separator and self.table.numerals.learns_from(cells) else values
+    def numbers(self, columns: Sequence[int]) -> Floats:
+        """The columns at these positions, as a matrix of finite numbers."""
+        values = np.column_stack([self.parsed(column) for column in columns])
+        for column, own in zip(columns, values.T, strict=True):
+            self.check_numbers(column, own)
+        self.settle()
+        return values
 
     def weights(self, name: str) -> Floats:
         """An optional column of numbers; ones if the table lacks it."""
-        column = self.table.columns.get(name)
-        return np.ones(len(self.lines)) if column is None else self.numbers([column])[:, 0]
+        column = self.columns.get(name)
+        return np.ones(len(self)) if column is None else self.numbers([column])[:, 0]

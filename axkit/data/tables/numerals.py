@@ -2,10 +2,17 @@
 
 import math
 import re
-from collections.abc import Iterable
+from typing import Any
 
-_TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from axkit.arrays import Floats
+
+TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 _OTHER_MARK = {".": ",", ",": "."}
+_NUMERAL = re.compile(r"\s*[+-]?[\d_' \u00a0\u202f\u2019]*([.,]\d{3})*[.,]?\d*([eE][+-]?\d+)?\s*")
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1.234: a fraction, or a thousand and more
 _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([.,' \u00a0\u202f\u2019])\d{3}(?:\2\d{3})*)((?!\2)[.,]\d+)?")
 
@@ -18,24 +25,35 @@ class Numerals:
         self._proved: set[str] = set()
         self._doubtful: dict[str, tuple[str, int]] = {}
 
-    def read(self, cell: object, line: int) -> float:
-        """The value of a cell; NaN if it holds no number."""
-        if isinstance(cell, str):
-            if cell.lower() in _TRUTH:
-                return _TRUTH[cell.lower()]
-            cell = self._plain(cell.replace("\N{MINUS SIGN}", "-"), line)
+    def read_column(self, texts: Any) -> Floats:
+        """The values of an Arrow column of text; NaN where a cell holds no number."""
         try:
-            return float(cell)  # type: ignore[arg-type]
-        except (TypeError, ValueError, OverflowError):
+            values = np.asarray(texts.cast(pa.float64())).copy()
+        except pa.ArrowInvalid:
+            different = pc.unique(texts)
+            rows = np.asarray(pc.index_in(different, texts)).tolist()
+            read = np.array(list(map(self.read, different.to_pylist(), rows)), float)
+            return read[np.asarray(pc.index_in(texts, different))]
+        if pc.any(points := pc.match_substring(texts, ".")).as_py():
+            doubtful = pc.match_substring_regex(texts, f"^{_EITHER_WAY.pattern}$")
+            for telling in (doubtful, pc.and_not(points, doubtful)):  # one of each kind says it all
+                if (row := pc.index(telling, True).as_py()) >= 0:
+                    self.read(texts[row].as_py(), row)
+        return values
+
+    def read(self, text: str, row: int) -> float:
+        """The value of a cell; NaN if it holds no number."""
+        if text.lower() in TRUTH:
+            return TRUTH[text.lower()]
+        plain = text.replace("\N{MINUS SIGN}", "-")
+        try:
+            return float(self._plain(plain, row) if _NUMERAL.fullmatch(plain) else plain)
+        except ValueError:
             return math.nan
 
-    def learns_from(self, texts: Iterable[str]) -> bool:
-        """Whether these numbers, which Python can parse, must still go through `read` for their points."""
-        return "." not in self._proved and "." in "".join(texts)
-
-    def _plain(self, text: str, line: int) -> str:
+    def _plain(self, text: str, row: int) -> str:
         if _EITHER_WAY.fullmatch(text):
-            self._doubtful.setdefault(text[-4], (text, line))
+            self._doubtful.setdefault(text[-4], (text, row))
             return text.replace(",", ".")
         if grouped := _GROUPED.fullmatch(text):
             if grouped[2] in _OTHER_MARK:
@@ -48,6 +66,6 @@ class Numerals:
         return text.replace(",", ".")
 
     def ambiguous(self) -> tuple[str, int] | None:
-        """A number, and its line, that was read as a fraction although the table does not settle it."""
+        """A number, and its row, that was read as a fraction although the table does not settle it."""
         marks = self._proved or {self.usual_mark}
         return next((found for mark, found in self._doubtful.items() if marks != {mark}), None)

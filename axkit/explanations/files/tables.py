@@ -52,19 +52,18 @@ def read_claims(path: PathLike, setting: Setting) -> dict[int, Claim]:
             raise InputError(f"the variables here are {kind.plural}, so the feature must be empty")
         return target, *kind.named(target, cells)
 
-    rows, scores = [], []
-    for block in read_table(path, headings, ["score", "class", *unused]).blocks():
-        scores.append(block.weights("score"))
-        for row, cells in enumerate(zip(*map(block.texts, ("class", *headings, *unused)), strict=True)):
-            try:
-                rows.append(parsed(*cells))
-            except InputError as error:
-                raise block.error(str(error), row) from None
+    listed, rows = read_table(path, headings, ["score", "class", *unused]), []
+    scores = listed.weights("score")
+    for row, cells in enumerate(zip(*map(listed.texts, ("class", *headings, *unused)), strict=True)):
+        try:
+            rows.append(parsed(*cells))
+        except InputError as error:
+            raise listed.error(str(error), row) from None
     if not rows:
         raise InputError("there is no explanation to verify", path)
     table = np.array(rows, np.int64)
     names_something = np.any(table[:, 1:] != EVERY, axis=1)
-    score = np.concatenate(scores) * names_something
+    score = scores * names_something
     if left_out := int(np.sum(score[names_something] <= 0)):
         warn(f"a claimed set holds what scores above 0, which leaves out {counted(left_out, 'row')}", path)
     own_rows = defaultdict(list)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from axkit.data import encoding
 from axkit.data.dataset import checked_names
 from axkit.errors import InputError, placed, some, warn
 from axkit.files import PathLike
@@ -97,6 +98,18 @@ def _text(tokens: Tokens) -> str:
     return tokens.name("text")
 
 
+def _column(tokens: Tokens) -> encoding.Column:
+    name, kind = tokens.name("a column"), tokens.expect(*encoding.KINDS)
+    fields: dict[str, Any] = {}
+    while tokens.take(","):
+        if (key := tokens.expect("low", "high", "fill", "of", "whole", "others", "missing")) == "of":
+            while tokens.at("name"):
+                fields["categories"] = (*fields.get("categories", ()), tokens.name("a category"))
+        else:
+            fields[key] = tokens.number() if key in ("low", "high", "fill") else True
+    return encoding.Column(name, kind, **fields)
+
+
 #: Each key of the header: the field it sets, and its reader.
 _SETTINGS: dict[str, tuple[str, Callable[[Tokens], Any]]] = {
     "kind": ("kind", lambda tokens: tokens.expect(*KINDS)),
@@ -104,6 +117,7 @@ _SETTINGS: dict[str, tuple[str, Callable[[Tokens], Any]]] = {
     "targets": ("noun", lambda tokens: tokens.expect("nodes", "graphs")[:-1]),
     "features": ("features", lambda tokens: tokens.expect(*FEATURES)),
     "columns": ("columns", lambda tokens: tokens.whole("the number of columns", 2**31)),
+    "column": ("encoding", lambda tokens: encoding.Encoding((_column(tokens),))),
     "edges": ("directed", lambda tokens: tokens.expect("undirected", "directed") == "directed"),
     "weights": ("weighted", lambda tokens: _WEIGHTS[tokens.expect(*_WEIGHTS)]),
     "propagation": ("propagation", _propagation),
@@ -118,9 +132,12 @@ def _read_setting(key: str, tokens: Tokens, settings: dict[str, Any]) -> None:
     if key not in _SETTINGS:
         raise InputError(f"unknown header key {key!r}; expected one of {', '.join(_SETTINGS)}")
     field, read = _SETTINGS[key]
-    if field in settings:
+    if field in settings and key != "column":
         raise InputError(f"'{key}' is given twice")
-    settings[field] = read(tokens)
+    value = read(tokens)
+    if field in settings:
+        value = encoding.Encoding(settings[field].columns + value.columns)
+    settings[field] = value
     tokens.end()
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 from operator import attrgetter
+from typing import Any
 
 from axkit.rules.language.classifier import Classifier
 from axkit.rules.language.conditions import Card, Rule
@@ -49,6 +50,7 @@ def header_lines(header: Header) -> Iterator[str]:
     yield f"features: {header.features}"
     if header.columns is not None:
         yield f"columns: {header.columns}"
+    yield from map(_column_line, header.encoding.as_json() if header.encoding else ())
     if header.noun == "node":
         rule = header.propagation
         yield f"edges: {'directed' if header.directed else 'undirected'}"
@@ -61,6 +63,16 @@ def header_lines(header: Header) -> Iterator[str]:
         yield f"margin: {numeral(header.margin)}"
     texts = [*["domain", "method"] * (header.kind == "axsgc"), "model", "student_of", "caveat", "fitted"]
     yield from (f"{key}: {quoted(value)}" for key in texts if (value := getattr(header, key)) is not None)
+
+
+def _column_line(column: dict[str, Any]) -> str:
+    """One column of the encoding, such as ``column: "age" number, low 18, high 84, fill 51, missing``."""
+    parts = [f"column: {quoted(column['name'])} {column['kind']}"]
+    if "categories" in column:
+        parts.append(f"of {' '.join(map(quoted, column['categories']))}")
+    else:
+        parts += [f"{key} {numeral(column.get(key, 0))}" for key in ("low", "high", "fill")]
+    return ", ".join(parts + [key for key in ("whole", "others", "missing") if key in column])
 
 
 def preamble(rules: Classifier, comment: str) -> list[str]:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from axkit.arrays import Ints, fingerprint
 from axkit.data.contract import BOOLEAN, NOT_BOOLEAN, REAL, ROW_NORMALISED, Contract
 from axkit.data.dataset import Dataset
+from axkit.data.encoding import Encoding
 from axkit.data.graph import Graph
 from axkit.errors import InputError
 from axsolve.network.propagation import Propagation
@@ -72,6 +73,7 @@ class Header:
     noun: str = "node"  # what is classified: "node" or "graph"
     features: str = "any"  # one of FEATURES
     columns: int | None = None  # how many features there must be, where they have only numbers for names
+    encoding: Encoding | None = None  # how the columns of a user's tables become the features
     directed: bool = False
     weighted: bool | None = None  # None for either
     propagation: Propagation = field(default_factory=Propagation)
@@ -93,6 +95,7 @@ class Header:
         """The data as the rules read them. Data that break the contract are refused."""
         if not isinstance(data, Dataset) or data.noun != self.noun:
             raise InputError(f"these rules classify {self.noun}s, but were given {data!r:.80}")
+        data = data.encoded(self.encoding).trimmed(self.columns)
         if self.columns not in (None, data.n_features):
             cause = f"the rules are for {self.columns:,} unnamed features, but there are {data.n_features:,}"
             raise InputError(cause, data.name)

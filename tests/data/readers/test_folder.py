@@ -20,7 +20,7 @@ def test_files_as_people_save_them(tmp_path, nodes):
         (NODES, "source,target\n\n7,NA\n", "line 3: unknown node '7'"),
         (NODES, "source,target,weight\n007,NA,1\nNA,007,2\n", "line 3: .* two weights"),
         (NODES, 'source,target\n"007,NA\n', "line 2: a quote"),
-        (NODES + "z,x,nan,0\n", EDGES, "line 4: column 'a' must be a number"),
+        (NODES + "z,x,3l,0\n", EDGES, "line 4: column 'a' must be a number"),
         ("id;a\n007;1.234\nNA;1\n", EDGES, "thousands"),
         ("id" + ",a" * 300_000, EDGES, "the limit"),
     ],

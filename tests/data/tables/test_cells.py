@@ -37,8 +37,11 @@ def test_forms_of_one_graph(load_files, files):
 @pytest.mark.parametrize(
     ("files", "told"),
     [
-        (FOLDER | {"nodes.csv": "id,u\na,0\nb,1\nc,\n"}, "line 4: column 'u' is empty"),
-        (FOLDER | {"nodes.csv": "id,u,v\na,1,\nb,1,\n"}, "line 2: column 'v' is empty"),
+        (
+            FOLDER | {"nodes.csv": "id,u\na,0\nb,1\nc,\n", "features.json": "{}"},
+            "line 4: column 'u' is empty",
+        ),
+        (FOLDER | {"nodes.csv": "id,u\na,1\na,2\n"}, "line 3: node 'a' is listed twice, with another 'u'"),
         (FOLDER | {"nodes.csv": "id,label,u\na,red,0\nb,Red,1\n"}, "'red' and 'Red' look like one class"),
         (FOLDER | {"features.csv": "node,feature,value\na,,2\n"}, "line 2: the feature is empty"),
         (FOLDER | {"features.csv": "node,feature,value\na,u,\n"}, "line 2: column 'value' is empty"),

@@ -14,16 +14,16 @@ def test_written_text_stays_text(tmp_path):
     assert [row[0] for _, row in read_table(tmp_path / "t.csv", ["a"])] == cells
 
 
-@pytest.mark.parametrize("piece", [1, 12, 1000])
-def test_rows_and_lines_match_the_csv_module(tmp_path, monkeypatch, piece):
-    monkeypatch.setattr("axkit.data.tables.csv_files._PIECE", piece)
-    rng = random.Random(piece)
+@pytest.mark.parametrize("block", [48, 1000])
+def test_rows_and_lines_match_the_csv_module(tmp_path, monkeypatch, block):
+    monkeypatch.setattr("axkit.data.tables.csv_files._BLOCK", block)
+    rng = random.Random(block)
     for _ in range(100):
-        cells = ["x", "yz", " 7 ", ""] * 8 + ['"p,\nq"']
+        cells = ["x", "yz", " 7 ", ""] * 8 + ['"p,\nq"', ' "r,s"', '5" disk']
         rows = [",".join(rng.choices(cells, k=rng.choice([0, 1, 2] + [3] * 9))) for _ in range(8)]
         text = "".join(rng.choice(["\n", "\r\n", "\r"]) + row for row in rows)
         (tmp_path / "t.csv").write_bytes(f"a,b,c{text}".encode())
-        reader, expected, line = csv.reader(io.StringIO(text, newline="")), [], 1
+        reader, expected, line = csv.reader(io.StringIO(text, newline=""), skipinitialspace=True), [], 1
         for row in reader:
             if any(row := [cell.strip() for cell in row]):
                 expected.append((line, (*row, "", "")[:3]))
