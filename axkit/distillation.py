@@ -6,6 +6,7 @@ from typing import Any
 
 from axkit.arrays import Floats, Ints
 from axkit.data.converters.from_pyg import as_array
+from axkit.data.given import as_graph
 from axkit.data.graph import Graph
 from axkit.errors import InputError, some
 from axkit.models.base import Model
@@ -35,7 +36,7 @@ def distill(
     seed : chooses the held-out nodes
     arguments : go to a module's ``forward``, as in `from_pyg`
     """
-    data, graph = graph, Graph.from_pyg(graph) if hasattr(graph, "edge_index") else graph
+    data, graph = graph, as_graph(graph)
     if not isinstance(graph, Graph):
         hint = "; for whole graphs, train sgr or tif" * (getattr(graph, "noun", "") == "graph")
         hint += "; heterogeneous data are not supported" * hasattr(graph, "edge_types")

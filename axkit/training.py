@@ -3,6 +3,7 @@
 from typing import Any
 
 from axkit.data.dataset import Dataset
+from axkit.data.given import as_graph
 from axkit.data.graph import Graph
 from axkit.errors import InputError, some
 from axkit.extras import require_torch
@@ -37,7 +38,7 @@ def train(
     options : the model's own, such as `hops`, `epochs` and `hidden`. An unknown one is an error that lists
         them all.
     """
-    _check_kind(data, model)
+    _check_kind(data := as_graph(data), model)
     if model != "sgc" or scar is not False:
         require_torch()
         from axkit.neural.providers import train_network
@@ -54,8 +55,7 @@ def train(
 
 def _check_kind(data: Any, model: str) -> None:
     if not isinstance(data, Dataset):
-        hint = "; axkit.Graph.from_pyg converts it" * hasattr(data, "edge_index")
-        raise InputError(f"expected data as axkit.load_graph returns them, got {type(data).__name__}{hint}")
+        raise InputError(f"expected data as axkit.load_graph returns them, got {type(data).__name__}")
     if not isinstance(model, str) or model not in _OF_NODES + _OF_GRAPHS:
         raise InputError(f"unknown model {model!r:.60}; expected one of {', '.join(_OF_NODES + _OF_GRAPHS)}")
     if isinstance(data, Graph) and model in _OF_GRAPHS:

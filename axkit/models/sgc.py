@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from axkit.arrays import Floats, Ints, frozen_floats
+from axkit.data.given import as_graph
 from axkit.data.graph import Graph
 from axkit.data.propagation import propagated
 from axkit.data.splits import stratified_split
@@ -76,7 +77,7 @@ class SGC(LinearModel):
         is rare, all classes weigh the same. Test labels choose nothing; they only help to decide the
         `caveat`. `seed` matters only past 20,000 nodes in a part, which are then sampled.
         """
-        if not isinstance(graph, Graph):
+        if not isinstance(graph := as_graph(graph), Graph):
             raise InputError(f"SGC is fitted to one axkit.Graph, got {type(graph).__name__}")
         if not isinstance(binarize, bool | np.bool_):
             raise InputError(f"binarize must be true or false, got {binarize!r}")

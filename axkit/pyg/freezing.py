@@ -14,7 +14,7 @@ from axkit.data.contract import ROW_NORMALISED, Contract, feature_kind
 from axkit.data.converters.from_pyg import as_array, weight_name
 from axkit.data.graph import Graph
 from axkit.errors import InputError
-from axkit.models.base import Model, options_for
+from axkit.models.base import Model, options_for, own_domain
 from axkit.models.linear import LinearModel
 from axkit.models.network_model import NetworkModel
 from axkit.models.performance import judged
@@ -112,7 +112,7 @@ def freeze(
         graph = Graph.from_pyg(pyg_data, weight=weights)
         if normalized:
             _check_raw(graph.features)
-        options: dict[str, Any] = {"contract": Contract.of(graph)}
+        options: dict[str, Any] = {"contract": Contract.of(graph), "domain": own_domain(graph)}
         if isinstance(data, Graph):
             graph = data.replace(adjacency=graph.adjacency) if data.is_weighted and not weights else data
             options = options_for(graph)

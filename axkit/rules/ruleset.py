@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from axkit.arrays import Ints
+from axkit.data.given import as_graph
 from axkit.errors import InputError, warn
 from axkit.files import PathLike, read_text, write_text
 from axkit.models.base import Model
@@ -38,14 +39,14 @@ class RuleSet:
 
     def predict(self, graph: Any, model: Model | None = None) -> Ints:
         """Indices into `class_names`, and -1 where no rule fires. Only axsgc rules need the model."""
-        return self.classifier.predict(self.classifier.evaluator(graph, model))
+        return self.classifier.predict(self.classifier.evaluator(as_graph(graph), model))
 
     def score(self, graph: Any, model: Model | None = None, *, nodes: Any = None) -> Score:
         """Measure the rules against the model, if one is given, and against the labels.
 
         By default on the targets that neither fitting nor tuning saw.
         """
-        return Trial(self.classifier, graph, model, nodes).score(self.classifier)
+        return Trial(self.classifier, as_graph(graph), model, nodes).score(self.classifier)
 
     def _dnf(self, refusal: str = "only DNF rules can be compared by logic, and this is a scorecard") -> Dnf:
         if not isinstance(self.classifier, Dnf):
@@ -72,7 +73,7 @@ class RuleSet:
 
     def diff(self, other: "RuleSet", graph: Any = None, model: Model | None = None) -> Difference:
         """Prove two DNF rule sets equivalent over their predicates, or show where they differ."""
-        return difference(self._dnf(), checked_rules(other)._dnf(), graph, model)
+        return difference(self._dnf(), checked_rules(other)._dnf(), as_graph(graph), model)
 
     def text(self, *, ordered: bool = False) -> str:
         """The rule file; with `ordered`, as a first-match list."""

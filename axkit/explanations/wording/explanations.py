@@ -132,9 +132,8 @@ def summarise_explanations(explanations: ExplanationsRecord) -> str:
     setting, figures = explanations.setting, explanation_figures(explanations)
     assert setting is not None
     graph = setting.graph
-    lines = [
-        f"Explained {counted(figures['explained'], graph.noun)}; {figures['proved_minimal']:,} {setting.knows} minimal"
-    ]
+    minimal = f"{figures['proved_minimal']:,} {setting.knows} minimal"
+    lines = [f"Explained {counted(figures['explained'], graph.noun)}; {minimal}"]
     if figures["explained"]:
         lines.append(
             f"Size in {setting.kind.plural}: median {figures['median_size']:,g}, "

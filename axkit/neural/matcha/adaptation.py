@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from axkit.data.given import as_graph
 from axkit.data.graph import Graph
 from axkit.errors import InputError
 from axkit.extras import require_torch
@@ -45,7 +46,7 @@ def adapt(
         raise InputError(
             f"only a gpr model can be adapted, and this one is {kind}; train one with --model gpr"
         )
-    if not isinstance(graph, Graph) or not graph.n_nodes:
+    if not isinstance(graph := as_graph(graph), Graph) or not graph.n_nodes:
         raise InputError(f"adaptation needs one graph with nodes, got {graph!r:.80}")
     if not isinstance(base, str) or base not in SCHEDULES:
         raise InputError(f"unknown base method {base!r}; expected one of {', '.join(SCHEDULES)}")

@@ -78,8 +78,8 @@ class FrozenSGR(EncoderModel[SGRNetwork]):
 
     def node_scores(self, collection: GraphCollection) -> list[Floats]:
         """For each graph, the selector's score of each node, between 0 and 1. Compare them within a graph."""
-        scores = self._per_node(self._network.mask, self.bind(collection))[:, 0]
-        return np.split(scores, collection.offsets[1:])[:-1]
+        scores = self._per_node(self._network.mask, bound := self.bind(collection))[:, 0]
+        return np.split(scores, bound.offsets[1:])[:-1]
 
     def claimed_nodes(self, data: GraphCollection, target: int) -> Ints:
         return self.rationales(data.subset([target]))[0]
