@@ -1,5 +1,8 @@
 # The public names. __init__.py reads this file, and imports each on first use.
 
+from .asking import audit as audit
+from .asking import explain as explain
+from .asking import verify as verify
 from .certificates.certificates import certify as certify
 from .data.collection import GraphCollection as GraphCollection
 from .data.generators.communities import graph_cycle as graph_cycle
@@ -14,13 +17,10 @@ from .data.graph import Graph as Graph
 from .data.loading import load_graph as load_graph
 from .distillation import distill as distill
 from .errors import InputError as InputError
-from .explanations.asking.auditing import audit as audit
-from .explanations.asking.explaining import explain as explain
 from .explanations.asking.loading import load_explanations as load_explanations
 from .explanations.asking.queries import relevance as relevance
 from .explanations.asking.queries import why as why
 from .explanations.asking.queries import why_not as why_not
-from .explanations.asking.verifying import verify as verify
 from .explanations.asking.verifying import verify_all as verify_all
 from .loading import load_model as load_model
 from .models.linear import LinearModel as LinearModel

@@ -267,9 +267,8 @@ class Edges(Domain):
     def __init__(self, budget: int | None = None) -> None:
         self.budget = budget = None if budget is None else as_whole(budget, "budget")
         self.constraints = {} if budget is None else {"budget": budget}
-        self.promise = f"whichever other {self.name} are deleted"
-        if budget is not None:
-            self.promise += f", up to {counted(budget, self.name[:-1])} in all"
+        most = "" if budget is None else f", up to {counted(budget, self.name[:-1])} in all"
+        self.promise = f"whichever other {self.name} are deleted{most}"
 
     def inputs(self, graph: Graph, columns: Ints | None) -> Inputs:
         values, zeros = graph.features.data, np.zeros(graph.n_features)

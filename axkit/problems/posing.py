@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from axkit.data.given import as_graph
 from axkit.errors import InputError
 from axkit.models.base import Model, checked_model
 from axkit.problems.domains import Boolean, Box, Domain, Present, Rows, as_domain
@@ -14,11 +13,12 @@ from axkit.problems.setting import Setting, Shape
 from axkit.problems.solvers.general import GeneralSetting
 from axkit.problems.solvers.head import HeadSetting
 from axkit.problems.solvers.linear import LinearSetting
+from axkit.problems.solvers.opaque import OpaqueSetting
 from axkit.problems.solvers.relu import ReluSetting
 from axkit.problems.variables import Kind
 
 # The first that serves is taken.
-SOLVERS: list[type[Setting]] = [LinearSetting, ReluSetting, GeneralSetting, HeadSetting]
+SOLVERS: list[type[Setting]] = [LinearSetting, ReluSetting, GeneralSetting, HeadSetting, OpaqueSetting]
 _SUGGESTED = {"present": Present(), "boolean": Boolean(), "rows": Rows(), "a box": Box(0, 1)}
 
 
@@ -36,7 +36,7 @@ def pose(
     The domain and margin are by default those of the result `like`, or else the model's own.
     """
     checked_model(model)
-    data = as_graph(data)
+    data = model.read(data)
     domain = as_domain(getattr(like, "domain", model.domain) if domain is None else domain).within(budget)
     margin = getattr(like, "margin", None) if margin is None else margin
     if margin is not None and not (isinstance(margin, Real) and 0 <= float(margin) < np.inf):

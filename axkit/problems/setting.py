@@ -33,11 +33,12 @@ class Shape(Enum):
     LINEAR = "linear models"
     ONE_RELU = "a ReLU layer"
     OTHER = "this network"
+    OPAQUE = "a module that is not frozen"
 
     @classmethod
     def of(cls, model: Model) -> "Shape":
         if model.network is None:
-            return cls.HEAD
+            return cls.HEAD if model.scope == "head" else cls.OPAQUE
         found = layers_of(model.network)
         return cls.OTHER if found is None else (cls.LINEAR, cls.ONE_RELU)[len(found[0]) - 1]
 

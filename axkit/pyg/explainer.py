@@ -8,22 +8,26 @@ from torch_geometric.data import Data
 from torch_geometric.explain import ExplainerAlgorithm, Explanation
 
 from axkit.data.converters.from_pyg import as_array
+from axkit.data.given import as_graph
 from axkit.errors import InputError
 from axkit.explanations.asking.explaining import explain
+from axkit.models.base import Model
 from axkit.problems.deletions import Deletion, Edge, Node
 from axkit.problems.domains import Domain, as_domain
 from axkit.pyg.freezing import freeze
 from axkit.pyg.masks import masks_of
+from axkit.pyg.running import running_model
 
 
 class AXpExplainer(ExplainerAlgorithm):
     """Marks what provably suffices for a node's prediction. The options are `axkit.explain`'s.
 
     The domain is by default edges if the Explainer asks for an edge mask alone, and else present. The module
-    is frozen at every call, as by `axkit.from_pyg`. A mask is 1 where a feature, edge or node is kept and 0
-    elsewhere. For several nodes it is the union of their explanations, which suffices for each but is not
-    minimal; the attribute `axps` holds them one by one. Give the Explainer no `threshold_config`: a top-k
-    threshold drops some of what the proof needs.
+    is frozen at every call, as by `axkit.from_pyg`; if that is refused, it is only run.
+
+    A mask is 1 where a feature, edge or node is kept and 0 elsewhere. For several nodes it is the union of
+    their explanations, which suffices for each but is not minimal; the attribute `axps` holds them one by
+    one. Give the Explainer no `threshold_config`: a top-k threshold drops some of what the proof needs.
     """
 
     def __init__(
@@ -85,7 +89,12 @@ class AXpExplainer(ExplainerAlgorithm):
     ) -> Explanation:
         if not isinstance(x, Tensor):
             raise InputError("AXpExplainer does not explain heterogeneous graphs")
-        frozen, graph, _ = freeze(model, Data(x=x, edge_index=edge_index, **kwargs), kwargs, complete=True)
+        data = Data(x=x, edge_index=edge_index, **kwargs)
+        try:
+            frozen: Model
+            frozen, graph, _ = freeze(model, data, kwargs, complete=True)
+        except InputError as refusal:
+            frozen, graph = running_model(model, data, refusal, kwargs), as_graph(data)
         nodes = None if index is None else as_array(index).ravel()
         options = {
             name: getattr(self, name) for name in ("domain", "budget", "margin", "minimum", "time_limit")

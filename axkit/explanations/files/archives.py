@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from axkit.archive import Archive, write_archive
+from axkit.errors import InputError
 from axkit.explanations.records.explanations import PER_TARGET, ExplanationsRecord, outline_of
 from axkit.files import PathLike, discard_unfinished
 from axkit.problems.domains import as_domain
+from axkit.problems.setting import Setting
 from axsolve.fixed_sets import FixedSets
 
 FORMAT_VERSION = 2  # 1 had no edges or nodes, and no undecided targets
@@ -21,6 +23,12 @@ _READ_WHOLE = 2**27  # bytes; a larger file stays open, and its parts are read a
 
 def write_parts(path: PathLike, heading: ExplanationsRecord, parts: Iterable[Mapping[str, Any]]) -> None:
     """Write packed parts as they come. The heading gives all that is known beforehand."""
+    if heading.setting and heading.setting.knows != Setting.knows:
+        raise InputError(
+            f"an explanation file holds proofs, and these sets are only {heading.setting.knows}; "
+            "a name that ends in .csv saves them as claims",
+            path,
+        )
     header = {name: getattr(heading, name) for name in (*_PLAIN, "feature_names", "caveat")}
     header["model"], header["graph"] = heading.fingerprints
     header["domain"] = str(heading.domain)
