@@ -29,10 +29,13 @@ def test_no_smaller_set_suffices(name):
             assert all(oracle.naive(fewer, ends) <= 0 for fewer in combinations(pairs, found.size - 1))
 
 
-def test_models_with_a_relu_are_refused():
-    layer = Layer(np.eye(3), np.ones(2), np.zeros((2, 3)))
-    model, graph = ReluModel(layer, layer), random_graph(np.random.default_rng(0))
-    with pytest.raises(axkit.InputError, match="smallest explanations need a linear model"):
-        axkit.explain(model, graph, minimum=True)
-    with pytest.raises(axkit.InputError, match="certificates need a linear model"):
-        axkit.certify(model, graph)
+@pytest.mark.parametrize("seed", range(3))
+def test_smallest_sets_with_a_relu(seed):
+    random = np.random.default_rng(seed)
+    layers = (Layer(random.normal(size=(3, 3)), np.ones(2), random.normal(size=(2, 3))) for _ in range(2))
+    model, graph = ReluModel(*layers), random_graph(random, 3, 3)
+    pairs = np.argwhere(graph.features.toarray()).tolist()
+    for found in axkit.explain(model, graph, minimum=True, time_limit=30):
+        assert found.size == found.lower_bound and axkit.verify(model, graph, found.target, found).minimal
+        for fewer in combinations(pairs, found.size - 1) if found.size else ():
+            assert axkit.verify(model, graph, found.target, fewer).sufficient is False

@@ -143,7 +143,7 @@ def summarise_explanations(explanations: ExplanationsRecord) -> str:
         cause = (
             "their own features decide"
             if setting.domain.budget is None
-            else "the budget is too small to matter"
+            else "no allowed deletion ends the lead"
         )
         lines.append(f"No {setting.kind.noun} is needed at {counted(empty, graph.noun)}: {cause}")
     if explanations.method != setting.method:

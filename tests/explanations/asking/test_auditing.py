@@ -128,7 +128,7 @@ def test_own_explanations_need_nothing_and_set_the_size():
         ({1: []}, {}, "node"),
         (np.ones((1, 6)), {}, "expected a dict"),
         (SimpleNamespace(node_mask=SCORES), {}, "does not say its node"),
-        ({0: SimpleNamespace(edge_mask=[1])}, {}, "no node_mask"),
+        ({0: SimpleNamespace(edge_mask=[1])}, {"domain": "present"}, "no node_mask"),
         ({0: SimpleNamespace(node_mask=SCORES, index=7)}, {}, "is of node '7'"),
         ({0: SCORES}, {"top": -1}, "whole number"),
         ({0: SCORES}, {"top": {}}, "no size for node 0"),
@@ -150,8 +150,6 @@ def test_repair_on_the_command_line(cli, tmp_path):
     first, second = json.loads(cli("verify", *KNOWN, claims, "--repair", "--json")[1])["verdicts"]
     assert {feature for _, feature in first["trim"]} == {"gradient"}
     assert (second["target"], second["size"], second["prefix"]) == ("p3", 0, None)
-    assert (
-        json.loads(cli("verify", *KNOWN, claims, "--repair", "--top", 1, "--json")[1])["verdicts"][0]["size"]
-        == 1
-    )
+    best = json.loads(cli("verify", *KNOWN, claims, "--repair", "--top", 1, "--json")[1])["verdicts"][0]
+    assert best["size"] == first["size"] == 2  # one row: that feature at both nodes that have it
     assert cli("verify", *KNOWN, claims, "--top", 1)[0] == 2

@@ -44,6 +44,13 @@ def test_files_load_back(case, domain, tmp_path):
     assert all(verdict.minimal for verdict in axkit.verify_all(*case, loaded))
 
 
+def test_a_version_2_sample_opens_and_holds():
+    model, graph = axkit.load_model(SAMPLES / "sgc-v1.npz"), axkit.load_graph(SAMPLES / "papers")
+    stored = axkit.load_explanations(SAMPLES / "explanations-edges-v2.npz", model=model, graph=graph)
+    assert (stored.domain.name, stored.domain.budget, stored.sizes.max() > 0) == ("edges", 3, True)
+    assert [each.minimal for each in axkit.verify_all(model, graph, stored)] == [True] * graph.n_nodes
+
+
 def test_version_1_samples_open_and_their_method_keeps_its_results():
     model, graph = axkit.load_model(SAMPLES / "sgc-v1.npz"), axkit.load_graph(SAMPLES / "papers")
     for domain in ("present", "boolean"):
