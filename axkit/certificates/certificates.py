@@ -12,7 +12,7 @@ import numpy as np
 
 from axcheck.digest import canonical
 from axkit.arrays import Ints
-from axkit.certificates import smtlib
+from axkit.certificates import network_queries, smtlib
 from axkit.certificates.evidence import check_domain, evidence, field_of
 from axkit.errors import InputError, some
 from axkit.explanations.asking.claims import as_claim
@@ -43,18 +43,26 @@ _SMT_BYTES_PER_CELL = 50  # a low estimate, to refuse early
 class _Claim(NamedTuple):
     target: int
     fixed: Mask
-    sufficient: bool
+    sufficient: bool | None = None
     minimal: bool = False
     lower_bound: int = 0
     proof: bytes = b"[]"  # its steps, as JSON
 
 
-def checked_suffix(path: PathLike) -> str:
-    """The extension of a certificate's file name."""
+def checked_suffix(path: PathLike, setting: Setting | None = None) -> str:
+    """The extension of a certificate's file name, if that format can hold claims in this setting."""
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"expected a file name, got {type(path).__name__}")
     if (suffix := Path(path).suffix.lower()) not in (".json", ".smt2"):
         raise InputError("the name must end in .json (for axcheck) or .smt2 (for an SMT solver)", path)
+    if setting and not setting.linear:
+        network_queries.check_writable(setting)
+        if suffix == ".json":
+            raise InputError(
+                "axcheck covers linear models over their features, and linear heads; for this model in the "
+                f"{setting.domain} domain, end the name in .smt2 and check it with an SMT solver such as z3",
+                path,
+            )
     return suffix
 
 
@@ -62,7 +70,7 @@ def checked_suffix(path: PathLike) -> str:
 class Certificate:
     """Claims about some targets, with their proofs, ready to `save`.
 
-    `targets`, `sizes`, `lower_bounds` and `sufficient` have one entry per claim.
+    `targets`, `sizes`, `lower_bounds`, `sufficient` and `undecided` have one entry per claim.
     `unexplained` lists the targets that have no explanation, and so no claim.
     """
 
@@ -97,13 +105,18 @@ class Certificate:
 
     @property
     def sufficient(self) -> Mask:
-        """False only for a given explanation that does not suffice. A checker will refute it."""
-        return np.array([claim.sufficient for claim in self._claims])
+        """False only for a given explanation that is refuted, as it will be by a checker, or `undecided`."""
+        return np.array([claim.sufficient is True for claim in self._claims])
+
+    @property
+    def undecided(self) -> Mask:
+        """Given explanations that axkit has neither proved nor refuted. An SMT solver may settle them."""
+        return np.array([claim.sufficient is None for claim in self._claims])
 
     def save(self, path: PathLike) -> None:
         """Write JSON for ``axcheck`` or, to a name that ends in .smt2, the sufficiency claims as SMT-LIB2."""
         too_large = InputError(f"the file would pass {MAX_BYTES // 10**6} MB; certify fewer targets", path)
-        as_json = checked_suffix(path) == ".json"
+        as_json = checked_suffix(path, self._setting) == ".json"
         cells = sum(np.count_nonzero(~claim.fixed) for claim in self._claims) * self._setting.model.n_classes
         if not as_json and cells * _SMT_BYTES_PER_CELL > MAX_BYTES:
             raise too_large
@@ -137,9 +150,18 @@ class Certificate:
         yield f'], "digest": "{digest.hexdigest()}"}}'
 
     def _smt_lines(self) -> Iterator[str]:
-        yield from smtlib.preamble(self._setting)
-        for claim in self._claims:
-            yield from smtlib.query(self._setting, claim.target, claim.fixed)
+        yield from smtlib.preamble(setting := self._setting)
+        if setting.linear:
+            yield from smtlib.legend(setting)
+            for claim in self._claims:
+                yield from smtlib.query(setting, claim.target, claim.fixed)
+        else:
+            yield from network_queries.legend(setting)
+            inputs = setting.domain.inputs(setting.bound, setting.columns)
+            for claim in self._claims:
+                yield from network_queries.query(
+                    setting, inputs, setting.problem(claim.target)[1][claim.fixed]
+                )
 
     def __repr__(self) -> str:
         smallest = np.count_nonzero(self.sufficient & (self.sizes == self.lower_bounds))
@@ -157,6 +179,7 @@ def certify(
     *,
     explanations: Explanations | Mapping[int, Any] | None = None,
     domain: str | Domain | None = None,
+    budget: int | None = None,
     margin: float | None = None,
     time_limit: float | None = None,
     client: Any = None,
@@ -164,22 +187,27 @@ def certify(
     """A smallest explanation of each node, with proofs that it suffices, is minimal and is smallest.
 
     The saved certificate holds the neighbourhoods, their features and the weights, so whoever gets it can
-    check it with ``axcheck``, and can also read those data. Linear models and linear heads only.
+    check it with ``axcheck``, and can also read those data. That is for linear models over their features,
+    and linear heads. For other piecewise-linear networks, and for edges and nodes, the claim is that a set
+    from `explain` suffices, and it is saved for an SMT solver.
 
     Parameters
     ----------
     nodes : indices or a mask; by default every node, or every node of `explanations`
     explanations : certify these instead: what `explain` returned, or a mapping from node to pairs. Pairs
         that are no variable of the node's problem are left out.
-    domain, margin : as in `explain`; by default those of `explanations`, or else "present" and the model's
+    domain, budget, margin : as in `explain`; by default those of `explanations`, or else the model's
     time_limit : seconds of search per node, 1 by default. Past it, the proved bound may be below the size.
     client : a Dask client whose workers do the work
     """
     seconds = as_seconds(time_limit, SEARCH_SECONDS)
     own = attached(explanations, model, graph) if isinstance(explanations, Explanations) else None
-    setting = pose(model, graph, domain, margin, like=own)
+    setting = pose(model, graph, domain, margin, budget=budget, like=own)
     targets = _chosen(setting, nodes, explanations)
-    _refuse_excess(setting, targets)
+    if setting.linear:
+        _refuse_excess(setting, targets)
+    else:
+        network_queries.check_writable(setting)
 
     def given(target: int) -> Values:
         claimed = own[target].members if own else explanations and explanations[target]
@@ -187,10 +215,12 @@ def certify(
 
     asked = np.array([target for target in targets if not own or own[target].size >= 0], np.int64)
     with running(client=client):
-        results = one_by_one(setting, _prove, asked, given, "Certifying", seconds=seconds)
+        results = one_by_one(
+            setting, _prove if setting.linear else _decide, asked, given, "Certifying", seconds=seconds
+        )
         claims = [_Claim(target, **found) for target, found in results if found]
     if not claims:
-        raise InputError(f"nothing to certify: no chosen {graph.noun} has an explanation")
+        raise InputError(f"nothing to certify: no chosen {setting.graph.noun} has an explanation")
     return Certificate(setting, claims, np.setdiff1d(targets, [claim.target for claim in claims]))
 
 
@@ -246,6 +276,15 @@ def _too_far_to_walk(setting: LinearSetting, target: int) -> bool:
         senders = operator[nodes].indices
         nodes, walked = np.unique(senders), walked + hop * len(senders)
     return walked > MAX_CLAIM_CELLS
+
+
+def _decide(setting: Setting, target: int, seconds: float, members: Ints | None = None) -> Values:
+    """The fields of a `_Claim` of sufficiency alone: of these members, or else of an explanation."""
+    (problem, variables), deadline = setting.problem(target), deadline_after(seconds)
+    if members is None:
+        return {"fixed": found.fixed, "sufficient": True} if (found := problem.explain(deadline)) else {}
+    fixed = variables.locate(members)[0]
+    return {"fixed": fixed, "sufficient": problem.check(fixed, deadline).sufficient}
 
 
 def _prove(setting: Setting, target: int, seconds: float, members: Ints | None = None) -> Values:

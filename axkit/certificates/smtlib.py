@@ -1,4 +1,4 @@
-"""Sufficiency claims as SMT-LIB2, with exact coefficients.
+"""Sufficiency claims about linear models as SMT-LIB2, with exact coefficients.
 
 A lead is a constant plus one term for each free variable: its coefficient times its value. The terms are
 the unknowns, scaled to whole bounds, which spares a solver from pivoting on long fractions. One lead falling
@@ -30,7 +30,7 @@ def _whole(*parts: Dyadic) -> tuple[int, list[Any]]:
 
 
 def preamble(setting: Setting) -> Iterator[str]:
-    """Comments that say what the queries mean."""
+    """Comments that say what is claimed."""
     model = setting.model
     yield "; axkit sufficiency claims, format version 1"
     yield f"; model {model.fingerprint}, graph {quoted(graph_name(setting))} {setting.bound.fingerprint}"
@@ -39,6 +39,10 @@ def preamble(setting: Setting) -> Iterator[str]:
         yield f"; The model is a student: nothing is claimed of its teacher, {quoted(model.student_of)}."
     if model.caveat:
         yield f"; The model's caveat: {quoted(model.caveat)}"
+
+
+def legend(setting: Setting) -> Iterator[str]:
+    """Comments that say what the queries mean."""
     if "additions" in setting.domain.constraints:
         yield "; Each lead's constant has been lowered by the additions that harm it most."
     yield "; Term tR_I is free variable I times its coefficient in lead R, anywhere in the variable's range."

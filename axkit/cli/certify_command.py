@@ -7,6 +7,7 @@ import typer
 
 from axkit.cli.common import (
     AsJson,
+    Budget,
     DataPath,
     FilesDomain,
     FilesMargin,
@@ -31,31 +32,36 @@ def certify(
     nodes: Nodes = None,
     explanations: Annotated[
         Path | None,
-        typer.Option(
-            metavar="FILE", help="Certify these: from axkit explain, or a CSV of target,node,feature."
-        ),
+        typer.Option(metavar="FILE", help="Certify these: any file that axkit verify reads."),
     ] = None,
     domain: FilesDomain = None,
+    budget: Budget = None,
     margin: FilesMargin = None,
     time_limit: TimeLimit = None,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
-    """Write smallest explanations with proofs that others can check.
+    """Write explanations with proofs that others can check.
 
-    An output name that ends in .json is for `axcheck FILE`, one that ends in .smt2 for any SMT solver.
+    An output name that ends in .json is for `axcheck FILE`, and covers linear models. One that ends in .smt2
+    is for any SMT solver, and covers piecewise-linear networks, edges and nodes too.
     """
     from axkit.certificates import certificates
     from axkit.explanations.asking.claims import claims_in
+    from axkit.problems.posing import pose
 
-    suffix = certificates.checked_suffix(output)
+    certificates.checked_suffix(output)
     fitted, graph = load_both(model, data)
     targets = None if nodes is None else chosen_targets(graph, nodes)
     with resumable(scheduler, "certify", model, data, output):
-        claims = claims_in(explanations, fitted, graph, domain, margin) if explanations else None
-        certificate = certificates.certify(
-            fitted, graph, targets, explanations=claims, domain=domain, margin=margin, time_limit=time_limit
+        claims, setting = (
+            claims_in(explanations, fitted, graph, domain, margin, budget)
+            if explanations
+            else (None, pose(fitted, graph, domain, margin, budget=budget))
         )
+        suffix = certificates.checked_suffix(output, setting)
+        options: dict[str, Any] = {"domain": setting.domain, "margin": margin, "time_limit": time_limit}
+        certificate = certificates.certify(fitted, graph, targets, explanations=claims, **options)
         certificate.save(output)
     holds, tight = certificate.sufficient, certificate.sizes == certificate.lower_bounds
     figures = {
@@ -65,24 +71,28 @@ def certify(
         "claims": len(holds),
         "sufficient": int(holds.sum()),
         "smallest": int((holds & tight).sum()),
-        "refuted": [graph.ids[target] for target in certificate.targets[~holds]],
+        "refuted": [graph.ids[target] for target in certificate.targets[~holds & ~certificate.undecided]],
+        "undecided": [graph.ids[target] for target in certificate.targets[certificate.undecided]],
         "unexplained": [graph.ids[target] for target in certificate.unexplained],
         "caveat": certificate.caveat,
     }
-    show(_summary(figures, output, suffix), figures, as_json)
+    show(_summary(figures, output, suffix, setting.linear), figures, as_json)
     if figures["refuted"]:
         raise typer.Exit(Status.REFUTED)
+    if figures["undecided"]:
+        raise typer.Exit(Status.UNDECIDED)
 
 
-def _summary(figures: dict[str, Any], output: Path, suffix: str) -> str:
+def _summary(figures: dict[str, Any], output: Path, suffix: str, linear: bool) -> str:
+    smallest = f", {figures['smallest']:,} proved smallest" * linear
     lines = [
-        f"{counted(figures['claims'], 'claim')}: {figures['sufficient']:,} sufficient, "
-        f"{figures['smallest']:,} proved smallest "
+        f"{counted(figures['claims'], 'claim')}: {figures['sufficient']:,} sufficient{smallest} "
         f"(scope {figures['scope']}, domain {figures['domain']}, margin {figures['margin']:g})"
     ]
     for key, words in (
         ("refuted", "Not sufficient, so a check will fail"),
-        ("unexplained", "No explanation exists"),
+        ("undecided", "Undecided, so left to the SMT solver"),
+        ("unexplained", "No explanation exists" if linear else "No explanation was found"),
     ):
         if figures[key]:
             lines.append(f"{words}: {first_few(list(map(plain, figures[key])), 5)}")
