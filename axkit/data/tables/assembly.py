@@ -109,14 +109,11 @@ def _skip_repeats(table: Table, compared: Sequence[int]) -> None:
 
 
 def number_columns(table: Table, columns: Sequence[int]) -> tuple[sparse.csr_array, list[str]]:
-    """Columns of numbers as features, and their names.
-
-    In a text file, a column that holds only 1 or TRUE is ticked, and its empty cells are 0.
-    """
+    """Columns of numbers as features, and their names. An unticked cell is 0."""
     rows, values = [np.zeros(0, int)], [np.zeros(0)]
     for column in columns:
         own = table.parsed(column)
-        if table.separator and np.isnan(own).any() and np.all((own == 1) | table.empty(column)):
+        if np.isnan(own).any() and _is_ticked(table, column):
             own = np.nan_to_num(own)
         table.check_numbers(column, own)
         rows.append(np.flatnonzero(own))
@@ -169,12 +166,20 @@ def settle_columns(table: Table) -> list[int]:
         if found := [column for column, name in enumerate(names) if name == special and not is_word(column)]:
             table.columns[special] = found[0]
     features = [column for column in used if column not in table.columns.values()]
-    if empty := [column for column in features if not table.cell(column, 0) and table.empty(column).all()]:
-        warn(
-            f"skipped {counted(len(empty), 'empty column')}: {some(table.header[c] for c in empty)}",
-            table.source,
-        )
-    return sorted(set(features) - set(empty))
+    empty = [column for column in features if not table.cell(column, 0) and table.empty(column).all()]
+    others = sorted(set(features) - set(empty))
+    if not empty or any(_is_ticked(table, column) for column in others):  # then nobody ticked those
+        return features
+    names = [table.header[column] for column in empty]
+    warn(f"skipped {counted(len(empty), 'empty column')}: {some(names)}", table.source)
+    return others
+
+
+def _is_ticked(table: Table, column: int) -> bool:
+    """Whether a column of a text file has empty cells, and otherwise only 1 or TRUE."""
+    if table.separator is None or not (empty := table.empty(column)).any():
+        return False
+    return bool(np.all(empty | (table.parsed(column) == 1)))
 
 
 def check_names(table: Table, columns: Sequence[int]) -> None:
@@ -218,7 +223,7 @@ def linked(
     repeats: str | None = None,
 ) -> dict[str, Any]:
     """The same, from what was read of a table of edges. Its cells are let go."""
-    ways = np.full(len(table), words[""], np.int8)
+    ways: Ints = np.full(len(table), words[""], np.int8)
     if "direction" in table.columns:
         ways = table.mapped("direction", lambda text: words.get(plain_word(text), _OTHER))
     table.cells = []

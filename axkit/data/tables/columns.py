@@ -10,7 +10,7 @@ from axkit.arrays import Floats
 from axkit.data.encoding import CATEGORY, DATE, MOST_CATEGORIES, NUMBER, Categories
 from axkit.data.tables import dates
 from axkit.data.tables.cells import Table, distinct, is_numeric, positions
-from axkit.data.tables.numerals import TRUTH, Numerals
+from axkit.data.tables.numerals import TRUTH, Numerals, without_unit
 from axkit.errors import guess, some
 
 #: What stands for a missing number or date, in any case. Among categories, only an empty cell is missing.
@@ -45,7 +45,7 @@ class Columns:
         if name in self.date_formats or is_numeric(cells):
             return DATE if name in self.date_formats else NUMBER
         texts = self.table.text(at).unique()[:_SAMPLE].to_pylist()
-        texts = [text for text in texts if text.lower() not in MISSING]
+        texts = without_unit([text for text in texts if text.lower() not in MISSING])
         if 2 * sum(bool(dates.DATE_LIKE.fullmatch(text)) for text in texts) > len(texts):
             return DATE
         numbers = [

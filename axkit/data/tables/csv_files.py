@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -173,7 +174,7 @@ def _columns(
 
     batches, schema = [], pa.schema([(name, pa.string()) for name in names])
     try:
-        with progress(f"Reading {path}, MB", len(body) >> 20) as advance:
+        with progress(f"Reading {Path(path).name}, MB", len(body) >> 20) as advance:
             for batch in arrow_csv.open_csv(
                 pa.BufferReader(pa.py_buffer(body or b"\n")),
                 arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK),

@@ -8,7 +8,7 @@ import numpy as np
 
 from axkit.arrays import Floats, Ints
 from axkit.data.description import Description
-from axkit.data.encoding import CATEGORY, NUMBER, Encoding
+from axkit.data.encoding import CATEGORY, MOST_CATEGORIES, NUMBER, Encoding
 from axkit.data.labels import plain_word
 from axkit.data.splits import default_split
 from axkit.data.tables import assembly
@@ -45,6 +45,12 @@ class Tables:
                 table.source,
             )
         for column in encoding.columns:
+            if column.others:
+                advice = 'only the commonest are features; if it is free text, list it under "ignore"'
+                warn(
+                    f"column {column.name!r} has over {MOST_CATEGORIES} categories, and {advice}",
+                    table.source,
+                )
             seen: dict[str, str] = {}
             if alike := [
                 text for text in column.categories if seen.setdefault(plain_word(text), text) != text

@@ -1,4 +1,4 @@
-"""Numbers as people write them in tables: 0.5, 0,5, 1 234,5, TRUE."""
+"""Numbers as people write them in tables: 0.5, 0,5, 1 234,5, $0.50, TRUE."""
 
 import math
 import re
@@ -13,8 +13,17 @@ from axkit.arrays import Floats
 TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 _OTHER_MARK = {".": ",", ",": "."}
 _NUMERAL = re.compile(r"\s*[+-]?[\d_' \u00a0\u202f\u2019]*([.,]\d{3})*[.,]?\d*([eE][+-]?\d+)?\s*")
+_UNIT = re.compile(r"\s*([$€£¥₹%])\s*")
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1.234: a fraction, or a thousand and more
 _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([.,' \u00a0\u202f\u2019])\d{3}(?:\2\d{3})*)((?!\2)[.,]\d+)?")
+
+
+def without_unit(texts: list[str]) -> list[str]:
+    """A column's cells without their currency or percent sign, if all its numbers but 0 have the same one."""
+    signs = (tuple(_UNIT.findall(text)) for text in texts if re.search("[1-9]", text))
+    first = next(signs, ())
+    same = len(first) == 1 and all(other == first for other in signs)
+    return [_UNIT.sub("", text) for text in texts] if same else texts
 
 
 class Numerals:
@@ -32,7 +41,7 @@ class Numerals:
         except pa.ArrowInvalid:
             different = pc.unique(texts)
             rows = np.asarray(pc.index_in(different, texts)).tolist()
-            read = np.array(list(map(self.read, different.to_pylist(), rows)), float)
+            read = np.array(list(map(self.read, without_unit(different.to_pylist()), rows)), float)
             return read[np.asarray(pc.index_in(texts, different))]
         if pc.any(points := pc.match_substring(texts, ".")).as_py():
             doubtful = pc.match_substring_regex(texts, f"^{_EITHER_WAY.pattern}$")

@@ -76,6 +76,6 @@ def test_peers_in_parquet_with_odd_names(tmp_path):
 
 def test_tables_that_make_no_graph(tmp_path):
     (tmp_path / "a.csv").write_text("x,y\n1,2\n")
-    with pytest.raises(InputError, match="the tables here are 'a.csv'"):
+    with pytest.raises(InputError, match=r"the tables here are 'a\.csv'"):
         init(tmp_path)
     assert not (tmp_path / "axkit.toml").exists()
