@@ -17,7 +17,7 @@ from axkit.progress import progress
 from axkit.rules.language.evaluator import Evaluator
 from axkit.rules.language.quantities import Near
 from axkit.rules.learners import rare_classes
-from axkit.rules.learners.model_shape import linear_weights, names_features
+from axkit.rules.learners.model_shape import fast_layers, linear_weights, names_features
 from axkit.rules.scoring.trial import sampled
 
 MOST_COPIES = 100
@@ -66,7 +66,7 @@ def vocabulary(evaluator: Evaluator, logits: Floats, size: int, seed: int) -> In
     else:
         covariance = own.T @ (logits - logits.mean(axis=0))
         merit = np.ptp(covariance, axis=1) / np.where(spread > 0, spread, np.inf)
-    if names_features(model, evaluator.header.domain):
+    if fast_layers(model) and names_features(model, evaluator.header.domain):  # others take minutes
         kept = evaluator.at(sampled(evaluator.targets, MOST_EXPLAINED, seed)).kept
         merit *= np.sqrt(1 + kept.sum(axis=0).reshape(-1, len(merit)).sum(axis=0))
     return np.sort(np.argsort(-merit, kind="stable")[:size])
