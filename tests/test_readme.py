@@ -13,6 +13,16 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 RUNNABLE = [page for page in PAGES if re.search("axkit-demo/data|samples/papers", page.read_text())]
 
 
+def users_own():
+    """The module and data that the README's reader brings."""
+    stock = pytest.importorskip("torch_geometric.nn").GraphSAGE
+    from tests.support.pyg_models import trained
+
+    graph = axkit.load_graph("tests/samples/papers")
+    module, data = trained(lambda features, classes: stock(features, 8, 2, classes), graph, epochs=5)
+    return {"module": module, "data": data}
+
+
 @pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
 def test_the_examples_run(page, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -20,6 +30,8 @@ def test_the_examples_run(page, cli, tmp_path, monkeypatch):
     assert cli("demo")[0] == 0
     blocks, names = re.findall(r"```(console|python|csv)\n(.*?)```", page.read_text(), re.DOTALL), {}
     assert {language for language, _ in blocks} >= {"console", "python"}
+    if page.name == "README.md":
+        names = users_own()
     for language, block in blocks:
         if language == "python":
             exec(block, names)
