@@ -33,6 +33,14 @@ def test_a_version_2_file_with_a_shift_and_a_temperature_opens():
     assert model.probabilities(graph)[[1, 2, 29]].max(axis=1) == pytest.approx(confidence, abs=1e-7)
 
 
+def test_a_network_of_every_operation_opens():
+    model, graph = axkit.load_model(SAMPLES / "network-v2.npz"), axkit.load_graph(SAMPLES / "papers")
+    assert model.fingerprint == "40b182a54f97f5c2"
+    assert model.probabilities(graph)[[1, 2, 29]].max(axis=1) == pytest.approx(
+        [0.60682083, 0.70369881, 0.99952772], abs=1e-7
+    )
+
+
 def test_calibrated_and_gpr_models_need_no_torch_and_the_rest_say_what_to_install():
     code = f"""
 import sys
@@ -61,4 +69,5 @@ print("numba" in sys.modules)
     out = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     lines = out.splitlines()
     assert "calibrated" in lines and {"gpr 2", "gpr-relu 2"} & set(lines) and lines[-1] == "False"
+    assert "network 2" in lines
     assert all(line.endswith("install axkit with its neural extra") for line in lines[-4:-1])

@@ -13,7 +13,7 @@ from axkit.data.graph import Graph
 from axkit.data.propagation import propagation_matrix
 from axkit.errors import InputError
 from axkit.models.base import Model
-from axkit.problems.domains import Domain
+from axkit.problems.domains import Domain, Edges
 from axsolve.general.program import expanded
 from axsolve.network.aggregation import Gathering
 from axsolve.network.inputs import LimitError
@@ -24,8 +24,7 @@ from axsolve.network.shapes import layers_of
 
 _STEP = 6  # roundings beside a sum's own: of the inputs, two roots, the products and the bias
 _PROBE = 2.0**-24  # the roundoff that is simulated
-_DRAWS, _SAFETY = 2, 2  # of simulated errors at each input, and the factor on the largest
-_DELETING = ("edges", "nodes")
+_DRAWS = 2  # of simulated errors, at each input
 
 
 def layers_on(model: Model, bound: Graph) -> tuple[tuple[Layer, ...], sparse.csr_array]:
@@ -44,7 +43,7 @@ def logit_errors(model: Model, graph: Graph, domain: Domain | None = None) -> Fl
     bound, columns = model.bind(graph), model.columns(graph)
     if model.network is None:
         raise InputError("only a model at input scope can have a roundoff")
-    if domain is None or domain.name in _DELETING or not layers_of(model.network):
+    if domain is None or isinstance(domain, Edges) or not layers_of(model.network):
         return _estimated(model.network, bound, columns, domain)
     layers, operator = layers_on(model, bound)
     terms = domain.largest_terms(bound, columns, layers[0].weights)
@@ -78,7 +77,7 @@ def _estimated(network: Network, graph: Graph, columns: Ints | None, domain: Dom
     ]
     own = {each: (each.forward(edges, features), _local(each, edges, [features], None)) for each in firsts}
     points = [(edges, own)]
-    if domain is not None and domain.name in _DELETING:
+    if isinstance(domain, Edges):
         half = abs(edges)  # so that no degree turns negative
         half.data = half.data * random.integers(2, size=half.nnz)
         half.eliminate_zeros()
@@ -90,10 +89,10 @@ def _estimated(network: Network, graph: Graph, columns: Ints | None, domain: Dom
             if network.input.normalized:
                 terms = np.minimum(terms, np.abs(each.weights).max(axis=0))
             errors = (np.sqrt(len(each.weights)) + _STEP) * (terms + np.abs(each.bias))
-            far[each] = terms * random.choice([-1, 1], each.width) + each.bias, errors
+            far[each] = terms * random.choice([-0.5, 0.5], each.width) + each.bias, errors  # one sign's share
         points.append((edges, far))
     errors = np.max([_simulated(network, *point, random) for point in points], axis=0)
-    return _SAFETY * np.maximum(errors, errors.mean()) + _STEP  # one node's errors may cancel by chance
+    return np.maximum(errors, errors.mean()) + _STEP  # one node's errors may cancel by chance
 
 
 def _simulated(
