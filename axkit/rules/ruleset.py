@@ -65,7 +65,8 @@ class RuleSet:
 
     def overlaps(self) -> list[tuple[str, str]]:
         """The ids of rules of different classes that can fire together, judged by their predicates alone."""
-        return [] if self.ordered else logic.overlaps(self._dnf().rules)
+        dnf = self._dnf()
+        return [] if self.ordered else logic.overlaps(dnf.rules[: len(dnf) - dnf.has_otherwise])
 
     def gap(self) -> tuple[Condition, ...] | None:
         """Conditions under which no rule fires, or None if some rule always does."""

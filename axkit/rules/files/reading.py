@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from axkit.data import encoding
 from axkit.data.dataset import checked_names
+from axkit.data.description import Description
 from axkit.errors import InputError, placed, some, warn
 from axkit.files import PathLike
+from axkit.rules.files import tables
 from axkit.rules.language.classifier import Classifier
 from axkit.rules.language.conditions import Card, Condition, Rule, parse_quantity
 from axkit.rules.language.dnf import Dnf
@@ -15,6 +18,7 @@ from axkit.rules.language.header import FEATURES, FORMAT_VERSION, KINDS, MAX_HOP
 from axkit.rules.language.quantities import Near
 from axkit.rules.language.scorecard import Scorecard
 from axkit.rules.language.tokens import Tokens
+from axkit.text import quoted
 from axsolve.network.propagation import Propagation
 
 T = TypeVar("T")
@@ -118,6 +122,7 @@ _SETTINGS: dict[str, tuple[str, Callable[[Tokens], Any]]] = {
     "features": ("features", lambda tokens: tokens.expect(*FEATURES)),
     "columns": ("columns", lambda tokens: tokens.whole("the number of columns", 2**31)),
     "column": ("encoding", lambda tokens: encoding.Encoding((_column(tokens),))),
+    **{key: (key, partial(tables.read_table_line, key)) for key in tables.LINES},
     "edges": ("directed", lambda tokens: tokens.expect("undirected", "directed") == "directed"),
     "weights": ("weighted", lambda tokens: _WEIGHTS[tokens.expect(*_WEIGHTS)]),
     "propagation": ("propagation", _propagation),
@@ -149,6 +154,8 @@ def _header(settings: dict[str, Any]) -> Header:
         raise InputError(
             "the file is cut short: its last line, 'seen:', is missing; if you removed it, remove 'fitted:'"
         )
+    if given := {field: value for key in tables.LINES for field, value in settings.pop(key, {}).items()}:
+        settings["tables"] = Description(**given).layout()
     return Header(**settings)
 
 
@@ -159,6 +166,7 @@ class _Body:
         self.header = header
         self.rules: dict[str, Any] = {}
         self.blocks: list[str] = []  # the classes whose formulas have begun
+        self.closed = False  # whether one has ended in 'otherwise'
 
     def read(self, tokens: Tokens, line: int) -> None:
         if tokens.take("class"):
@@ -178,8 +186,9 @@ class _Body:
         verb = tokens.expect("if", "otherwise", "always", "scores")
         if (verb == "scores") != (self.header.kind == "scorecard"):
             raise InputError(f"the file mixes kinds: {self.header.kind} rules have no '{verb}'")
-        if verb == "otherwise" and self.blocks:
-            raise InputError("'otherwise' belongs in a first-match list, where each rule names its class")
+        if self.closed:
+            raise InputError("under 'class' lines, 'otherwise' must be the last rule of the file")
+        self.closed = verb == "otherwise" and bool(self.blocks)
         rule = (
             self._card(tokens, id_, name, line) if verb == "scores" else _rule(tokens, verb, id_, name, line)
         )
@@ -201,6 +210,10 @@ class _Body:
         points = parse_quantity(tokens) if tokens.at("word") or tokens.take("+") else Near(())
         if not isinstance(points, Near):
             raise InputError(f"the file mixes kinds: a card adds up near(), not {points.function}()")
+        if points.facts:
+            raise InputError(
+                f"a card adds up features, such as {quoted(points.facts[0][0].features[0])}, and no facts"
+            )
         tokens.end()
         return Card(id_, name, base, points, line)
 

@@ -6,6 +6,8 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
+from axkit.rules.language.aggregates import Mean, Sum, Tally
+from axkit.rules.files.tables import table_lines
 from axkit.rules.language.classifier import Classifier
 from axkit.rules.language.conditions import Card, Rule
 from axkit.rules.language.header import FORMAT_VERSION, Header
@@ -21,6 +23,9 @@ _UP_TO_A_NAME = re.compile(r'[^"]*"(?:[^"\\]|\\.)*"|.+')
 _LEGEND: dict[type, str] = {
     Near: "near(...) sums the features over a node's neighbourhood: the sum of hop_weights[k] S^k X.",
     Own: "own(...) sums the node's own features.",
+    Mean: "mean(...) is an average over those other nodes, or 0 if there are none.",
+    Sum: "sum(...) is a total over those other nodes.",
+    Tally: "count(... over ...) is the number of those other nodes that have it.",
     Count: "count(...) is the number of nodes at that distance that have the feature.",
     Nodes: "nodes(...) is the number of nodes in a graph that are the root of that substructure.",
     Kept: "kept(...) says that the model's explanation holds the feature at some node exactly that far.\n"
@@ -50,6 +55,7 @@ def header_lines(header: Header) -> Iterator[str]:
     yield f"features: {header.features}"
     if header.columns is not None:
         yield f"columns: {header.columns}"
+    yield from table_lines(header.tables) if header.tables else ()
     yield from map(_column_line, header.encoding.as_json() if header.encoding else ())
     if header.noun == "node":
         rule = header.propagation
@@ -91,12 +97,12 @@ def _wrapped(card: str) -> str:
     return "\n".join(lines)
 
 
-def rule_line(rule: Rule | Card, ordered: bool = True, width: int = 0) -> str:
+def rule_line(rule: Rule | Card, ordered: bool = True, width: int = 0, last: bool = False) -> str:
     """One rule; the class is left out where a block names it."""
     start = f"{rule.id} {quoted(rule.class_name)}" if ordered else f"  {rule.id}"
     if isinstance(rule, Card):
         return _wrapped(f"{start} scores {rule}")
-    return f"{start:{width}} " + (f"if {rule}" if rule.size else "otherwise" if ordered else "always")
+    return f"{start:{width}} " + (f"if {rule}" if rule.size else "otherwise" if ordered or last else "always")
 
 
 def file_text(rules: Classifier, score: Score | None) -> str:
@@ -115,7 +121,11 @@ def file_text(rules: Classifier, score: Score | None) -> str:
     else:
         for name, own in groupby(rules, attrgetter("class_name")):
             lines += ["", f"class {quoted(name)}"]
-            lines += [rule_line(rule, ordered=False, width=5) + notes.get(rule.id, "") for rule in own]
+            lines += [
+                rule_line(rule, False, 5, len(rules) - 1 > 0 and rule is rules.rules[-1])
+                + notes.get(rule.id, "")
+                for rule in own
+            ]
     if seen := rules.header.seen:
         about = f"# The {rules.header.noun}s that the rules were fitted on, which scoring leaves out."
         lines += ["", about, f'seen: "{seen.digest}" "{seen.bitmap}"']

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,20 +11,23 @@ from numpy.typing import NDArray
 
 from axkit.arrays import Floats
 from axkit.errors import InputError
+from axkit.rules.language.aggregates import Mean, Sum, Tally
 from axkit.rules.language.quantities import Count, Kept, Near, Own, Quantity
 from axkit.rules.language.rounding import cut_at
 from axkit.rules.language.substructures import Nodes
-from axkit.rules.language.tokens import Tokens, numeral
+from axkit.rules.language.tokens import Tokens, literal, numeral
 
 _OPPOSITES = {">=": "<", ">": "<=", "<": ">=", "<=": ">"}
-QUANTITIES: dict[str, type[Quantity]] = {kind.function: kind for kind in (Near, Own, Count, Kept, Nodes)}
+QUANTITIES: dict[str, type[Quantity]] = {
+    kind.function: kind for kind in (Near, Own, Mean, Sum, Count, Kept, Nodes)
+}
 
 
 def parse_quantity(tokens: Tokens) -> Quantity:
     """Read ``function(arguments)``."""
     kind = QUANTITIES[tokens.expect(*QUANTITIES)]
     tokens.expect("(")
-    quantity = kind.parse(tokens)
+    quantity = (Tally if kind is Count and not tokens.then("at", "within") else kind).parse(tokens)
     tokens.expect(")")
     return quantity
 
@@ -36,21 +39,25 @@ class Condition:
     quantity: Quantity
     operator: str
     threshold: float
+    date: bool = field(default=False, compare=False)  # whether the threshold is written as a date
 
     @classmethod
-    def of(cls, quantity: Quantity, operator: str = ">=", threshold: float = 1) -> "Condition":
+    def of(
+        cls, quantity: Quantity, operator: str = ">=", threshold: float = 1, date: bool = False
+    ) -> "Condition":
         """The condition in its one spelling: whole quantities use only >= and <, with whole thresholds."""
         if quantity.scale != "real":
             threshold = math.ceil(threshold) if operator in (">=", "<") else math.floor(threshold) + 1
             operator = ">=" if operator in (">=", ">") else "<"
-        return cls(quantity, operator, float(threshold))
+        return cls(quantity, operator, float(threshold), date)
 
     @classmethod
     def parse(cls, tokens: Tokens) -> "Condition":
         negated = tokens.take("not")
         quantity = parse_quantity(tokens)
         operator = tokens.expect(*_OPPOSITES) if quantity.scale == "real" else tokens.take(*_OPPOSITES)
-        condition = cls.of(quantity, operator, tokens.number("a threshold")) if operator else cls.of(quantity)
+        date = tokens.at("date")
+        condition = cls.of(quantity, operator, tokens.threshold(), date) if operator else cls.of(quantity)
         if quantity.scale != "real" and not 1 <= condition.threshold <= (
             1 if quantity.scale == "flag" else 2**31
         ):
@@ -74,8 +81,8 @@ class Condition:
 
     def shown(self, value: float) -> str:
         """A value with enough digits to show on which side of the threshold it lies."""
-        if float(value).is_integer() and abs(value) < 1e16:
-            return numeral(value)
+        if self.date or (float(value).is_integer() and abs(value) < 1e16):
+            return literal(value, date=self.date)
         texts = (f"{value:.{digits}g}" for digits in range(4, 18))
         return next(text for text in texts if self._side(float(text)) == self._side(value))
 
@@ -87,12 +94,12 @@ class Condition:
         return [cut_at(self.threshold, reached=reached) for reached in (True, False)]
 
     def __invert__(self) -> "Condition":
-        return Condition(self.quantity, _OPPOSITES[self.operator], self.threshold)
+        return replace(self, operator=_OPPOSITES[self.operator])
 
     def __str__(self) -> str:
         if self.quantity.scale == "flag":
             return f"{'not ' * (not self.above)}{self.quantity}"
-        return f"{self.quantity} {self.operator} {numeral(self.threshold)}"
+        return f"{self.quantity} {self.operator} {literal(self.threshold, date=self.date)}"
 
 
 @dataclass(frozen=True)

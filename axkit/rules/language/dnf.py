@@ -21,11 +21,18 @@ class Dnf(Classifier):
     so rules of two classes that both fire are a conflict.
     """
 
+    @property
+    def has_otherwise(self) -> bool:
+        """Whether the last rule has no conditions, and so takes the targets that the others leave."""
+        return len(self) > 1 and not self.rules[-1].size
+
     def fired(self, evaluator: Evaluator) -> NDArray[np.bool_]:
         values, count = evaluator.values(self.quantities), len(evaluator.targets)
         fired = np.array([rule.holds(values, count) for rule in self.rules], bool).reshape(len(self), count)
         if self.ordered:
             fired[1:] &= ~np.logical_or.accumulate(fired[:-1])
+        elif self.has_otherwise:
+            fired[-1] = ~fired[:-1].any(axis=0)
         return fired
 
     def reasons(self, evaluator: Evaluator) -> list[str]:
@@ -36,7 +43,7 @@ class Dnf(Classifier):
             if position < 0:
                 return "no rule fires"
             if not (size := self.rules[position].size):
-                return "no earlier rule fires" if self.ordered else "always"
+                return "no earlier rule fires" if self.ordered or self.has_otherwise else "always"
             parts = [
                 text + f" (is {c.shown(values[c.quantity][row])})" * (c.quantity.scale != "flag")
                 for text, c in texts[position]

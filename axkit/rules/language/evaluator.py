@@ -17,7 +17,8 @@ from axkit.rules.language.rounding import with_decimals
 from axsolve.network.distances import nodes_by_distance
 
 CHUNK_TARGETS = 512  # targets whose neighbourhoods are listed at once
-_SHARED = ("columns", "matrix")  # what does not depend on the targets
+SIDES = ("neighbours", "senders", "receivers")
+_SHARED = ("columns", "by_column", "matrix")  # what does not depend on the targets
 
 
 def chunks(targets: Ints) -> list[Ints]:
@@ -54,6 +55,24 @@ class Evaluator:
     def columns(self) -> dict[str, int]:
         """The column of each feature."""
         return {name: column for column, name in enumerate(self.data.feature_names)}
+
+    @cached_property
+    def by_column(self) -> sparse.csc_array:
+        """The features, quick to slice by column."""
+        return self.data.features.tocsc()
+
+    def links(self, over: str, by_weight: bool, *, mean: bool) -> sparse.csr_array:
+        """Row t: how much each other node counts in a sum or mean over one of t's SIDES."""
+        sent = with_decimals(self.data.adjacency)
+        both = sent + sent.T if self.header.directed else sent
+        links = {"senders": sent.T, "receivers": sent, "neighbours": both}[over]
+        links = sparse.csr_array(links - sparse.diags_array(links.diagonal()))
+        links.eliminate_zeros()
+        if not by_weight:
+            links.data[:] = 1
+        if mean:
+            links.data /= np.repeat(abs(links).sum(axis=1), np.diff(links.indptr))
+        return links
 
     @cached_property
     def matrix(self) -> sparse.csr_array:

@@ -7,7 +7,7 @@ scoring, logic and the exports that only print then handle it.
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar, Literal, Self
 
@@ -17,6 +17,7 @@ from scipy import sparse
 from axkit.arrays import Floats
 from axkit.errors import InputError
 from axkit.rules.language.evaluator import Evaluator, chunks
+from axkit.rules.language.facts import Fact
 from axkit.rules.language.header import MAX_HOPS, Header
 from axkit.rules.language.rounding import settled, with_decimals
 from axkit.rules.language.tokens import Tokens, numeral
@@ -30,10 +31,18 @@ class Quantity(ABC):
     """A number computed for each target, written ``function(arguments)``. Immutable and hashable."""
 
     function: ClassVar[str]
-    #: A "flag" is 0 or 1, a "count" is a whole number from 0.
-    scale: ClassVar[Literal["flag", "count", "real"]] = "real"
     kind: ClassVar[str] = "grounded"  # the kind of rules that may use it
     noun: ClassVar[str] = "node"  # what it is computed for
+
+    @property
+    def scale(self) -> Literal["flag", "count", "real"]:
+        """A "flag" is 0 or 1, a "count" is a whole number from 0."""
+        return "real"
+
+    @property
+    def size(self) -> int:
+        """The number of terms."""
+        return 1
 
     @classmethod
     @abstractmethod
@@ -64,10 +73,11 @@ class Quantity(ABC):
 
 @dataclass(frozen=True, eq=False)
 class WeightedSum(Quantity):
-    """A weighted sum of features. The order of the terms is only for reading."""
+    """A weighted sum of features and facts. The order of the terms is only for reading."""
 
     terms: tuple[Term, ...]
     centres: tuple[Term, ...] = ()  # what is first subtracted from some features, at every node
+    facts: tuple[tuple[Fact, float], ...] = ()  # more terms, with their weights
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, type(self)) and self._parts == other._parts
@@ -77,35 +87,56 @@ class WeightedSum(Quantity):
 
     @cached_property
     def _parts(self) -> Hashable:
-        return frozenset(self.terms), frozenset(self.centres)
+        return frozenset(self.terms), frozenset(self.centres), frozenset(self.facts)
 
     @classmethod
     def parse(cls, tokens: Tokens) -> Self:
-        weights: dict[str, float] = {}
+        weights: dict[str | Fact, float] = {}
         centres = []
         sign = tokens.take("+", "-") or "+"
         while sign:
             weight = tokens.number() if tokens.at("number") else 1.0
             tokens.take("*")
-            centred = tokens.take("(")
-            if (name := tokens.name("a feature")) in weights:
+            bracket, name = tokens.take("("), tokens.name("a feature")
+            if (term := Fact.parse(name, tokens) or name) in weights:
                 raise InputError(f"feature {name!r} stands twice in one sum")
-            if centred:
+            if bracket and term == name:
                 centres.append((name, (1 if tokens.expect("-", "+") == "-" else -1) * tokens.number()))
+            if bracket:
                 tokens.expect(")")
-            weights[name] = -weight if sign == "-" else weight
+            weights[term] = -weight if sign == "-" else weight
             sign = tokens.take("+", "-") or ""
-        return cls(tuple(weights.items()), tuple(centres))
+        terms = tuple((term, weight) for term, weight in weights.items() if isinstance(term, str))
+        facts = tuple((term, weight) for term, weight in weights.items() if isinstance(term, Fact))
+        return cls(terms, tuple(centres), facts)
 
     def arguments(self, spelt: Callable[[str], str] = quoted, times: str = " * ") -> str:
-        texts = {name: spelt(name) for name in self.features}
+        texts = {name: spelt(name) for name, _ in self.terms}
         for name, centre in self.centres:
             texts[name] = f"({texts[name]} {'+' if centre < 0 else '-'} {numeral(abs(centre))})"
-        return signed_sum([(texts[name], weight) for name, weight in self.terms], times)
+        terms = [(texts[name], weight) for name, weight in self.terms]
+        terms += [(str(fact) if self.fact else f"({fact})", weight) for fact, weight in self.facts]
+        return self.framed(signed_sum(terms, times))
+
+    def framed(self, text: str) -> str:
+        """The arguments, given the text of the sum."""
+        return text
+
+    @property
+    def fact(self) -> Fact | None:
+        """The fact, if the sum is just that."""
+        return self.facts[0][0] if self.size == 1 and self.facts and self.facts[0][1] == 1 else None
+
+    @property
+    def size(self) -> int:
+        return len(self.terms) + len(self.facts)
 
     @property
     def features(self) -> tuple[str, ...]:
-        return tuple(name for name, _ in self.terms)
+        return (
+            *(name for name, _ in self.terms),
+            *(name for fact, _ in self.facts for name in fact.features),
+        )
 
     @property
     def constant(self) -> float:
@@ -113,25 +144,28 @@ class WeightedSum(Quantity):
         weights = dict(self.terms)
         return -math.fsum(weights[name] * centre for name, centre in self.centres)
 
-    def part(self, terms: Iterable[Term]) -> Self:
-        """The sum of some of the terms, with their centres."""
+    def part(self, terms: Iterable[Term], facts: Iterable[tuple[Fact, float]] = ()) -> Self:
+        """The same quantity of some of the terms, with their centres."""
         kept = dict(terms)
-        return type(self)(tuple(kept.items()), tuple(each for each in self.centres if each[0] in kept))
+        centres = tuple(each for each in self.centres if each[0] in kept)
+        return replace(self, terms=tuple(kept.items()), centres=centres, facts=tuple(facts))
 
     @staticmethod
     def at_every_node(
         sums: Sequence["WeightedSum"], evaluator: Evaluator
     ) -> tuple[sparse.csr_array, sparse.csr_array]:
         """Each sum over each node's own features, and the total size of its terms."""
-        named = dict.fromkeys(name for quantity in sums for name in quantity.features)
-        rows = {name: row for row, name in enumerate(named)}
+        names = dict.fromkeys(name for quantity in sums for name, _ in quantity.terms)
+        facts = dict.fromkeys(fact for quantity in sums for fact, _ in quantity.facts)
+        rows = {term: row for row, term in enumerate([*names, *facts])}
         weights = sparse.dok_array((len(rows) + 1, len(sums)))
         for index, quantity in enumerate(sums):
             weights[len(rows), index] = quantity.constant
-            for name, weight in quantity.terms:
-                weights[rows[name], index] = weight
-        features = with_decimals(evaluator.data.features[:, [evaluator.columns[name] for name in rows]])
-        features = sparse.hstack([features, sparse.csr_array(np.ones((features.shape[0], 1)))], format="csr")
+            for term, weight in (*quantity.terms, *quantity.facts):
+                weights[rows[term], index] = weight
+        features = with_decimals(evaluator.data.features[:, [evaluator.columns[name] for name in names]])
+        others = [*(fact.holds(evaluator) for fact in facts), np.ones(features.shape[0])]
+        features = sparse.hstack([features, sparse.csr_array(np.column_stack(others))], format="csr")
         return features @ weights.tocsr(), abs(features) @ abs(weights.tocsr())
 
 
@@ -145,9 +179,13 @@ def signed_sum(terms: Sequence[tuple[str, float]], times: str) -> str:
 
 
 class Own(WeightedSum):
-    """``own("a" - "b")``: a sum of the node's own features."""
+    """``own("a" - "b")``: a sum of the node's own features. ``own("a" = "x")``: whether the fact holds."""
 
     function = "own"
+
+    @property
+    def scale(self) -> Literal["flag", "real"]:
+        return "flag" if self.fact else "real"
 
     @classmethod
     def evaluate(cls, quantities: Sequence[Self], evaluator: Evaluator) -> Floats:

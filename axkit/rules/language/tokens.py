@@ -2,16 +2,19 @@
 
 import json
 import re
+from datetime import datetime, timedelta
 
 from axkit.arrays import LARGEST
+from axkit.data.encoding import DATE, EPOCH, Column
 from axkit.errors import InputError
 
 _TOKEN = re.compile(
     r"""(?P<name>"(?:[^"\\]|\\.)*")
+      | (?P<date>[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[ T][0-9]{2}:[0-9]{2}(?::[0-9]{2})?)?)
       | (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
       | (?P<word>[^\W\d]\w*)
       | (?P<comment>\#.*)
-      | (?P<symbol>>=|<=|\S)""",
+      | (?P<symbol>>=|<=|!=|\S)""",
     re.VERBOSE,
 )
 
@@ -19,6 +22,11 @@ _TOKEN = re.compile(
 def numeral(value: float) -> str:
     """The shortest text that reads back as this number."""
     return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def literal(value: float, *, date: bool) -> str:
+    """A threshold as a number, or as the date that is so many days from 1970."""
+    return Column("a date", DATE).literal(value) if date else numeral(value)
 
 
 class Tokens:
@@ -36,8 +44,12 @@ class Tokens:
         self._ahead[:0] = following._ahead
 
     def at(self, kind: str) -> bool:
-        """Whether a "name", "number", "word" or "symbol" comes next."""
+        """Whether a "name", "number", "date", "word" or "symbol" comes next."""
         return bool(self._ahead) and self._ahead[-1][0] == kind
+
+    def then(self, *choices: str) -> bool:
+        """Whether one of these words comes after the next token."""
+        return len(self._ahead) > 1 and self._ahead[-2][1].lower() in choices
 
     def take(self, *choices: str) -> str | None:
         """Read the next word or symbol if it is one of these."""
@@ -69,6 +81,16 @@ class Tokens:
         if not abs(value) <= LARGEST:
             raise InputError(f"numbers must be at most {LARGEST:g} in size")
         return value
+
+    def threshold(self) -> float:
+        """Read a number, or a date as the days since 1970."""
+        if not self.at("date"):
+            return self.number("a threshold")
+        text = self._read("date", "a date")
+        try:
+            return (datetime.fromisoformat(text) - EPOCH) / timedelta(days=1)
+        except ValueError:
+            raise InputError(f"{text} is no date; write year-month-day") from None
 
     def whole(self, what: str, most: int) -> int:
         """Read a whole number from 0 to `most`."""
