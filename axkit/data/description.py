@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Any, Self
 
 from axkit.data.entries import REPEATS, check_direction
@@ -57,6 +58,20 @@ class Description:
         expect("repeats", self.repeats in (None, *REPEATS), f"one of {some(REPEATS, 5)}")
         expect("unknown", self.unknown in ("refuse", "skip"), "'refuse' or 'skip'")
         check_direction(self.directed)
+
+    def layout(self) -> "Description":
+        """Only what it takes to read the tables in a known encoding, with the usual names filled in."""
+        return Description(
+            nodes_file=PurePath(self.nodes_file or "nodes.csv").name,
+            id=self.id or "id",
+            dates=dict(self.dates),
+            edges_file=PurePath(self.edges_file or "edges.csv").name,
+            source=self.source or "source",
+            target=self.target or "target",
+            weight=self.weight or "",
+            repeats=self.repeats,
+            unknown=self.unknown,
+        )
 
     @classmethod
     def read(cls, path: PathLike) -> Self:

@@ -15,6 +15,7 @@ from axkit.data.tables import assembly
 from axkit.data.tables.assembly import EDGE_COLUMNS, INDEX_NAMES, NODE_COLUMNS, Nodes
 from axkit.data.tables.cells import Table, positions
 from axkit.data.tables.columns import Columns
+from axkit.data.tables.dates import ISO
 from axkit.errors import InputError, some, warn
 from axkit.progress import progress
 from axkit.text import counted
@@ -30,6 +31,12 @@ class Tables:
     description: Description
     columns: Columns  # of the nodes, a row for each in the graph's order
     kinds: Mapping[str, str]  # of the columns that are features
+
+    @property
+    def layout(self) -> Description:
+        """`Description.layout`, with the formats that dates were found to have."""
+        dates = {name: form for name, form in self.columns.date_formats.items() if form != ISO}
+        return replace(self.description, dates=dates).layout()
 
     def learn(self, rows: Ints) -> Encoding:
         """The encoding of these training rows, or of all rows if there are none."""
@@ -214,5 +221,5 @@ def _settled(given: Description, nodes: Table, edges: Table, linked: dict[str, A
         for table, roles in ((nodes, NODE_COLUMNS), (edges, EDGE_COLUMNS))
         for role in roles[0] + roles[1]
     }
-    repeats = given.repeats or ("sum" if names["weight"] else None)
+    repeats = given.repeats or ("sum" if names["weight"] and linked["directed"] else None)
     return replace(given, **names, directed=linked["directed"], repeats=repeats)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from axkit.arrays import Ints, fingerprint
 from axkit.data.contract import BOOLEAN, NOT_BOOLEAN, REAL, ROW_NORMALISED, Contract
 from axkit.data.dataset import Dataset
+from axkit.data.description import Description
 from axkit.data.encoding import Encoding
 from axkit.data.graph import Graph
 from axkit.errors import InputError
@@ -74,6 +75,7 @@ class Header:
     features: str = "any"  # one of FEATURES
     columns: int | None = None  # how many features there must be, where they have only numbers for names
     encoding: Encoding | None = None  # how the columns of a user's tables become the features
+    tables: Description | None = None  # where the exports find those tables; see `Description.layout`
     directed: bool = False
     weighted: bool | None = None  # None for either
     propagation: Propagation = field(default_factory=Propagation)
