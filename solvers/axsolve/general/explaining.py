@@ -20,6 +20,7 @@ CHECK_WORK = 5e9  # what one question gets with no deadline: a few seconds. No s
 EXPLAIN_WORK = 8e8  # what one target gets with no deadline
 _FIRST_WORK = EXPLAIN_WORK / 4  # for the proof of the guess
 _QUESTION_WORK = EXPLAIN_WORK / 24  # for each later one
+GRACE = 0.5  # seconds past a deadline for questions that need no search; at a hub even those are slow
 _FEW = 2  # members that are as quickly asked about as tried singly
 
 
@@ -70,6 +71,7 @@ class Explainer:
         self.witnesses, self._start = Witnesses(len(costs)), decider.spent
         self._harm = -np.arange(len(costs), dtype=float)  # until it is measured, the furthest count least
         self._limit = EXPLAIN_WORK if deadline == inf else inf
+        self._overdue = max(deadline, now()) + GRACE
 
     def _left(self, share: float = 1.0) -> bool:
         return self.decider.spent - self._start < share * self._limit and now() < self.deadline
@@ -94,7 +96,9 @@ class Explainer:
         self._harm = self.summed(np.where(leads[:-1] < inf, leads[-1] - leads[:-1], 0))
 
     def _grown(self, fixed: Mask, outcome: Outcome, count: int) -> Mask:
-        """With the best-scored variables; of a witness, only ones that it moves."""
+        """With the best-scored variables; of a witness, only ones that it moves. Once overdue, with all."""
+        if now() > self._overdue:
+            return np.ones_like(fixed)
         useful = outcome.scores > 0 if outcome.sufficient is False else ~fixed
         best = np.argsort(np.where(useful, -outcome.scores, inf), kind="stable")[: min(count, useful.sum())]
         return fixed | (np.bincount(best, minlength=len(fixed)) > 0)
@@ -110,9 +114,9 @@ class Explainer:
         """Deletion, the dearest and furthest first. On trust, what is not refuted counts as proved."""
 
         def holds(rest: Mask) -> bool | None:
-            if self.witnesses.refute(rest):
+            if not self._left(share) or self.witnesses.refute(rest):
                 return False
-            sufficient = self._ask(rest, work).sufficient if self._left(share) else False
+            sufficient = self._ask(rest, work).sufficient
             return sufficient is not False if on_trust else sufficient
 
         return delete(

@@ -7,8 +7,8 @@ from math import inf
 import numpy as np
 
 from axsolve.general.decider import Decider
-from axsolve.general.explaining import CHECK_WORK, Explainer, Witnesses
-from axsolve.numerics.clock import now
+from axsolve.general.explaining import CHECK_WORK, GRACE, Explainer, Witnesses
+from axsolve.numerics.clock import NO_SEARCH, now
 from axsolve.numerics.exact import Floats, Ints, Mask
 from axsolve.problem import Answer, Found, Problem, rivals_of
 from axsolve.search.groups import FREE, Change, GroupedProblem
@@ -74,6 +74,12 @@ class GeneralProblem(Problem):
 
 
 class GeneralGroups(GroupedProblem[GeneralProblem]):
+    _overdue = inf  # by the last deadline that was given, which also ends the questions that need no search
+
+    def check(self, fixed: Mask, deadline: float = inf) -> Answer:
+        self._overdue = self._overdue if deadline == NO_SEARCH else deadline + GRACE
+        return Answer(None, -inf) if now() > self._overdue else super().check(fixed, deadline)
+
     def cheapest_reason(self, costs: Floats, deadline: float = inf) -> Found:
         return Explainer(
             self.base.decider, costs, self.spread, lambda scores: self.summed(scores)[:-2], deadline
@@ -87,8 +93,9 @@ class GeneralGroups(GroupedProblem[GeneralProblem]):
             return found
         size, nothing = np.count_nonzero(~found.fixed), self.spread(np.zeros(self.n_variables, bool))
         for budget in range(size):
-            outcome = decider.decide(nothing, _work(deadline), deadline, budget)
-            if outcome.sufficient is None:
+            late = now() > deadline + GRACE
+            outcome = None if late else decider.decide(nothing, _work(deadline), deadline, budget)
+            if outcome is None or outcome.sufficient is None:
                 return found._replace(lower_bound=budget * costs[0], finished=False)
             if outcome.sufficient is False:
                 return Found(self.summed(outcome.scores)[:-2] == 0, True, budget * costs[0])
