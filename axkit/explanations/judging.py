@@ -6,9 +6,10 @@ import numpy as np
 
 from axkit.arrays import Ints
 from axkit.explanations.records.verdicts import Judgement
+from axkit.problems.arguments import QUERY_SECONDS
 from axkit.problems.setting import Setting
 from axkit.problems.witness import Witness
-from axsolve.numerics.clock import NO_SEARCH, deadline_after
+from axsolve.numerics.clock import NO_SEARCH, deadline_after, now
 
 
 def judge(
@@ -31,7 +32,10 @@ def needed_of(setting: Setting, target: int, members: Ints) -> Ints:
     fixed, _ = variables.locate(members)
     problem.minimal(fixed)  # for the counterexamples that it meets
     needed = problem.needed(fixed).copy()
+    deadline = deadline_after(QUERY_SECONDS)
     for member in np.flatnonzero(fixed & ~needed):
+        if now() > deadline:
+            break
         rest = fixed & (np.arange(len(fixed)) != member)
         needed[member] = problem.check(rest, NO_SEARCH).sufficient is False
     return np.unique(variables.rows[needed], axis=0)

@@ -81,6 +81,8 @@ class Contrast(Finding):
             witness = choices.base.check(choices.spread(found.fixed)).witness
             found = found if witness is not None else UNDECIDED
         members = np.zeros_like(question.kept) if witness is None else witness != choices.base.intervals.value
+        if found and not found.minimal:  # the witness may do with less
+            found = found._replace(fixed=~question.touched(members)[question.open])
         super().__init__(question, found, members, witness)
 
     def __str__(self) -> str:
