@@ -112,7 +112,7 @@ def query(setting: Any, inputs: Inputs, fixed: Variables) -> Iterator[str]:
         script := free.script, setting.bound.adjacency, free.features, free.present, budget, matrix
     )
     try:
-        logits, error = unrolling.logits(setting.model.network, target)
+        logits, moved = unrolling.logits(setting.model.network, target)
         leads = {
             rival: script.text(script.sum([(1, logits.get(prediction, ZERO)), (-1, logits.get(rival, ZERO))]))
             for rival in rivals_of(prediction, len(classes)).tolist()
@@ -129,7 +129,7 @@ def query(setting: Any, inputs: Inputs, fixed: Variables) -> Iterator[str]:
         deleted = " ".join(f"(ite {script.text(each)} 0.0 1.0)" for each in free.deletable.values())
         yield f"(assert (<= (+ 0.0 {deleted or 0.0}) {budget}.0)) ; the budget"
     yield f"(define-fun margin () Real {number(Fraction(setting.margin))})"
-    yield f"(define-fun rooting () Real {number(Fraction(2 * error))})"
+    yield f"(define-fun rooting () Real {number(Fraction(2 * moved))})"
     for r, (rival, lead) in enumerate(leads.items()):
         yield f"(define-fun lead{r} () Real {lead}) ; over {quoted(classes[rival])}"
     falls = [f"(<= lead{r} (+ margin rooting))" for r in range(len(leads))]

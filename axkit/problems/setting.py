@@ -54,6 +54,7 @@ class Setting(ABC):
     method: ClassVar[str]  # names the deletion method. A released name keeps its results.
     linear: ClassVar[bool] = False  # whether each problem is a LinearProblem; else worst margins are bounds
     knows: ClassVar[str] = "proved"  # how its answers are known, as every result says it
+    shown: ClassVar[str] = "proved"  # the same before an adjective, as in "proved minimal"
     undecided: ClassVar[str] = "time ran out"  # why it may leave a question open
     logits: Floats
     predictions: Ints

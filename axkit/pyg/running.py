@@ -1,6 +1,7 @@
 """A user's module as a model: frozen if it can be, and else as something to run."""
 
 import copy
+import re
 from collections.abc import Mapping
 from threading import Lock
 from typing import Any
@@ -66,7 +67,7 @@ def running_model(
         noise,
         domain=own_domain(as_graph(data)),
         class_names=names if len(names) == width else None,
-        notes={"caveat": f"The module was only run, since {str(refusal).partition(';')[0].rstrip('.')}."},
+        notes={"caveat": f"The module is only checked by running: {re.split(r'[.;] ', str(refusal))[0]}."},
     )
 
 

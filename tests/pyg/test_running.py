@@ -78,7 +78,7 @@ def test_nothing_is_called_or_stored_as_a_proof(tmp_path):
     )
     for text in map(str, (found[2], verdict, audits, found._repr_html_())):
         assert "checked by running" in text.lower() and "proved" not in text.lower()
-    assert "only run" in repr(found) and "only run" in repr(verdict)
+    assert "by running" in repr(found) and "by running" in repr(verdict)
     for store in (
         lambda: found.save(tmp_path / "e.npz"),
         lambda: audits.repaired.save(tmp_path / "e.npz"),
@@ -128,7 +128,7 @@ def test_the_explainer_runs_a_module_with_one_score():
     found = explainer(data.x, data.edge_index, edge_attr=data.edge_attr)
     left = data.edge_subgraph(found.edge_mask > 0)
     assert torch.equal(*(module(each.x, each.edge_index, each.edge_attr) > 0 for each in (data, left)))
-    assert "only run" in found.axps.caveat
+    assert "by running" in found.axps.caveat
 
 
 def test_random_scores_are_refused():

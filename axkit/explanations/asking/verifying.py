@@ -32,7 +32,6 @@ _UNTIL_FOUND = 1e9  # seconds; a search takes the same course again, so it ends 
 _TRUTH = (False, True, None)  # as stored in a chunk's result
 
 
-@progress("Verifying", 1)
 def verify(
     model: Model,
     graph: Any,
@@ -69,7 +68,8 @@ def verify(
     domain = implied_domain(model, graph, [pairs]) if domain is None else domain
     setting = pose(model, graph, domain, margin, budget=budget, like=own)
     claim = as_claim(setting, target := one_target(graph, node), pairs)
-    found, witness = judge(setting, target, claim.members, as_seconds(time_limit))
+    with progress("Verifying", 1):
+        found, witness = judge(setting, target, claim.members, as_seconds(time_limit))
     verdict = Verdict(setting, target, found)
     verdict.witness, verdict.of_mask = witness, claim.of_mask
     return verdict

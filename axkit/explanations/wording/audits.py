@@ -16,7 +16,7 @@ def describe_audit(audit: AuditRecord) -> str:
     lines = [describe_verdict(verdict)]
     if audit.prefix is None:
         lines.append(
-            f"Prefix: the whole ranking is not {f'{setting.knows} ' * (not audit.decided)}sufficient."
+            f"Prefix: the whole ranking is not {f'{setting.shown} ' * (not audit.decided)}sufficient."
         )
     else:
         lines.append(f"Prefix: sufficient from the best {counted(audit.prefix, noun)} on.")
@@ -28,7 +28,7 @@ def describe_audit(audit: AuditRecord) -> str:
             listed = f": {setting.variables(verdict.target, rows).in_brief()}" if len(rows) else "."
             lines.append(f"{step} {counted(len(rows), noun) if len(rows) else 'nothing'}{listed}")
         size = verdict.size + len(audit.repair) - len(audit.trim)
-        lines.append(f"That leaves {counted(size, noun)}, {setting.knows} sufficient.")
+        lines.append(f"That leaves {counted(size, noun)}, {setting.shown} sufficient.")
     if not audit.decided:
         lines.append("Time ran out, so these figures may not be the best.")
     return "\n".join(lines)

@@ -37,7 +37,7 @@ def _state(setting: Setting, found: FixedSet) -> str:
     if found.lower_bound == found.size:
         return "none is smaller"
     bound = f", and none is smaller than {found.lower_bound:,}" * (found.lower_bound > 1)
-    return ("minimal" if found.minimal else f"not {setting.knows} minimal") + bound
+    return ("minimal" if found.minimal else f"not {setting.shown} minimal") + bound
 
 
 def describe(setting: Setting, target: int, found: FixedSet, detail: bool = False) -> str:
@@ -132,7 +132,7 @@ def summarise_explanations(explanations: ExplanationsRecord) -> str:
     setting, figures = explanations.setting, explanation_figures(explanations)
     assert setting is not None
     graph = setting.graph
-    minimal = f"{figures['proved_minimal']:,} {setting.knows} minimal"
+    minimal = f"{figures['proved_minimal']:,} {setting.shown} minimal"
     lines = [f"Explained {counted(figures['explained'], graph.noun)}; {minimal}"]
     if figures["explained"]:
         lines.append(
@@ -149,7 +149,7 @@ def summarise_explanations(explanations: ExplanationsRecord) -> str:
     if explanations.method != setting.method:
         gap = (explanations.sizes - explanations.lower_bounds)[explanations.sizes >= 0]
         rest = f"; the others are at most {gap.max(initial=0):,} above their lower bounds" * bool(gap.any())
-        lines.append(f"{setting.knows.capitalize()} smallest: {figures['proved_smallest']:,}{rest}")
+        lines.append(f"{setting.shown.capitalize()} smallest: {figures['proved_smallest']:,}{rest}")
     if unknown := [plain(graph.ids[target]) for target in explanations.targets[explanations.undecided]]:
         where = counted(len(unknown), graph.noun)
         lines.append(f"Undecided at {where}, as {setting.undecided}: {first_few(unknown, 5)}")

@@ -29,6 +29,8 @@ _MINIMALITY = {True: " and minimal", False: " but not minimal", None: "; minimal
 
 
 def _worst(setting: Setting, margin: float) -> str:
+    if margin == -np.inf:
+        return "Worst margin unknown"
     return f"Worst margin {'' if setting.linear else 'at least '}{margin:+.3g}"
 
 

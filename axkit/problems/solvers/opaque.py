@@ -65,7 +65,7 @@ class _RunWitness(Witness):
 class OpaqueSetting(Setting):
     shapes = frozenset({Shape.OPAQUE})
     honours = {Pair: {"binary"}, Row: set(), Edge: {"budget"}, Node: {"budget"}}  # noqa: RUF012
-    method, knows = "running-1", "checked by running"
+    method, knows, shown = "running-1", "checked by running", "checked"
     undecided = "no counterexample was found, and not every case could be run"
     model: OpaqueModel
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from itertools import chain, combinations, islice
+from itertools import chain, combinations, count, islice
 from math import comb, inf
 from typing import NamedTuple
 
@@ -91,7 +91,7 @@ class TrialProblem(Problem):
         for effects in self._effects[free].T:
             harmful = free[np.argsort(effects, kind="stable")][: max(np.count_nonzero(effects < 0), 1)]
             counts = np.unique(np.geomspace(1, len(harmful), 8).round().clip(max=self._budget).astype(int))
-            yield from tried(self._cases([tuple(harmful[:count]) for count in counts]))
+            yield from tried(self._cases([tuple(harmful[:size]) for size in counts]))
         sizes = random.integers(min(self._budget, len(free)) + 1, size=share)
         yield from tried(self._cases([tuple(random.choice(free, size, replace=False)) for size in sizes]))
         for _ in range(_CLIMBS):
@@ -103,6 +103,15 @@ class TrialProblem(Problem):
         singles = [(move,) for move in range(min(len(self._end), self.runner.room // 4))]
         slacks = self._slacks(self._cases([(), *singles]))
         return np.pad(slacks[1:] - slacks[0], ((0, len(self._end) - len(singles)), (0, 0)))
+
+    def _fewer(self, case: Mask) -> Mask:
+        """A refuting case with as many moves undone as a few runs allow, the furthest first."""
+        runs = count()
+
+        def refutes(rest: Mask) -> bool:
+            return next(runs) < self.runner.room // 16 and bool(self._slacks(rest[None]).min() <= 0)
+
+        return delete(case, np.arange(len(case))[::-1], refutes, np.zeros_like)[0]
 
     def _free(self, fixed: Mask) -> Ints:
         return np.flatnonzero(~fixed[self._variable])
@@ -119,7 +128,8 @@ class TrialProblem(Problem):
                 return Answer(None, -inf)
             slacks = self._slacks(cases).min(axis=1)
             if len(failing := cases[slacks <= 0]):
-                point = self._points((case := failing[failing.sum(axis=1).argmin()])[None])
+                case = failing[failing.sum(axis=1).argmin()]
+                point = self._points((case := case if complete else self._fewer(case))[None])
                 if self.runner.whole(point).min() <= 0:
                     self._refuting.append(case)
                     return Answer(False, -inf, point[0])
