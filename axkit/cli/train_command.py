@@ -18,15 +18,19 @@ def train(
     data: DataPath,
     output: Output,
     model: Annotated[
-        str, typer.Option(help="sgc, gcn, gat or gpr for nodes; sgr or tif for whole graphs.")
-    ] = "sgc",
+        str | None,
+        typer.Option(
+            help="sgc, linear, gcn, sage, gat or gpr for nodes; sgr or tif for whole graphs. "
+            "Default: linear for a table of measurements or categories, else sgc."
+        ),
+    ] = None,
     scar: Annotated[
         bool, typer.Option("--scar", help="Calibrate sgc, gcn or gat: SCAR, or a temperature if better.")
     ] = False,
     diagram: Annotated[
         Path | None, typer.Option(help="With --scar, draw the reliability diagram: .png, .svg or .pdf.")
     ] = None,
-    hops: Annotated[int | None, typer.Option(min=0, help="Rounds of propagation: sgc 2, gpr 9.")] = None,
+    hops: Annotated[int | None, typer.Option(min=0, help="Rounds of propagation: sgc and sage 2, gpr 9.")] = None,
     epochs: Annotated[int | None, typer.Option(min=1, help="The most epochs to train for.")] = None,
     settings: Annotated[
         list[str] | None,
@@ -42,7 +46,7 @@ def train(
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Train a model and write its file. All but plain sgc need the neural extra."""
+    """Train a model and write its file. All but plain sgc and linear need the neural extra."""
     from axkit import training
     from axkit.data.loading import load_graph
     from axkit.models.performance import with_caveat

@@ -22,7 +22,7 @@ MAX_FIT_NODES = 20_000  # of the training nodes, and of the validation nodes; mo
 _FEWEST_SAMPLED = 200  # of a class that has as many, so that sampling does not lose a rare one
 _STRENGTHS = 10.0 ** np.arange(-2, 3.5, 0.5)  # of the data against the penalty, for rows of unit length
 _PATIENCE = 3  # weaker regularisation is slow to fit, so stop after this many steps without a gain
-_NEVER = -30.0  # the logit of a class with no training node; the others sum to 0, so one always beats it
+NEVER = -30.0  # the logit of a class with no training node; the others sum to 0, so one always beats it
 
 
 def checked_hops(hops: Any) -> int:
@@ -154,7 +154,7 @@ def _regression(train: _Examples, held: _Examples, n_classes: int) -> tuple[Floa
             halves = (
                 np.array([-0.5, 0.5]) if len(fitted.classes_) == 2 else 1.0
             )  # two classes share one logit
-            weights, bias = np.zeros((rows.shape[1], n_classes)), np.full(n_classes, _NEVER)
+            weights, bias = np.zeros((rows.shape[1], n_classes)), np.full(n_classes, NEVER)
             weights[:, fitted.classes_] = halves * fitted.coef_.T / length
             bias[fitted.classes_] = halves * fitted.intercept_
             right = held.weighs[np.argmax(held.rows @ weights + bias, axis=1) == held.labels].sum()
