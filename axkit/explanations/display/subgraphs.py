@@ -60,7 +60,7 @@ def subgraph(
         diagram.note(weighed, [_weight(graph.adjacency[s, t]) for s, t in nodes[weighed]], QUIET)
 
     counts = f"{is_kept.sum():,} of {counted(len(rows), setting.kind.noun)} {words[0]}"
-    counts += f", {is_deleted.sum():,} deleted" * bool(is_deleted.any())
+    counts += f", {is_deleted.sum():,} crossed out" * bool(is_deleted.any())
     hidden = {words[0]: is_kept, "deleted": is_deleted & ~is_kept, "deletable": ~is_kept & ~is_deleted}
     left_out = [f"{count:,} {word}" for word, own in hidden.items() if (count := np.sum(own & ~shown))]
     return diagram.finished(title, counts + f". Not drawn: {', '.join(left_out)}" * bool(left_out))
