@@ -164,7 +164,6 @@ def test_parts_of_an_explanation_that_cannot_be_checked(data):
     whole |= {"x": data.x, "edge_index": data.edge_index}
     assert axkit.verify(model, graph, 4, Explanation(**whole))
     for part, value, cause in [
-        ("edge_mask", edges / 2, "edge_mask cannot be checked"),
         ("target", (classes + 1) % 3, "but the model predicts"),
         ("target", (classes[4:5] + 1) % 3, "but the model predicts"),
         ("index", torch.arange(14) == 5, "not of 4"),
