@@ -106,6 +106,7 @@ def _header(model: Model, data: Any, kind: str, domain: Domain, margin: float | 
         noun=data.noun,
         columns=data.n_features if data.feature_names == numbered(data.n_features) else None,
         encoding=model.encoding,
+        tables=data.tables.layout if model.encoding and data.tables else None,
         model=model.fingerprint,
         student_of=model.student_of,
         caveat=model.caveat or None,
