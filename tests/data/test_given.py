@@ -29,7 +29,7 @@ def test_a_data_is_converted_again_only_after_a_change(data):
     assert as_graph(data).features[0, 0] == 77
     data.edge_index = torch.tensor([[0], [1]])
     assert as_graph(data).n_edges == 1
-    assert as_graph([data, data]).noun == "graph"
+    assert as_graph([Data(data.x, data.edge_index)] * 2).noun == "graph"
     data.x = data.x.to_sparse()
     assert as_graph(data) is as_graph(data)
 
