@@ -19,6 +19,7 @@ from axkit.cli.demo_command import demo
 from axkit.cli.distill_command import distill
 from axkit.cli.explain_command import explain
 from axkit.cli.guards import guarded
+from axkit.cli.init_command import init
 from axkit.cli.model_commands import predict
 from axkit.cli.path_command import path
 from axkit.cli.query_commands import relevance, why, why_not
@@ -30,7 +31,7 @@ from axkit.cli.verify_command import verify
 from axkit.errors import InputError, InputWarning
 
 _COMMANDS: tuple[Callable[..., None], ...] = (  # in the order of --help
-    *(demo, train, adapt, distill, predict),
+    *(demo, init, train, adapt, distill, predict),
     *(explain, verify, why, why_not, relevance, certify, rationales, path),
     *(rules, score, apply, export, diff, simplify),
     *(report, draw),

@@ -15,6 +15,8 @@ from axkit.archive import write_archive
 from axkit.arrays import Floats, Frozen, Ints, fingerprint, frozen_csr
 from axkit.data.contract import Contract
 from axkit.data.dataset import LIST_AS_ZERO, checked_names, numbered
+from axkit.data.encoding import Encoding
+from axkit.data.given import as_graph
 from axkit.errors import InputError, some
 from axkit.files import PathLike
 from axkit.models.calibration import Adjusted, Calibration
@@ -36,7 +38,9 @@ _OPTIONS = (
     "class_names",
     "propagation",
     "binarize",
+    "encoding",
     "contract",
+    "domain",
     "roundoff",
     "student_of",
     "calibration",
@@ -53,8 +57,10 @@ class Model(Frozen, ABC):
     class_names : the indices by default
     propagation : the conventions for loops, direction and normalisation
     binarize : the model sees every non-zero feature as 1
+    encoding : how it turns the columns of a user's tables into its features
     contract : the kind of data it was made for; others are refused. By default nothing is known or checked.
     directed : sets that one part of the contract
+    domain : the domain of a question that names none; present by default, and always at head scope
     roundoff : the relative error of one operation in the module that it was frozen from; margins cover it
     student_of : for a distilled model, what to call its teacher
     calibration : changes probabilities only, never logits, labels or the fingerprint
@@ -78,8 +84,10 @@ class Model(Frozen, ABC):
         class_names: Iterable[Any] | None = None,
         propagation: Propagation | None = None,
         binarize: bool = False,
+        encoding: Encoding | list[Any] | None = None,
         contract: Contract | Mapping[str, Any] | None = None,
         directed: bool | None = None,
+        domain: str = "present",
         roundoff: float = 0.0,
         student_of: str | None = None,
         calibration: Calibration | None = None,
@@ -99,7 +107,12 @@ class Model(Frozen, ABC):
         contract = Contract(**contract) if isinstance(contract, Mapping) else contract or Contract()
         _expect(contract, Contract, "contract")
         contract = contract if directed is None else replace(contract, directed=bool(directed))
-        self.contract = replace(contract, features=None) if binarize else contract
+        self.encoding = encoding if isinstance(encoding, Encoding | None) else Encoding.from_json(encoding)
+        if self.encoding and self.encoding.feature_names != self.feature_names:
+            raise InputError("the feature names are not those of the encoding; pass encoding=None too")
+        self.contract = replace(contract, features=None) if binarize or encoding else contract
+        _expect(domain, str, "domain")
+        self.domain = domain if self.scope == "input" else "present"
         self.calibration = calibration
         if calibration is not None:
             _expect(calibration, Calibration, "calibration")
@@ -162,7 +175,7 @@ class Model(Frozen, ABC):
         return self._adjusted(graph).guarded
 
     def _adjusted(self, graph: Any) -> Adjusted:
-        logits, classes = self.classify(self.bind(graph))
+        logits, classes = self.classify(self.bind(graph := self.read(graph)))
         return (
             self.calibration.adjust(logits, classes, graph)
             if self.calibration
@@ -179,12 +192,13 @@ class Model(Frozen, ABC):
 
     def columns(self, graph: Any) -> Ints | None:
         """Where the graph keeps each of the model's features; None if in the model's own order."""
-        if not hasattr(graph, "n_targets"):
-            hint = "; axkit.Graph.from_pyg converts a Data" * hasattr(graph, "edge_index")
-            raise InputError(f"expected an axkit.Graph or GraphCollection, got {type(graph).__name__}{hint}")
+        if not hasattr(graph := as_graph(graph), "n_targets"):
+            raise InputError(
+                f"expected an axkit.Graph or GraphCollection, or a PyG Data, got {type(graph).__name__}"
+            )
         if graph.noun != self.noun:
             raise InputError(f"this model classifies {_NEEDS[self.noun]}", graph.name)
-        names = self.feature_names
+        names, graph = self.feature_names, self.read(graph)
         if names == graph.feature_names:
             return None
         position = {name: column for column, name in enumerate(graph.feature_names)}
@@ -204,14 +218,22 @@ class Model(Frozen, ABC):
             )
         return np.array([position[name] for name in names])
 
+    def read(self, graph: Any) -> Any:
+        """A graph's tables in the model's own encoding, so with its features. Other data stay as they are."""
+        if not hasattr(graph := as_graph(graph), "encoded"):
+            return graph
+        by_number = self.feature_names and self.feature_names[-1] == str(self.n_features - 1)
+        return graph.encoded(self.encoding).trimmed(self.n_features if by_number else None)
+
     def bind(self, graph: Any) -> Any:
-        """The data as the model sees them: columns in its order, binarised if it asks for that.
+        """The data as the model sees them: in its encoding, columns in its order, binarised if it asks.
 
         Data that break the model's `contract` are refused.
         """
-        columns, own = self.columns(graph), self.__dict__.get("_counterexamples")
-        replayed = own and fingerprint(graph.features) in own
-        (replace(self.contract, features=None) if replayed else self.contract).check(graph)
+        columns, own = self.columns(graph := self.read(graph)), self.__dict__.get("_counterexamples")
+        parts = {"features": graph.features, "weighted": graph.adjacency}
+        replayed = [part for part, matrix in parts.items() if own and fingerprint(matrix) in own]
+        replace(self.contract, **dict.fromkeys(replayed)).check(graph)
         if columns is not None:
             graph = graph.replace(features=graph.features[:, columns], feature_names=self.feature_names)
         return graph.binarized() if self.binarize else graph
@@ -220,6 +242,12 @@ class Model(Frozen, ABC):
         """Let `bind` take this feature matrix, though a domain may have made it of another kind."""
         if not self.contract.fits(counterexample):
             digest = fingerprint(frozen_csr(counterexample, "a counterexample"))
+            self.__dict__.setdefault("_counterexamples", set()).add(digest)
+
+    def allow_deletion(self, adjacency: Any) -> None:
+        """Let `bind` take these edges, though all that a counterexample leaves of them may weigh 1."""
+        if self.contract.weighted and np.all(adjacency.data == 1):
+            digest = fingerprint(frozen_csr(adjacency, "a counterexample"))
             self.__dict__.setdefault("_counterexamples", set()).add(digest)
 
     @cached_property
@@ -238,6 +266,7 @@ class Model(Frozen, ABC):
         """A digest of all that the logits depend on."""
         arrays = [part for item in sorted(self.arrays().items()) for part in item]
         own = [item for item in sorted(self.options().items()) if item[0] not in _OPTIONS]
+        own += [("encoding", self.encoding.as_json())] if self.encoding else []
         return fingerprint(
             self.kind, asdict(self.propagation), self.binarize, self.feature_names, *arrays, *own
         )
@@ -249,6 +278,7 @@ class Model(Frozen, ABC):
             "contract": asdict(self.contract),
         }
         options["calibration"] = self.calibration and self.calibration.as_json()
+        options["encoding"] = self.encoding and self.encoding.as_json()
         write_archive(path, "model", FORMAT_VERSION, {"kind": self.kind, "options": options}, self.arrays())
 
     def __getstate__(self) -> dict[str, Any]:
@@ -284,7 +314,18 @@ def options_for(data: Any) -> dict[str, Any]:
         "feature_names": data.feature_names,
         "class_names": data.class_names,
         "contract": Contract.of(data),
+        "encoding": data.encoding,
+        "domain": own_domain(data),
     }
+
+
+def own_domain(data: Any) -> str:
+    """The domain of a model made for these data. Where all nodes are alike, only edges can explain."""
+    features = data.features
+    counts = np.bincount(features.indices)
+    full = features.shape[0] > 1 and np.all(counts[counts > 0] == features.shape[0])
+    alike = full and not np.ptp(features.data.reshape(features.shape[0], -1), axis=0).any()
+    return "edges" if alike and data.noun == "node" and data.adjacency.nnz else "present"
 
 
 def checked_model(model: Any) -> Model:

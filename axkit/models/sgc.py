@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from axkit.arrays import Floats, Ints, frozen_floats
+from axkit.data.given import as_graph
 from axkit.data.graph import Graph
 from axkit.data.propagation import propagated
 from axkit.data.splits import stratified_split
@@ -21,7 +22,7 @@ MAX_FIT_NODES = 20_000  # of the training nodes, and of the validation nodes; mo
 _FEWEST_SAMPLED = 200  # of a class that has as many, so that sampling does not lose a rare one
 _STRENGTHS = 10.0 ** np.arange(-2, 3.5, 0.5)  # of the data against the penalty, for rows of unit length
 _PATIENCE = 3  # weaker regularisation is slow to fit, so stop after this many steps without a gain
-_NEVER = -30.0  # the logit of a class with no training node; the others sum to 0, so one always beats it
+NEVER = -30.0  # the logit of a class with no training node; the others sum to 0, so one always beats it
 
 
 def checked_hops(hops: Any) -> int:
@@ -76,7 +77,7 @@ class SGC(LinearModel):
         is rare, all classes weigh the same. Test labels choose nothing; they only help to decide the
         `caveat`. `seed` matters only past 20,000 nodes in a part, which are then sampled.
         """
-        if not isinstance(graph, Graph):
+        if not isinstance(graph := as_graph(graph), Graph):
             raise InputError(f"SGC is fitted to one axkit.Graph, got {type(graph).__name__}")
         if not isinstance(binarize, bool | np.bool_):
             raise InputError(f"binarize must be true or false, got {binarize!r}")
@@ -153,7 +154,7 @@ def _regression(train: _Examples, held: _Examples, n_classes: int) -> tuple[Floa
             halves = (
                 np.array([-0.5, 0.5]) if len(fitted.classes_) == 2 else 1.0
             )  # two classes share one logit
-            weights, bias = np.zeros((rows.shape[1], n_classes)), np.full(n_classes, _NEVER)
+            weights, bias = np.zeros((rows.shape[1], n_classes)), np.full(n_classes, NEVER)
             weights[:, fitted.classes_] = halves * fitted.coef_.T / length
             bias[fitted.classes_] = halves * fitted.intercept_
             right = held.weighs[np.argmax(held.rows @ weights + bias, axis=1) == held.labels].sum()

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
+from axkit.errors import InputError
 from axkit.explanations.records.common import doubts
 from axkit.explanations.records.verdicts import AuditRecord, VerdictRecord
 from axkit.explanations.results.explanations import Explanations
 from axkit.explanations.wording.audits import describe_audit, summarise_audits
 from axkit.explanations.wording.verdicts import describe_verdict
+from axkit.files import PathLike
 
 
 class Verdict(VerdictRecord):
@@ -16,16 +19,26 @@ class Verdict(VerdictRecord):
     Attributes
     ----------
     target, prediction : indices
-    scope, domain, margin : what was asked
+    scope, domain, budget, margin : what was asked
     caveat : the model's
     size : the number of variables in the set
     sufficient, minimal : True, False, or None if undecided. An insufficient set is not minimal.
-    worst_margin : the least lead over any other class that the free variables can force. For a model with a
-        ReLU it is a lower bound.
-    counterexample : if not sufficient, a whole sparse feature matrix (at head scope, a gate vector) that
-        agrees with the set and leaves a lead of at most `margin`; else None
+    worst_margin : the least lead over any other class that the free variables can force. It is a lower
+        bound unless the model is linear in the variables.
+    counterexample : if not sufficient, an input that agrees with the set and leaves a lead of at most
+        `margin`: a sparse feature matrix, in the domains edges and nodes an adjacency matrix, or at head
+        scope a gate vector; else None
+    removed : in those two domains, the edges (k x 2) or nodes (k) that the counterexample deletes
     flips : whether the counterexample changes the predicted class
     """
+
+    def draw(self, path: PathLike | None = None) -> Any:
+        """A Matplotlib figure of a refuted set with its counterexample, saved as in `Explanation.draw`."""
+        from axkit.explanations.display.drawings import draw  # needs the report extra
+
+        if (witness := self.witness) is None or witness.claim is None:
+            raise InputError("only a refuted verdict has a counterexample to draw")
+        return draw(self.setting, self.target, witness.claim.rows, witness, role="claimed", path=path)
 
     def __str__(self) -> str:
         return describe_verdict(self)
