@@ -117,6 +117,8 @@ def _read_tape(state: State, tape: Tape) -> None:
     tape.frames[0].share = 1.0
     for number in range(state.settings[0].n_frames):
         frame = tape.frames[number]
+        if not frame.share:  # a case that was not the least
+            continue
         share = frame.share * frame.root
         for position in range(frame.step + 1):
             state.cells[position, frame.node].blame += 0.5 * share * tape.gaps[number, position]

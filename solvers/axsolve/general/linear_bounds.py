@@ -41,8 +41,10 @@ from axsolve.general.state import NONE, State, Tape
 from axsolve.numerics.compiled import inner, pasted, small, unordered
 from axsolve.numerics.exact import Floats
 
-# How lines are chosen. TANGENT proves nothing: it makes the network linear around the guide.
-MIDDLE, TANGENT = np.arange(2)
+# How lines are chosen. BY_CASES is tighter and dearer; see `_take_case`. TANGENT proves nothing: it makes the
+# network linear around the guide.
+MIDDLE, BY_CASES, TANGENT = np.arange(3)
+_CASE_UNITS = 5
 
 
 @unordered
@@ -112,7 +114,8 @@ def _lay_gather(
             slot.frame, frame = settings.n_frames, tape.frames[settings.n_frames]
             frame.step, frame.node, frame.gather, frame.slot = source, link.sender, number, gather.slot + k
             frame.link, frame.sign, frame.floor = state.order[row.start + k], sign, least
-            frame.scaled = step.kind == DEGREE and not own
+            frame.scaled, frame.cases, frame.share = step.kind == DEGREE and not own, NONE, 0.0
+            slot.term = np.inf
             settings.n_frames += 1
     settings.work += count * (2 * (stop - start) + 40) + 60
 
@@ -152,7 +155,7 @@ def _pass_back(
         for u in range(step.width):
             if own[u] != 0:
                 low, high = lower[u], upper[u]
-                near = 0.5 * (low + high) if lines == MIDDLE else guide[node, state.steps[source].at + u]
+                near = 0.5 * (low + high) if lines != TANGENT else guide[node, state.steps[source].at + u]
                 if lines == TANGENT:
                     low, high = near - 0.05 * (high - low), near + 0.05 * (high - low)
                 slope, intercept, height = curves.relaxed(
@@ -183,6 +186,41 @@ def _pass_back(
     return constant + (dot(own, numbers) if step.kind <= ADD else 0.0), gap
 
 
+@inner
+def _take_case(state: State, tape: Tape, number: int, position: int) -> None:
+    """Pass on the multipliers of a hinge's loosest concave units, with no loss.
+
+    Each is the lesser of its two lines. So the frame gets a twin for each choice of lines, and its slot takes
+    the least of them. The cases of different neighbours add up, where branches would multiply.
+    """
+    settings, frame, step = state.settings[0], tape.frames[number], state.steps[position]
+    own, (lower, upper) = (
+        _multipliers_of(state, tape, position),
+        bounds_of(state, state.sources[step.first], frame.node),
+    )
+    onward, gaps, loose = _multipliers_of(state, tape, state.sources[step.first]), state.scratch[0], 0
+    for u in range(step.width):
+        a, gaps[u] = state.numbers[step.numbers + u], 0.0
+        if lower[u] < 0 < upper[u]:
+            bend = own[u] * (curves.value_of(step.variant, 1.0, a) + curves.value_of(step.variant, -1.0, a))
+            gaps[u] = bend * -lower[u] * upper[u] / (upper[u] - lower[u])
+            loose += gaps[u] < 0
+    if frame.cases == NONE:
+        frame.cases, frame.case = min(loose, _CASE_UNITS), 0
+        if settings.n_frames + (1 << frame.cases) > len(tape.frames) // 2:
+            frame.cases = 0
+        for case in range(1, 1 << frame.cases):
+            tape.frames[settings.n_frames] = frame
+            tape.frames[settings.n_frames].case = case
+            settings.n_frames += 1
+    sort_least(gaps, state.ranks, step.width, frame.cases)
+    for bit in range(frame.cases):
+        u, side = state.ranks[bit], 1.0 if frame.case >> bit & 1 else -1.0
+        onward[u] += own[u] * side * curves.value_of(step.variant, side, state.numbers[step.numbers + u])
+        own[u] = 0.0
+    settings.work += 20 * step.width
+
+
 @small
 def _lacks_a_line(state: State, step: Any, node: int) -> bool:
     if step.kind != NORMALIZE:
@@ -200,6 +238,9 @@ def _lay_frame(state: State, tape: Tape, number: int, guide: Floats, lines: int,
     for u in range(len(given)):
         own[gather.start + u] = frame.sign * given[u]
     frame.constant, frame.first = 0.0, settings.n_gathers
+    splits = (
+        lines == BY_CASES and number > 0 and frame.gather < tape.frames[0].last
+    )  # the target's own senders
     for position in range(frame.step, -1, -1):
         tape.gaps[number, position] = 0.0
         if not tape.active[position]:
@@ -228,6 +269,9 @@ def _lay_frame(state: State, tape: Tape, number: int, guide: Floats, lines: int,
             for start in range(0, step.width, columns):
                 _lay_gather(state, tape, position, node, start, start + columns, most_frames)
         else:
+            if splits and step.hinge:
+                _take_case(state, tape, number, position)
+                splits = False
             constant, gap = _pass_back(state, tape, position, node, guide, lines)
         frame.constant, tape.gaps[number, position] = frame.constant + constant, gap
     frame.last = settings.n_gathers
@@ -369,7 +413,9 @@ def linear_bound(
         if not frame.constant > -np.inf:
             return -np.inf
         factor = factor_of(state.steps[tape.gathers[frame.gather].step], state.links[frame.link])
-        tape.slots[frame.slot].term = factor * _sum_frame(state, tape, number)
+        slot, term = tape.slots[frame.slot], factor * _sum_frame(state, tape, number)
+        if not term > slot.term:
+            slot.term, slot.frame = term, number
     if not tape.frames[0].constant > -np.inf:
         return -np.inf
     return _sum_frame(state, tape, np.int64(0))

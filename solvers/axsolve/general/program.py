@@ -50,6 +50,7 @@ STEP = np.dtype(
         ("offset", "f8"),
         ("reach", "i8"),  # it is needed up to this many hops from a target
         ("narrowed", "i8"),
+        ("hinge", "?"),  # whether it is an activation of two lines that meet at the origin
         ("varies", "?"),  # whether it depends on any variable
     ],
     align=True,
@@ -179,10 +180,15 @@ def _plan(steps: Any, sources: list[int], n_conventions: int) -> list[int]:
         own = sources[step.first : step.last]
         loose[position] = step.kind == AFFINE or loose[own].any()
         if step.kind in (ACTIVATION, PRODUCT, NORMALIZE, MAX, ATTENTION):
-            straight = step.kind == ACTIVATION and curves[step.variant].slope is None
+            curve = curves[step.variant] if step.kind == ACTIVATION else None
+            step.hinge = curve is not None and (curve.slope, curve.bends, curve.value(0, 1)) == (
+                None,
+                (0,),
+                0,
+            )
             for source in own[int(step.kind == ATTENTION) :]:
                 wanted = (
-                    (AROUND_ZERO if straight else EVERYWHERE)
+                    (AROUND_ZERO if step.hinge else EVERYWHERE)
                     * loose[source]
                     * (steps.kind[source] != ACTIVATION)
                 )

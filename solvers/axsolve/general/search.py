@@ -10,7 +10,7 @@ import numpy as np
 
 from axsolve.general.blame import read_bound
 from axsolve.general.descent import descend, follow_votes, lead_at
-from axsolve.general.linear_bounds import MIDDLE, TANGENT, linear_bound
+from axsolve.general.linear_bounds import BY_CASES, MIDDLE, TANGENT, linear_bound
 from axsolve.general.state import NONE, State, Tape, record
 from axsolve.general.update import update
 from axsolve.numerics.compiled import borrowing, inner, pasted, small
@@ -109,7 +109,8 @@ def search(
     """Go on until it is decided, or the states have done this much work in all."""
     settings, done = box.settings[0], progress[0]
     while True:
-        bound = bound_lead(box, tape, rival, point.bounds[0], MIDDLE) if update(box, tape) else np.inf
+        lines = BY_CASES if done.branches else MIDDLE
+        bound = bound_lead(box, tape, rival, point.bounds[0], lines) if update(box, tape) else np.inf
         if not bound > settings.required:
             if bound > -np.inf:
                 read_bound(box, tape, np.True_)

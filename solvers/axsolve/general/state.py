@@ -51,7 +51,8 @@ SETTINGS = record(
 FRAME = record(
     f8="sign constant floor "  # floor: its bound by intervals
     "root swing share",  # the scale it is sent with; its range over the counts; its weight in the whole
-    i8="step node gather slot link first last count",  # its place; its gathers; the free links that stay
+    i8="step node gather slot link first last count "  # its place; its gathers; the free links that stay
+    "cases case",  # how many units it takes by cases, and a bit for each
     b1="scaled",
 )
 GATHER = record(f8="factor threshold", i8="step at start stop slot size count")  # its columns and its slots

@@ -52,6 +52,8 @@ def layers_of(network: Network) -> Layers | None:
 
 def folded(network: Network) -> Layers | None:
     """A chain of linear steps and at most one ReLU as layers. This rounds, so it is for freezing only."""
+    if any(len(operation.sources) > 1 for operation in network.operations):
+        return None
     layers: list[Layer] = []
     propagations = {each.propagation for each in network.operations if isinstance(each, Filter) and each.hops}
     weights: Floats | None = None  # the identity, which would be large
@@ -66,7 +68,7 @@ def folded(network: Network) -> Layers | None:
                 weights = step.weights if weights is None else weights @ step.weights
                 biases = biases @ step.weights
                 biases[0] += step.bias
-            case Add(sources=(_,), factors=factors):
+            case Add(factors=factors):
                 if factors.size == 1:
                     hop_weights = hop_weights * factors.item()
                 else:
