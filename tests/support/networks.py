@@ -5,9 +5,10 @@ from itertools import product
 import numpy as np
 from scipy import sparse
 
+from axsolve.general.pooled import PooledSolver
 from axsolve.general.solver import GeneralSolver
 from axsolve.network.activations import CURVES
-from axsolve.network.aggregation import Aggregate, Attention
+from axsolve.network.aggregation import Aggregate, Attention, Messages, Pool
 from axsolve.network.inputs import Inputs, Intervals
 from axsolve.network.network import Network
 from axsolve.network.operations import (
@@ -23,6 +24,7 @@ from axsolve.network.operations import (
 )
 from axsolve.network.propagation import Propagation
 from axsolve.network.rewriting import weights_first
+from axsolve.tables.solver import GraphSolver
 
 WIDTH, CLASSES = 4, 3
 
@@ -161,3 +163,88 @@ class Case:
 def holds(rows, among):
     """Which rows are among others."""
     return np.array([row in among.tolist() for row in rows.tolist()], bool)
+
+
+def random_classifier(random):
+    """A network that pools. It reads two features of each node, and perhaps two of each edge."""
+    value, layers, plain = Input((), 2), [], Propagation(loops="none", normalize=False)
+    for _ in range(random.integers(1, 4)):
+        own = _linear(random, value)
+        match random.integers(4):
+            case 0:
+                edge = random.normal(size=(2, WIDTH)), random.normal(size=WIDTH)
+                gathered = Messages((own,), plain, str(random.choice(["counts", "ignored"])), *edge)
+            case 1:
+                gathered = Aggregate((own,), plain, "ignored", "sum")
+            case _:
+                gathered = _gathering(random, own)
+        value = _linear(random, add([gathered, own]))
+        layers.append(value := value if random.random() < 0.2 else _bent(random, value))
+    reduces = random.choice(["sum", "sum", "mean", "mean", "max"], random.choice([1, 1, 2]))
+    value = concatenate(
+        [Pool((each,), str(reduce)) for each, reduce in zip(layers[::-1] * 2, reduces, strict=False)]
+    )
+    for _ in range(random.choice([0, 0, 1, 2])):
+        value = _linear(random, value)
+        value = activation(value, "relu") if random.random() < 0.7 else _bent(random, value)
+    network = Network(_linear(random, value, CLASSES))
+    return weights_first(network) if random.random() < 0.7 else network
+
+
+class GraphCase(Case):
+    """A question about a whole random graph, whose nodes and edges are of few kinds."""
+
+    def __init__(self, seed, kind):
+        self.random, self.kind = (random := np.random.default_rng([seed, ord(kind[0])])), kind
+        structural = kind in ("edges", "nodes")
+        n_nodes = int(random.integers(1, 7 if structural else 4))
+        self.adjacency = random_adjacency(random, n_nodes, random.integers(9))
+        self.features = sparse.csr_array(random.normal(size=(2, 2))[random.integers(2, size=n_nodes)])
+        self.edge_features = random.normal(size=(2, 2))[random.integers(2, size=(n_nodes, n_nodes))]
+        self.network, self.binary = random_classifier(random), True
+        self.budget = int(random.integers(4)) if structural and random.random() < 0.4 else None
+
+    def logits(self, rows, factors):
+        adjacency, features = self.adjacency.toarray(), self.features.toarray()
+        symmetric, stays = np.array_equal(adjacency, adjacency.T), np.ones(len(features), bool)
+        for row, factor in zip(map(tuple, rows), factors, strict=True):
+            if self.kind == "edges":
+                adjacency[row] *= factor
+                adjacency[row[::-1]] *= factor if symmetric else 1
+            elif self.kind == "nodes":
+                stays[row] = factor
+            else:
+                features[row] *= factor
+        adjacency, edge_features = adjacency[stays][:, stays], self.edge_features[stays][:, stays]
+        graph = sparse.csr_array(adjacency), sparse.csr_array(features[stays])
+        return self.network.forward(*graph, edge_features=edge_features[adjacency != 0])[0]
+
+    def lead(self, rows, factors, prediction):
+        emptied = self.kind == "nodes" and list(factors).count(0) == self.adjacency.shape[0]
+        return np.inf if emptied else super().lead(rows, factors, prediction)
+
+    def problem(self, required=0.0, general=False):
+        inputs, edge_features = present(self.features), self.edge_features[self.adjacency.toarray() != 0]
+        options = {"kind": self.kind, "required": required, "binary": True, "budget": self.budget}
+        if general:
+            solver = PooledSolver(
+                self.network, self.adjacency, inputs, edge_features=edge_features, **options
+            )
+            return solver.graph_problem()
+        return GraphSolver(self.network, **options).problem(self.adjacency, inputs, edge_features)
+
+    def verdict_near_the_worst_case(self, general=False):
+        """Ask with a margin just either side of the worst case, and check the answer."""
+        rows, random = self.problem()[1], self.random
+        fixed = random.permutation(len(rows)) >= random.integers(2, 7)
+        prediction, gap = int(self.logits([], []).argmax()), random.choice([1e-5, -1e-5, 0.05, -0.05])
+        self.raise_class(prediction, 1 + gap - self.worst(rows[~fixed], prediction))
+        problem, own = self.problem(1.0, general)
+        fixed = holds(own, rows[fixed])
+        sufficient, bound, _, point = problem.decider.decide(fixed, 1e7)
+        assert bound <= 1 + gap + 1e-9 and sufficient in (None, gap > 0)
+        if sufficient is False:
+            factors = point / problem.intervals.value
+            assert np.all(factors[fixed] == 1) and self.lead(own, factors, prediction) <= 1 + 1e-9
+            assert self.budget is None or np.sum(factors == 0) <= self.budget
+        return sufficient

@@ -5,7 +5,7 @@ the clock, and whatever one run proves, a later one proves again with no more wo
 """
 
 from math import inf
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -31,6 +31,27 @@ class Outcome(NamedTuple):
     point: (
         Floats | None
     )  # if refuted, the witness; else the worst one that an attack found, if any was needed
+
+
+class Deciding(Protocol):
+    """What explaining asks of a `Decider`, or of one that works another way."""
+
+    intervals: Intervals
+    required: float
+    budget: int
+    prediction: int
+
+    @property
+    def spent(self) -> float: ...
+
+    @property
+    def deletes(self) -> bool: ...
+
+    def decide(
+        self, fixed: Mask, work: float, deadline: float = inf, budget: int | None = None
+    ) -> Outcome: ...
+
+    def single_moves(self, start: Floats, chosen: Mask, work: float) -> tuple[Floats, Floats]: ...
 
 
 class Decider:

@@ -10,7 +10,7 @@ from math import inf
 
 import numpy as np
 
-from axsolve.general.decider import Decider, Outcome
+from axsolve.general.decider import Deciding, Outcome
 from axsolve.numerics.clock import now
 from axsolve.numerics.exact import Floats, Ints, Mask
 from axsolve.problem import IMPOSSIBLE, UNDECIDED, Found
@@ -54,7 +54,7 @@ class Explainer:
 
     def __init__(
         self,
-        decider: Decider,
+        decider: Deciding,
         costs: Floats,
         spread: Callable[[Mask], Mask],
         summed: Callable[[Floats], Floats],

@@ -28,7 +28,7 @@ class FeatureLinks(NamedTuple):
     weights: Floats  # `State.inputs`
     senders: Ints  # rows of the weights
     masses: Floats
-    intervals: Intervals | None  # None if they are no variables
+    intervals: Intervals | None  # of the first so many links; None if none is a variable
 
 
 class Field(NamedTuple):
@@ -82,7 +82,8 @@ def local_links(links: list[Links], field: Field, features: FeatureLinks) -> tup
         done += len(part)
     part = np.zeros(len(features.slots), LINK)
     part["sender"], part["mass"], part["mirror"] = features.senders, features.masses, NONE
-    part["variable"] = NONE if features.intervals is None else np.arange(len(part))
+    count = 0 if features.intervals is None else len(features.intervals.value)
+    part["variable"] = np.where(np.arange(len(part)) < count, np.arange(len(part)), NONE)
     records = np.empty(done + len(part), LINK)
     np.concatenate([*parts, part], out=records)
     return records, np.concatenate([*field.lengths, np.bincount(features.slots, minlength=len(field.nodes))])

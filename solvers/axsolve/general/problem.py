@@ -6,7 +6,7 @@ from math import inf
 
 import numpy as np
 
-from axsolve.general.decider import Decider
+from axsolve.general.decider import Deciding
 from axsolve.general.explaining import CHECK_WORK, Explainer, Witnesses
 from axsolve.numerics.clock import now
 from axsolve.numerics.exact import Floats, Ints, Mask
@@ -21,7 +21,7 @@ def _work(deadline: float) -> float:
 class GeneralProblem(Problem):
     """With no deadline, a question that takes more than CHECK_WORK is left undecided. So is a near tie."""
 
-    def __init__(self, decider: Decider, logits: Floats) -> None:
+    def __init__(self, decider: Deciding, logits: Floats) -> None:
         self.decider, self.logits, self.prediction = decider, logits, decider.prediction
         self.intervals, self.n_variables = decider.intervals, len(decider.intervals.value)
         self._witnesses = Witnesses(self.n_variables)

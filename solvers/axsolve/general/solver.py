@@ -7,14 +7,14 @@ from scipy import sparse
 
 from axsolve.general.decider import Decider
 from axsolve.general.fields import NO_BUDGET, FeatureLinks, field_of, local_links, new_state
-from axsolve.general.links import links_of
+from axsolve.general.links import Links, links_of
 from axsolve.general.problem import GeneralProblem
 from axsolve.general.program import ATTENTION, DEGREE, MEAN, SOURCE, compiled
 from axsolve.general.state import NONE
 from axsolve.network.edges import numbered_edges
 from axsolve.network.inputs import Inputs, Intervals, LimitError
 from axsolve.network.network import Network
-from axsolve.numerics.exact import FLOOR, Ints
+from axsolve.numerics.exact import FLOOR, Floats, Ints
 
 _PAIR_COST = 100  # the numbers that two states keep for a pair, as `Inputs.listed` counts them
 
@@ -42,11 +42,10 @@ class GeneralSolver:
         self.kind, self.inputs, deleted = kind, inputs, kind if kind in ("edges", "nodes") else None
         self.program = program = compiled(network, structural=bool(deleted))
         self._refuse_negatives(adjacency, (ATTENTION, MEAN, DEGREE) if deleted else (ATTENTION,))
-        self.logits = network.forward(adjacency, inputs.matrix)
+        self.logits, self._links = self._wired(network, adjacency, deleted)
         self.predictions = self.logits.argmax(axis=1)
-        self._links = [links_of(adjacency, convention, deleted) for convention in program.conventions]
         self._named = (
-            numbered_edges(adjacency)[0] if kind == "edges" else np.arange(len(self.logits))[:, None]
+            numbered_edges(adjacency)[0] if kind == "edges" else np.arange(adjacency.shape[0])[:, None]
         )
         self._weights = np.column_stack([program.weights, np.abs(program.weights).max(axis=1) + FLOOR])
         self._settings: dict[str, Any] = {
@@ -55,6 +54,13 @@ class GeneralSolver:
             "budget": NO_BUDGET if budget is None else min(budget, NO_BUDGET),
             "depth": int(np.diff(inputs.matrix.indptr).max(initial=0)),
         }
+
+    def _wired(
+        self, network: Network, adjacency: sparse.csr_array, deleted: str | None
+    ) -> tuple[Floats, list[Links]]:
+        """The logits of every node, and the links under each convention."""
+        links = [links_of(adjacency, convention, deleted) for convention in self.program.conventions]
+        return network.forward(adjacency, self.inputs.matrix), links
 
     def _refuse_negatives(self, adjacency: sparse.csr_array, dividing: tuple[int, ...]) -> None:
         """A divisor that could reach 0 has no bound."""

@@ -1,4 +1,4 @@
-"""The operations in which each node combines the rows of the nodes that send to it."""
+"""The operations in which each node combines the rows of the nodes that send to it, or a graph its own."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
@@ -97,3 +97,48 @@ class Attention(Gathering):
             and self.propagation.loop_weight >= 0
             and abs(self.slope) <= 1
         )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Messages(Gathering):
+    """GINE's sum of ``relu(sender + edge_features @ edge_weights + edge_bias)`` over a node's edges."""
+
+    edge_weights: Floats
+    edge_bias: Floats
+
+    def forward(self, adjacency: sparse.csr_array, *inputs: Any) -> Floats:
+        """The last input has a row of features for each stored entry of the adjacency."""
+        senders, receivers = (entry_rows(adjacency), adjacency.indices)[
+            :: -1 if self.propagation.reverse else 1
+        ]
+        messages = np.maximum(dense(inputs[0])[senders] + inputs[1] @ self.edge_weights + self.edge_bias, 0)
+        weights = adjacency.data if self.weights == "counts" else np.ones(adjacency.nnz)
+        shape = adjacency.shape[0], adjacency.nnz
+        return sparse.csr_array((weights, (receivers, np.arange(adjacency.nnz))), shape=shape) @ messages
+
+    def fits(self) -> bool:
+        return (
+            len(self.sources) == 1
+            and self.edge_weights.shape[1:] == self.edge_bias.shape == (self.width,)
+            and self.weights in ("counts", "ignored")
+            and self.propagation.loops == "none"
+            and not self.propagation.normalize
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Pool(Operation):
+    """The sum, mean or maximum over a graph's nodes. It, and all that follows, gives a row for each graph."""
+
+    reduce: Literal["sum", "mean", "max"]
+
+    def forward(self, adjacency: sparse.csr_array, *inputs: Any) -> Floats:
+        """The last input is the graph of each node."""
+        values, graphs = dense(inputs[0]), inputs[1]
+        members = sparse.csr_array((np.ones(len(graphs)), (graphs, np.arange(len(graphs)))))
+        if self.reduce == "max":
+            return _row_maxima(members, values[members.indices])
+        return members @ values if self.reduce == "sum" else _divided(members @ values, members.sum(axis=1))
+
+    def fits(self) -> bool:
+        return len(self.sources) == 1 and self.reduce in ("sum", "mean", "max")

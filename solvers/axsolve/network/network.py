@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from axsolve.network.aggregation import Aggregate, Attention
+from axsolve.network.aggregation import Aggregate, Attention, Messages, Pool
 from axsolve.network.operations import (
     Activation,
     Add,
@@ -20,10 +20,20 @@ from axsolve.network.operations import (
     dense,
 )
 from axsolve.network.propagation import Propagation
-from axsolve.numerics.exact import Floats
+from axsolve.numerics.exact import Floats, Ints
 
-_KINDS = (Input, Affine, Add, Activation, Product, Normalize, Filter, Aggregate, Attention)
+_KINDS = (Input, Affine, Add, Activation, Product, Normalize, Filter, Aggregate, Attention, Messages, Pool)
 _BY_NAME: dict[str, Any] = {kind.__name__: kind for kind in _KINDS}
+
+
+def _head(operations: Sequence[Operation]) -> tuple[Operation, ...]:
+    head: list[Operation] = []
+    for operation in operations:
+        pooled = [source in head for source in operation.sources]
+        if any(pooled) and (not all(pooled) or operation.hops or isinstance(operation, Pool | Filter)):
+            raise ValueError("it sends a pooled value back to the nodes")
+        head += [operation] * (any(pooled) or isinstance(operation, Pool))
+    return tuple(head)
 
 
 class Network:
@@ -45,15 +55,44 @@ class Network:
         self.operations: tuple[Operation, ...] = tuple(hops)
         self.hops: int = hops[output]  # the radius of a receptive field
         (self.input,) = (operation for operation in self.operations if isinstance(operation, Input))
+        self.head = _head(self.operations)  # the pools and all after them; empty in a node classifier
+        widths = {len(each.edge_weights) for each in self.operations if isinstance(each, Messages)}
+        if len(widths) > 1:
+            raise ValueError("its layers read different numbers of edge features")
+        self.n_edge_features: int = max(widths, default=0)
 
-    def forward(self, adjacency: sparse.csr_array, features: sparse.csr_array) -> Floats:
-        """The logits of every node, rounded. A value is dropped after its last use."""
+    def forward(
+        self,
+        adjacency: sparse.csr_array,
+        features: sparse.csr_array,
+        graphs: Ints | None = None,
+        edge_features: Floats | None = None,
+    ) -> Floats:
+        """The logits of every node or, if it pools, of every graph, rounded.
+
+        `graphs` gives the graph of each node of a collection; by default there is one. `edge_features` has a
+        row for each stored entry of the adjacency. A value is dropped after its last use.
+        """
+        extras: dict[type, list[Any]] = {
+            Pool: [np.zeros(adjacency.shape[0], int) if graphs is None else graphs],
+            Messages: [self.edge_inputs(adjacency, edge_features)],
+        }
         last_use = {source: operation for operation in self.operations for source in operation.sources}
         values: dict[Operation, Any] = {self.input: self.input.forward(adjacency, features)}
         for operation in self.operations[1:]:
-            values[operation] = operation.forward(adjacency, *(values[each] for each in operation.sources))
+            inputs = [values[each] for each in operation.sources] + extras.get(type(operation), [])
+            values[operation] = operation.forward(adjacency, *inputs)
             values = {each: value for each, value in values.items() if last_use.get(each) is not operation}
         return dense(values[self.output])
+
+    def edge_inputs(self, adjacency: sparse.csr_array, edge_features: Floats | None) -> Floats:
+        """The edge features as it reads them: with no column if it reads none."""
+        shape = adjacency.nnz, self.n_edge_features
+        if not all(shape):
+            return np.zeros(shape)
+        if edge_features is None or edge_features.shape != shape:
+            raise ValueError(f"it needs {shape[1]} features for each of {shape[0]} edges")
+        return np.asarray(dense(edge_features), np.float64)
 
     def stored(self) -> tuple[list[dict[str, Any]], dict[str, Floats]]:
         """The operations as JSON, and their arrays by ``NUMBER.FIELD``."""

@@ -1,10 +1,10 @@
-"""Moving weights in front of aggregation, where bounds lose nothing by them."""
+"""Moving weights in front of aggregation and pooling, where bounds lose nothing by them."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from axsolve.network.aggregation import Aggregate
+from axsolve.network.aggregation import Aggregate, Pool
 from axsolve.network.network import Network
 from axsolve.network.operations import Add, Affine, Filter, Operation, add, affine
 from axsolve.numerics.exact import Floats
@@ -58,7 +58,7 @@ def _mapped(output: Operation, weights: Floats) -> Operation:
             case Filter():
                 biases = np.ascontiguousarray(operation.hop_biases @ weights)
                 return replace(operation, sources=(mapped(operation.sources[0]),), hop_biases=biases)
-            case Aggregate(reduce="sum" | "mean"):
+            case Aggregate(reduce="sum" | "mean") | Pool(reduce="sum" | "mean"):
                 return replace(operation, sources=(mapped(operation.sources[0]),))
         return affine(operation, weights)
 

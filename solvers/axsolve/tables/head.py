@@ -1,0 +1,138 @@
+"""From the pools to the lead: exactly at points, and over many as a bound that is a sum of one term a node."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from axsolve.network.aggregation import Pool
+from axsolve.network.network import Network
+from axsolve.network.operations import Activation, Add, Affine, Operation
+from axsolve.numerics.compiled import kernel
+from axsolve.numerics.exact import Floats, Ints, Mask
+from axsolve.tables.diagrams import GONE, NO_VARIABLE, OVER_BUDGET, Diagram
+from axsolve.tables.rounded import Rounded, applied, rounding
+from axsolve.tables.sums import Terms
+from axsolve.tables.tables import Tables
+
+
+@kernel
+def _pooled(diagram: Diagram, values: Floats, maxed: Mask, points: Ints) -> tuple[Floats, Floats]:
+    """At each point, the sums or the maxima of the columns, and the number of nodes."""
+    pooled, counts = np.zeros((len(points), len(maxed))), np.zeros(len(points))
+    for p in range(len(points)):
+        total, point = pooled[p], points[p]
+        for vertex in diagram.roots:
+            while diagram.variables[vertex] != NO_VARIABLE:
+                vertex = diagram.children[vertex, point[diagram.variables[vertex]]]
+            if vertex != GONE:
+                row, later = values[vertex], counts[p] > 0
+                for u in range(len(row)):
+                    total[u] = max(total[u], row[u]) if maxed[u] and later else total[u] + row[u]
+                counts[p] += 1
+    return pooled, counts
+
+
+@kernel
+def _ranges(terms: Terms, values: Floats, n_nodes: int) -> tuple[Floats, Floats, Mask]:
+    """Each node's least and greatest values while it is there, and whether it may be gone."""
+    shape = n_nodes, values.shape[1]
+    lower, upper, leaves = np.full(shape, np.inf), np.full(shape, -np.inf), np.zeros(n_nodes, np.bool_)
+    for block, node in enumerate(terms.owners):
+        if terms.variables[block] == NO_VARIABLE and node < n_nodes:
+            low, high = lower[node], upper[node]
+            for leaf in terms.origins[terms.starts[block] : terms.starts[block + 1]]:
+                leaves[node] |= leaf == GONE
+                row = values[leaf]
+                for u in range(len(row) * (leaf != GONE and leaf != OVER_BUDGET)):
+                    low[u], high[u] = min(low[u], row[u]), max(high[u], row[u])
+    return lower, upper, leaves
+
+
+class Line(NamedTuple):
+    """The lead is at least ``constant + sum of (values @ factors)``; if `averaged`, the mean over the nodes."""
+
+    factors: Floats
+    constant: float
+    averaged: bool
+    exact: bool  # whether only rounding was given away
+
+
+class Head:
+    def __init__(self, network: Network, prediction: int, deletes_nodes: bool) -> None:
+        self.network, self.prediction, self.deletes_nodes = network, prediction, deletes_nodes
+        self.pools = [operation for operation in network.head if isinstance(operation, Pool)]
+        self._ends = np.cumsum([pool.width for pool in self.pools])[:-1]
+        reduces = np.repeat([pool.reduce for pool in self.pools], [pool.width for pool in self.pools])
+        self._summed, self._meaned, self._maxed = (reduces == each for each in ("sum", "mean", "max"))
+
+    def _run(self, pooled: Floats, error: Floats, tables: Tables) -> dict[Operation, Rounded]:
+        """`error` is beyond that of the tables and of pooling them."""
+        n_nodes = len(tables.diagram.roots)
+        counts = np.where(self._summed, n_nodes, 1)
+        whole = Rounded.of(pooled, error + counts * tables.values.error, counts * tables.values.top, n_nodes)
+        parts = (np.split(part, self._ends, axis=-1) for part in whole[:3])
+        known: dict[Operation, Rounded] = dict(zip(self.pools, map(Rounded, *parts), strict=True))
+        for operation in self.network.head:
+            if operation not in known:
+                known[operation] = applied(operation, [known[source] for source in operation.sources])
+        return known
+
+    def leads(self, tables: Tables, points: Ints) -> tuple[Floats, Floats]:
+        """Points x classes leads, and a bound on each class's error. The points are within the budget."""
+        pooled, counts = _pooled(tables.diagram, tables.values.values, self._maxed, points)
+        pooled[:, self._meaned] /= counts[:, None]
+        logits = self._run(pooled, np.zeros(pooled.shape[1]), tables)[self.network.output]
+        error = logits.error + logits.error[self.prediction] + rounding(1) * logits.top
+        return logits.values[:, [self.prediction]] - logits.values, error
+
+    def ranges(self, tables: Tables, terms: Terms) -> dict[Operation, Rounded]:
+        """Each value of the head as a centre and a radius."""
+        lower, upper, leaves = _ranges(terms, tables.values.values, len(tables.diagram.roots))
+        ends = []
+        for own in (lower, -upper):
+            stay, optional = own[~leaves], np.sort(own[leaves], axis=0)
+            sums = stay.sum(axis=0) + np.vstack([np.zeros(own.shape[1]), optional.cumsum(axis=0)])
+            counts = len(stay) + np.arange(len(sums))[:, None]
+            sums, counts = sums[int(not len(stay)) :], counts[int(not len(stay)) :]
+            ends.append(np.where(self._summed, sums.min(axis=0), (sums / counts).min(axis=0)))
+        least_maximum = np.maximum(lower[~leaves].max(axis=0, initial=-np.inf), lower.min(axis=0))
+        low = np.where(self._maxed, least_maximum, ends[0])
+        high = np.where(self._maxed, upper.max(axis=0), -ends[1])
+        return self._run((low + high)[None] / 2, (high - low) / 2, tables)
+
+    def line(self, tables: Tables, ranges: dict[Operation, Rounded], rival: int) -> Line:
+        """Substitute back through the head, with a line for each ReLU and a range for what has none."""
+        output, n_nodes = self.network.output, len(tables.diagram.roots)
+        factors = {operation: np.zeros(operation.width) for operation in self.network.head}
+        factors[output][[self.prediction, rival]] = 1, -1
+        averaged = self.deletes_nodes and not self._summed.any()
+        lined = {"mean"} if averaged else {"sum"} if self.deletes_nodes else {"sum", "mean"}
+        constant, size, exact = 0.0, 0.0, True
+        for operation in reversed(self.network.head):
+            own, (centre, radius, noise, _) = factors[operation], ranges[operation]
+            size += np.abs(own) @ (noise / rounding(0) + np.abs(centre[0]) + radius)
+            match operation:
+                case Pool() if operation.reduce in lined:
+                    continue
+                case Affine():
+                    factors[operation.sources[0]] += operation.weights @ own
+                    constant += own @ operation.bias
+                case Add():
+                    for source, factor in zip(operation.sources, operation.factors, strict=True):
+                        factors[source] += factor * own
+                    constant += own @ operation.bias
+                case Activation(curve="relu"):
+                    middle, reach = (part.ravel() for part in ranges[operation.sources[0]][:2])
+                    low, high = np.minimum(middle - reach, 0), np.maximum(middle + reach, 0)
+                    slopes = np.where(own < 0, high / (high - low), middle > 0)
+                    factors[operation.sources[0]] += own * slopes
+                    constant -= np.minimum(own, 0) @ (slopes * low)
+                    exact &= not np.any(own * low * high)
+                case _:
+                    constant += own @ centre[0] - np.abs(own) @ radius
+                    factors[operation], exact = 0 * own, False
+        pooled = np.concatenate([factors[pool] for pool in self.pools])
+        error = np.abs(pooled) @ (tables.values.error * np.where(self._summed, n_nodes, 1))
+        error += rounding(sum(map(len, factors.values()))) * size
+        scale = np.where(self._meaned & (not averaged), 1 / n_nodes, 1.0)
+        return Line(pooled * scale, constant - error, averaged, exact)
