@@ -242,7 +242,7 @@ class GraphCase(Case):
         problem, own = self.problem(1.0, general)
         fixed = holds(own, rows[fixed])
         sufficient, bound, _, point = problem.decider.decide(fixed, 1e7)
-        assert bound <= 1 + gap + 1e-9 and sufficient in (None, gap > 0)
+        assert bound <= 1 + gap + 1e-9 and (sufficient is None or sufficient is bool(gap > 0))
         if sufficient is False:
             factors = point / problem.intervals.value
             assert np.all(factors[fixed] == 1) and self.lead(own, factors, prediction) <= 1 + 1e-9

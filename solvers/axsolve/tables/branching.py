@@ -1,4 +1,4 @@
-"""Deciding a question with tables: bound the sum, sweep it, and where that is not enough, split a variable."""
+"""Deciding a question with tables: bound the sum, sweep it, and if that is not enough, split a variable."""
 
 from collections.abc import Callable
 from math import inf
@@ -6,7 +6,7 @@ from math import inf
 import numpy as np
 
 from axsolve.numerics.exact import Floats, Ints
-from axsolve.tables.diagrams import DELETED, FREE, GONE, KEPT, NO_VARIABLE, OVER_BUDGET
+from axsolve.tables.diagrams import DELETED, FREE, GONE, KEPT, NO_VARIABLE, OVER_BUDGET, leaves_at
 from axsolve.tables.head import Head, Line
 from axsolve.tables.rounded import rounding
 from axsolve.tables.sums import Terms, averaged, swept, unfolded
@@ -37,7 +37,7 @@ class Search:
         self.witness: Ints | None = None
 
     def run(self, places: Ints, most: float) -> None:
-        """Search while `may_go_on` with the work spent. The first box is bounded if that takes about `most`."""
+        """Search while `may_go_on` with the work spent. A box of over `most` vertices is split at once."""
         rivals = np.flatnonzero(np.arange(self.head.network.output.width) != self.head.prediction)
         pending, self.sizes = [(places, dict.fromkeys(rivals.tolist(), -inf))], (places == FREE) * 1.0
         most = int(min(most, MAX_VERTICES))
@@ -68,12 +68,12 @@ class Search:
 
     def _least_lead(self, points: Ints) -> float:
         """A lower bound at these points. Keeps the worst if it is a witness."""
-        leads, error = self.head.leads(self.tables, np.ascontiguousarray(points, np.int8))
-        leads[:, self.head.prediction] = inf
+        leaves = leaves_at(self.tables.diagram, np.ascontiguousarray(points, np.int8))
+        lower, upper = np.delete(self.head.leads(self.tables.values, leaves), self.head.prediction, axis=2)
         self.spent += len(points) * len(self._diagram.roots) * (4 + self.tables.values.values.shape[1] / 8)
-        if (worst := (leads + error).min(axis=1)).min() <= self.required:
+        if (worst := upper.min(axis=1)).min() <= self.required:
             self.witness = points[worst.argmin()]
-        return float((leads - error).min())
+        return float(lower.min())
 
     def _try_all(self, places: Ints, left: int) -> None:
         free = np.flatnonzero((places == FREE) & (left > 0))
@@ -85,11 +85,13 @@ class Search:
 
     def _bounded(self, terms: Terms, places: Ints, bounds: dict[int, float]) -> dict[int, float]:
         """Better bounds for the rivals that splitting must settle. The others go into `bound`."""
-        ranges, still = self.head.ranges(self.tables, terms), {}
+        ranges, still = self.head.ranges(self.tables.values, terms), {}
         for rival, known in bounds.items():
             bound, settled = known, False
             if self.witness is None:
-                bound, settled = self._minimised(terms, places, self.head.line(self.tables, ranges, rival))
+                bound, settled = self._minimised(
+                    terms, places, self.head.line(self.tables.values, ranges, rival)
+                )
             if settled or bound > self.required:
                 self.bound = min(self.bound, bound)
             else:
@@ -114,6 +116,8 @@ class Search:
 
     def _minimised(self, terms: Terms, places: Ints, line: Line) -> tuple[float, bool]:
         """A lower bound on the lead, and whether it is as good as splitting could make it."""
+        if not np.abs(line.factors).sum() + abs(line.constant) < 1e150:  # the head has overflowed
+            return -inf, False
         (rest, goal, size), prices = self._values(terms, line), np.zeros(len(terms.owners))
         order = np.argsort(terms.variables, kind="stable")[: np.count_nonzero(terms.variables != NO_VARIABLE)]
         rounds = _ROUNDS * self._may_go_on(self.spent)
@@ -135,4 +139,4 @@ class Search:
         excess = least - error - goal
         if line.averaged and excess > 0:
             excess /= len(self._diagram.roots)
-        return self.required + excess, complete and line.exact
+        return float(self.required + excess), complete and line.exact

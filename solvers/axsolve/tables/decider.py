@@ -15,19 +15,20 @@ from axsolve.numerics.clock import now
 from axsolve.numerics.exact import Floats, Ints, Mask
 from axsolve.tables.attacks import descended, flipped, restored
 from axsolve.tables.branching import Search
-from axsolve.tables.diagrams import FREE, KEPT
+from axsolve.tables.diagrams import FREE, KEPT, leaves_at
 from axsolve.tables.head import Head
 from axsolve.tables.tables import Tables, Tabulator
 
-WHOLE_STEPS = 400_000  # for tables that serve every question about a graph
+WHOLE_STEPS = 1_000_000  # for tables that serve every question about a graph
 MOST_STEPS = 4_000_000  # for those of one question
 _LEAST_WORK = 2e5  # what any question gets
 _STEP_WORK = 50
+_BATCH_NODES = 20_000  # in all the points that are evaluated at once
 _GENERAL_SHARE = 0.1  # the work that one of the general solver's multiplications counts for
 
 
 class TableDecider:
-    """If a graph's tables are too wide, a question gets narrower ones, in which its fixed variables are constants."""
+    """If a graph's tables are too wide, a question gets its own, in which what it fixes is constant."""
 
     deletes = True
 
@@ -41,7 +42,8 @@ class TableDecider:
     ) -> None:
         self.tabulator, self.prediction, self.required, self.budget = tabulator, prediction, required, budget
         self.intervals, self._make_general = Intervals.gates(len(tabulator.ranks)), general
-        self._head = Head(tabulator.network, prediction, tabulator.deletes_nodes)
+        self._head = Head(tabulator, prediction)
+        self._batch = _BATCH_NODES // tabulator.n_nodes
         self._order, self._spent = np.argsort(tabulator.ranks), 0.0
         self._built: list[tuple[Mask, Tables]] = []  # the latest tables, and what they fix
         self._failed: list[tuple[Mask, int]] = []  # what was too wide for so many steps
@@ -74,15 +76,14 @@ class TableDecider:
         """Points x classes upper bounds on the leads; infinite past the budget."""
         leads = np.full((len(points), self._head.network.output.width), inf)
         allowed = np.flatnonzero(np.count_nonzero(points == 0, axis=1) <= budget)
-        if tables := self._tables(points[allowed].all(axis=0), 0):
-            ranked = np.ascontiguousarray(points[allowed][:, self._order], np.int8)
-            leads[allowed] = np.add(*self._head.leads(tables, ranked))
-            self._spent += 2e4 + 5 * len(allowed) * len(tables.diagram.roots)
-            return leads
-        for row in allowed:
-            leads[row] = self._general.single_moves(points[row] * 1.0, np.zeros(points.shape[1], bool), 0)[1][
-                -1
-            ]
+        for first in range(0, len(allowed), self._batch):
+            rows = allowed[first : first + self._batch]
+            if tables := self._tables(points[rows].all(axis=0), 0):
+                ranked = np.ascontiguousarray(points[rows][:, self._order], np.int8)
+                leads[rows] = self._head.leads(tables.values, leaves_at(tables.diagram, ranked))[1]
+            elif found := self.tabulator.at_points(points[rows] != 0):
+                leads[rows] = self._head.leads(found[1], found[0])[1]
+            self._spent += 2e4 + 5 * len(rows) * self.tabulator.n_nodes
         return leads
 
     def _closest(self, points: Ints, budget: int) -> Floats:
@@ -97,7 +98,12 @@ class TableDecider:
         work = max(work if now() < deadline else 0, _LEAST_WORK)
         tables = self._tables(fixed, int(min(work / _STEP_WORK, MOST_STEPS)))
         if tables is None:
-            return self._general.decide(fixed, work, deadline, budget)
+            bound = -inf
+            if work > _LEAST_WORK:
+                if (outcome := self._general.decide(fixed, work, deadline, budget)).sufficient is not None:
+                    return outcome
+                bound = outcome.bound
+            return Outcome(None, bound, self.tabulator.crowding(fixed), worst * 1.0)
         search = Search(
             tables, self._head, self.required, budget, lambda spent: spent < work and now() < deadline
         )
@@ -106,7 +112,7 @@ class TableDecider:
         if search.witness is not None:
             return self._refuted(search.witness[self.tabulator.ranks], budget, search.bound)
         scores = search.sizes[self.tabulator.ranks]
-        return Outcome(search.bound > self.required or None, search.bound, scores, worst * 1.0)
+        return Outcome(bool(search.bound > self.required) or None, search.bound, scores, worst * 1.0)
 
     def _refuted(self, point: Ints, budget: int, bound: float) -> Outcome:
         witness, worth = restored(partial(self._closest, budget=budget), point, self.required)

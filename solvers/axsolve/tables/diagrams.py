@@ -1,8 +1,9 @@
 """Each node's distinct surroundings, as a decision diagram over the variables (Bryant, 1986).
 
 After k hops, a node's *state* is its own state a hop earlier and the multiset of its links' labels and their
-senders' states, as in the Weisfeiler-Leman test. Its value in any network depends on nothing else. So a deleted
-edge hides all behind it, sibling hydrogens are interchangeable, and equal states of two nodes are one.
+senders' states, as in the Weisfeiler-Leman test. Its value in any network depends on nothing else. So a
+deleted edge hides all behind it, sibling hydrogens are interchangeable, and equal states of two nodes are
+one.
 """
 
 from typing import NamedTuple
@@ -58,7 +59,7 @@ def _next_variable(diagram: Diagram, rows: Ints, row: int) -> int:
 
 @small
 def _decide(diagram: Diagram, rows: Ints, row: int, variable: int, place: int, new: int) -> int:
-    """Write row `new`: this row with a variable decided, and its links sorted. Returns it, or a special leaf."""
+    """Write this row as row `new`, sorted and with a variable decided. Returns it, or a special leaf."""
     count, width = 0, rows.shape[1] - 1
     for k in range(width):
         link = rows[row, k]
@@ -122,7 +123,7 @@ def _expanded(diagram: Diagram, starts: Ints, budget: int, most: int) -> tuple[I
 
 @kernel
 def _reduced(variables: Ints, children: Ints, order: Ints) -> tuple[Ints, Ints]:
-    """Merge equal vertices, from the leaves up. Returns their variables and children, and their new numbers."""
+    """Merge equal vertices, from the leaves up. Returns their rows, and the new number of each old one."""
     rows, numbers = np.zeros((len(order) + 1, 3), np.int32), np.empty(len(order), np.int32)
     table, count = table_of(rows, np.int64(0), len(order) // 2), 0
     for k, vertex in enumerate(order):
@@ -154,6 +155,18 @@ def one_hop_on(diagram: Diagram, links: Ints, budget: int, most: int) -> tuple[D
     leaves = rows[variables == NO_VARIABLE, :-1]
     leaves[:2], leaves[:2, 0] = NO_LINK, GONE
     return Diagram.of(vertices[:, 0], vertices[:, 1:], numbers[roots]), leaves, len(rows)
+
+
+@kernel
+def leaves_at(diagram: Diagram, points: Ints) -> Ints:
+    """Points x nodes: the leaf that each root reaches. A point has a place for every variable."""
+    leaves = np.empty((len(points), len(diagram.roots)), np.int32)
+    for p in range(len(points)):
+        for node, vertex in enumerate(diagram.roots):
+            while diagram.variables[vertex] != NO_VARIABLE:
+                vertex = diagram.children[vertex, points[p, diagram.variables[vertex]]]
+            leaves[p, node] = vertex
+    return leaves
 
 
 def with_counter(diagram: Diagram, n_variables: int, budget: int) -> tuple[Diagram, Ints]:

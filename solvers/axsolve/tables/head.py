@@ -1,31 +1,28 @@
-"""From the pools to the lead: exactly at points, and over many as a bound that is a sum of one term a node."""
+"""From the pools to the lead: exactly at points, and over many as a bound with one term a node."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from axsolve.network.aggregation import Pool
-from axsolve.network.network import Network
 from axsolve.network.operations import Activation, Add, Affine, Operation
 from axsolve.numerics.compiled import kernel
 from axsolve.numerics.exact import Floats, Ints, Mask
-from axsolve.tables.diagrams import GONE, NO_VARIABLE, OVER_BUDGET, Diagram
+from axsolve.tables.diagrams import GONE, NO_VARIABLE, OVER_BUDGET
 from axsolve.tables.rounded import Rounded, applied, rounding
 from axsolve.tables.sums import Terms
-from axsolve.tables.tables import Tables
+from axsolve.tables.tables import Tabulator
 
 
 @kernel
-def _pooled(diagram: Diagram, values: Floats, maxed: Mask, points: Ints) -> tuple[Floats, Floats]:
-    """At each point, the sums or the maxima of the columns, and the number of nodes."""
-    pooled, counts = np.zeros((len(points), len(maxed))), np.zeros(len(points))
-    for p in range(len(points)):
-        total, point = pooled[p], points[p]
-        for vertex in diagram.roots:
-            while diagram.variables[vertex] != NO_VARIABLE:
-                vertex = diagram.children[vertex, point[diagram.variables[vertex]]]
-            if vertex != GONE:
-                row, later = values[vertex], counts[p] > 0
+def _pooled(leaves: Ints, values: Floats, maxed: Mask) -> tuple[Floats, Floats]:
+    """For each row of leaves, the sums or the maxima of their columns, and the number that are not gone."""
+    pooled, counts = np.zeros((len(leaves), len(maxed))), np.zeros(len(leaves))
+    for p in range(len(leaves)):
+        total = pooled[p]
+        for leaf in leaves[p]:
+            if leaf != GONE:
+                row, later = values[leaf], counts[p] > 0
                 for u in range(len(row)):
                     total[u] = max(total[u], row[u]) if maxed[u] and later else total[u] + row[u]
                 counts[p] += 1
@@ -49,7 +46,7 @@ def _ranges(terms: Terms, values: Floats, n_nodes: int) -> tuple[Floats, Floats,
 
 
 class Line(NamedTuple):
-    """The lead is at least ``constant + sum of (values @ factors)``; if `averaged`, the mean over the nodes."""
+    """The lead is at least ``constant + sum of (values @ factors)``; if `averaged`, their mean instead."""
 
     factors: Floats
     constant: float
@@ -58,18 +55,20 @@ class Line(NamedTuple):
 
 
 class Head:
-    def __init__(self, network: Network, prediction: int, deletes_nodes: bool) -> None:
-        self.network, self.prediction, self.deletes_nodes = network, prediction, deletes_nodes
-        self.pools = [operation for operation in network.head if isinstance(operation, Pool)]
+    """`states` holds what each leaf of the tables gives to the pools."""
+
+    def __init__(self, tabulator: Tabulator, prediction: int) -> None:
+        self.network, self.n_nodes, self.prediction = tabulator.network, tabulator.n_nodes, prediction
+        self.deletes_nodes = tabulator.deletes_nodes
+        self.pools = [operation for operation in self.network.head if isinstance(operation, Pool)]
         self._ends = np.cumsum([pool.width for pool in self.pools])[:-1]
         reduces = np.repeat([pool.reduce for pool in self.pools], [pool.width for pool in self.pools])
         self._summed, self._meaned, self._maxed = (reduces == each for each in ("sum", "mean", "max"))
 
-    def _run(self, pooled: Floats, error: Floats, tables: Tables) -> dict[Operation, Rounded]:
+    def _run(self, pooled: Floats, error: Floats, states: Rounded) -> dict[Operation, Rounded]:
         """`error` is beyond that of the tables and of pooling them."""
-        n_nodes = len(tables.diagram.roots)
-        counts = np.where(self._summed, n_nodes, 1)
-        whole = Rounded.of(pooled, error + counts * tables.values.error, counts * tables.values.top, n_nodes)
+        counts = np.where(self._summed, self.n_nodes, 1)
+        whole = Rounded.of(pooled, error + counts * states.error, counts * states.top, self.n_nodes)
         parts = (np.split(part, self._ends, axis=-1) for part in whole[:3])
         known: dict[Operation, Rounded] = dict(zip(self.pools, map(Rounded, *parts), strict=True))
         for operation in self.network.head:
@@ -77,17 +76,19 @@ class Head:
                 known[operation] = applied(operation, [known[source] for source in operation.sources])
         return known
 
-    def leads(self, tables: Tables, points: Ints) -> tuple[Floats, Floats]:
-        """Points x classes leads, and a bound on each class's error. The points are within the budget."""
-        pooled, counts = _pooled(tables.diagram, tables.values.values, self._maxed, points)
+    def leads(self, states: Rounded, leaves: Ints) -> tuple[Floats, Floats]:
+        """Lower and upper bounds on points x classes leads, from points x nodes leaves."""
+        pooled, counts = _pooled(leaves, states.values, self._maxed)
         pooled[:, self._meaned] /= counts[:, None]
-        logits = self._run(pooled, np.zeros(pooled.shape[1]), tables)[self.network.output]
+        logits = self._run(pooled, np.zeros(pooled.shape[1]), states)[self.network.output]
         error = logits.error + logits.error[self.prediction] + rounding(1) * logits.top
-        return logits.values[:, [self.prediction]] - logits.values, error
+        leads = logits.values[:, [self.prediction]] - logits.values
+        known = np.isfinite(leads) & np.isfinite(error)
+        return np.where(known, leads - error, -np.inf), np.where(known, leads + error, np.inf)
 
-    def ranges(self, tables: Tables, terms: Terms) -> dict[Operation, Rounded]:
+    def ranges(self, states: Rounded, terms: Terms) -> dict[Operation, Rounded]:
         """Each value of the head as a centre and a radius."""
-        lower, upper, leaves = _ranges(terms, tables.values.values, len(tables.diagram.roots))
+        lower, upper, leaves = _ranges(terms, states.values, self.n_nodes)
         ends = []
         for own in (lower, -upper):
             stay, optional = own[~leaves], np.sort(own[leaves], axis=0)
@@ -98,11 +99,11 @@ class Head:
         least_maximum = np.maximum(lower[~leaves].max(axis=0, initial=-np.inf), lower.min(axis=0))
         low = np.where(self._maxed, least_maximum, ends[0])
         high = np.where(self._maxed, upper.max(axis=0), -ends[1])
-        return self._run((low + high)[None] / 2, (high - low) / 2, tables)
+        return self._run((low + high)[None] / 2, (high - low) / 2, states)
 
-    def line(self, tables: Tables, ranges: dict[Operation, Rounded], rival: int) -> Line:
+    def line(self, states: Rounded, ranges: dict[Operation, Rounded], rival: int) -> Line:
         """Substitute back through the head, with a line for each ReLU and a range for what has none."""
-        output, n_nodes = self.network.output, len(tables.diagram.roots)
+        output, n_nodes = self.network.output, self.n_nodes
         factors = {operation: np.zeros(operation.width) for operation in self.network.head}
         factors[output][[self.prediction, rival]] = 1, -1
         averaged = self.deletes_nodes and not self._summed.any()
@@ -132,7 +133,7 @@ class Head:
                     constant += own @ centre[0] - np.abs(own) @ radius
                     factors[operation], exact = 0 * own, False
         pooled = np.concatenate([factors[pool] for pool in self.pools])
-        error = np.abs(pooled) @ (tables.values.error * np.where(self._summed, n_nodes, 1))
+        error = np.abs(pooled) @ (states.error * np.where(self._summed, n_nodes, 1))
         error += rounding(sum(map(len, factors.values()))) * size
         scale = np.where(self._meaned & (not averaged), 1 / n_nodes, 1.0)
         return Line(pooled * scale, constant - error, averaged, exact)

@@ -1,8 +1,8 @@
 """The least sum of terms that are decision diagrams, or that it lies above a threshold.
 
-The sum of the terms' own minima is a lower bound. Prices on the variables, which cancel between the terms, raise
-it (min-marginal averaging; Lange and Swoboda, ICML 2021). A dynamic programme then decides one variable after
-another, merges equal states, and drops those whose bound is past the threshold.
+The sum of the terms' own minima is a lower bound. Prices on the variables, which cancel between the terms,
+raise it (min-marginal averaging; Lange and Swoboda, ICML 2021). A dynamic programme then decides one variable
+after another, merges equal states, and drops those whose bound is past the threshold.
 """
 
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from axsolve.tables.hashing import number_of, table_of
 class Terms(NamedTuple):
     """The diagrams under one question, each with vertices of its own, and with no variable skipped.
 
-    A *block* is one term's vertices at one variable. A term's blocks are in a row, and the last has its leaves.
+    A *block* is one term's vertices at one variable. A term's blocks are in a row; the last has leaves.
     """
 
     origins: Ints  # per vertex, the diagram's
@@ -99,8 +99,8 @@ def averaged(
 ) -> tuple[float, int]:
     """Improve the prices of keeping each block's variable while that pays. Returns the bound and the rounds.
 
-    `order` has the blocks that are no leaves, by variable. `rest` has the leaves' values, and gets the least that
-    is still to come from every other vertex. No price moves further than `scale` at once.
+    `order` has the blocks that are no leaves, by variable. `rest` has the leaves' values, and gets the least
+    that is still to come from every other vertex. No price moves further than `scale` at once.
     """
     past, wishes, bound, done = np.zeros(len(rest)), np.zeros(len(prices)), -np.inf, 0
     for block in order[::-1]:
@@ -139,7 +139,7 @@ def swept(
 ) -> tuple[float, float, int]:
     """The least sum at or below the goal that is met with `widest` states at a time, or infinity.
 
-    Its variables are written to `point`. Also returns the least bound of any state dropped, and the steps taken.
+    Its variables are written to `point`. Also returns the least bound of a dropped state, and the steps.
     """
     n_terms, dropped, steps = terms.owners[-1] + 1, np.inf, 0
     columns, roots = np.full(n_terms, -1), np.zeros(n_terms, np.int64)

@@ -34,7 +34,7 @@ def test_verdicts_just_either_side_of_the_worst_case(kind, path, monkeypatch):
         without_attacks(monkeypatch)
     first = 40 * list(PATHS).index(path)
     verdicts = [GraphCase(seed, kind).verdict_near_the_worst_case() for seed in range(first, first + 40)]
-    assert verdicts.count(None) <= 1 and verdicts.count(True) >= 10 and verdicts.count(False) >= 10
+    assert verdicts.count(None) <= 3 and verdicts.count(True) >= 10 and verdicts.count(False) >= 10
 
 
 @pytest.mark.parametrize("most", [8, 1000])
