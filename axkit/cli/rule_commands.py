@@ -38,8 +38,9 @@ Ordered = Annotated[bool, typer.Option("--ordered", help="Write a first-match li
 
 def _load_inputs(rule_set: "RuleSet", data: Path, model: Path | None) -> "tuple[Any, Model | None]":
     """The data, read as the rules' contract says, and the model if one is named."""
-    graph = axkit.load_graph(data, directed=rule_set.header.directed)
-    return graph, None if model is None else axkit.load_model(model)
+    return axkit.load_graph(
+        data, directed=rule_set.header.directed
+    ), None if model is None else axkit.load_model(model)
 
 
 def rules(
@@ -181,3 +182,6 @@ def simplify(
         result.save(output)
         note(f"Wrote {output}")
     show("\n".join(lines), facts | {"overlaps": overlaps, "gap": gap_text}, as_json)
+
+
+COMMANDS = [rules, score, apply, export, diff, simplify]
