@@ -69,7 +69,7 @@ class Diagram:
 
     def _scatter(self, places: Floats, areas: Any, meaning: str, **style: Any) -> None:
         if len(places):
-            self._axes.scatter(*places.T, s=areas, zorder=3, **style)
+            self._axes.scatter(places[:, 0], places[:, 1], s=areas, zorder=3, **style)
             self._keys += [self._axes.scatter([], [], s=50, label=meaning, **style)] * bool(meaning)
 
     def links(
@@ -82,13 +82,16 @@ class Diagram:
             lines += list(self._points[ends[~loops]])
         else:
             for source, target in ends[~loops].tolist():
-                shape = {"arrowstyle": "-|>", "connectionstyle": f"arc3,rad={self._bend(source, target)}"}
-                gaps = {"shrinkA": self._radii[source], "shrinkB": self._radii[target]}
+                bend = f"arc3,rad={self._bend(source, target)}"
                 arrow = FancyArrowPatch(
                     self._points[source],
                     self._points[target],
                     mutation_scale=6 + 2.5 * width,
-                    **shape | gaps | style,
+                    arrowstyle="-|>",
+                    connectionstyle=bend,
+                    shrinkA=self._radii[source],
+                    shrinkB=self._radii[target],
+                    **style,
                 )
                 self._axes.add_artist(arrow)
         self._axes.add_collection(LineCollection(lines, zorder=1, **style), autolim=False)
@@ -121,7 +124,7 @@ class Diagram:
             spots = product((0.5, 0.35, 0.65), _SIDES * (self._half(text) + 3))
             self._place(text, np.array([self._along(source, target, t) + side for t, side in spots]), colour)
 
-    def inscribe(self, node: int, text: str, colour: str) -> None:
+    def inscribe(self, node: int | np.integer, text: str, colour: str) -> None:
         self._text(self._points[node], _cut(text, _LETTERS), fontsize=7, color=colour)
 
     def _half(self, text: str) -> Floats:

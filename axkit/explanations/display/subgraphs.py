@@ -35,7 +35,7 @@ def subgraph(
     else:
         field = np.union1d(rows, target)
         edges = field[numbered_edges(graph.adjacency[field][:, field].sorted_indices())[0]]
-        strong, gone = np.isin(edges, held).all(axis=1), np.zeros(len(edges), bool)
+        strong, gone = np.logical_and(*np.isin(edges.T, held)), np.zeros(len(edges), bool)
     nodes, drawn = _cut_down(edges, strong | gone, target, held, lost, graph.n_nodes)
     place = np.full(graph.n_nodes, -1)
     place[nodes] = np.arange(len(nodes))
@@ -95,7 +95,7 @@ def _cut_down(
             shown[node] = None
             branches[parent] += 1
     nodes = np.array(list(shown))
-    drawn = np.isin(edges, nodes).all(axis=1)
+    drawn = np.logical_and(*np.isin(edges.T, nodes))
     spare = np.flatnonzero(drawn & np.all(parents[edges] != edges[:, ::-1], axis=1))  # on no such path
     room = max(_MOST_EDGES - drawn.sum() + len(spare), 0)
     drawn[spare[np.argsort(~marked[spare], kind="stable")][room:]] = False
