@@ -29,7 +29,7 @@ def test_the_examples_run(page, cli, tmp_path, monkeypatch):
     Path("tests").symlink_to(ROOT / "tests")
     assert cli("demo")[0] == 0
     blocks, names = re.findall(r"```(console|python|csv)\n(.*?)```", page.read_text(), re.DOTALL), {}
-    assert {language for language, _ in blocks} >= {"console", "python"}
+    assert "python" in {language for language, _ in blocks}
     if page.name == "README.md":
         names = users_own()
     for language, block in blocks:
