@@ -50,7 +50,7 @@ def extract_rules(
     nodes : the targets that the rules may be fitted and tuned on; by default all but the test split.
         Of very many, a sample is taken, which spares rare classes.
     max_rules : the most conjunctions in a DNF
-    max_terms : the most weights in a scorecard
+    max_terms : the most features that grounded rules or a scorecard name, counting repeats
     precision : a scorecard abstains on close calls until it agrees this often with the model
     domain, margin : those of the explanations, as in `axkit.explain`
     client : a Dask client, on which the explanations are then computed
@@ -70,7 +70,7 @@ def extract_rules(
     )
     options = (
         {"max_terms": max_terms, "precision": precision} if kind == "scorecard" else {"max_rules": max_rules}
-    )
+    ) | ({"max_terms": max_terms} if learner is grounded else {})
     with running(client=client), threadpool_limits(1, "blas"):  # the same sums on every run
         evaluator = Evaluator(header, header.admit(bound), fitted, model)
         *smaller, rules = learner.learn(evaluator, seed=seed, **options)

@@ -11,7 +11,6 @@ def few_examples(monkeypatch):
     """Small graphs need no more, and the tests stay quick."""
     for learner in (grounded, scorecard):
         monkeypatch.setattr(learner, "EXAMPLES", 2_000)
-    monkeypatch.setattr(grounded, "ROUNDS", 1)
 
 
 @pytest.fixture(scope="session")

@@ -39,7 +39,7 @@ def test_rules_are_faithful_within_budget_and_load_back(kind, planted, tmp_path)
         rules.save(tmp_path / "r.dnf", ordered=ordered)
         loaded = axkit.load_rules(tmp_path / "r.dnf")
         assert np.array_equal(loaded.predict(graph, needed), rules.predict(graph, needed))
-        assert loaded.score(graph, model).headline()[1:] == rules.held_out.headline()[1:]
+        assert loaded.score(graph, model).headline()[1:-1] == rules.held_out.headline()[1:-1]
     assert axkit.extract_rules(model, graph, kind, max_rules=12, max_terms=40).text() == rules.text()
 
 

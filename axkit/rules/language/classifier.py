@@ -50,6 +50,11 @@ class Classifier(ABC):
         """The number of conditions, or of terms in a scorecard."""
         return sum(rule.size for rule in self.rules)
 
+    @property
+    def terms(self) -> int:
+        """The number of features and facts that the rules name, each time that they do."""
+        return sum(quantity.size for rule in self.rules for quantity in rule.quantities)
+
     @cached_property
     def quantities(self) -> dict[Quantity, int]:
         """The distinct quantities, numbered in order of use."""

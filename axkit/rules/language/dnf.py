@@ -63,7 +63,9 @@ class Dnf(Classifier):
     @property
     def summary(self) -> str:
         rules = counted(len(self), f"{'ordered ' * self.ordered}{self.header.kind} rule")
-        return f"{rules} with {counted(self.size, 'condition')}"
+        return f"{rules} with {counted(self.size, 'condition')}" + f" and {self.terms:,} terms" * (
+            self.terms > self.size
+        )
 
     def on_raw_data(self) -> "Dnf":
         """The rules as a reader takes them: "the explanation holds it" becomes "it occurs there"."""

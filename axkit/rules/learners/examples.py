@@ -4,7 +4,7 @@ A few thousand nodes cannot pin down a boundary among hundreds of features, but 
 input. Only its answers at the fitted nodes are used.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +26,15 @@ SWAPPED = 0.7  # the share of a node's features that come from another node
 WALK = 3  # the steps of a random walk to that node
 STRAY = 0.25  # how often it is any node instead
 USUAL_SIZES = 1e-3, 1e3  # features of a typical size within these keep a weight of 1
+
+
+class Lessons(NamedTuple):
+    """All that a learner gets from its teacher."""
+
+    columns: Ints  # the vocabulary, in the order of the data
+    ranked: Ints  # places in it, the most telling first
+    features: list[sparse.csr_array]  # nodes x vocabulary: the real ones, then any perturbed copies
+    logits: Floats  # at the fitted nodes of one copy after another; 0 and 1 will do for bare classes
 
 
 class Examples(NamedTuple):
@@ -57,7 +66,10 @@ def _spreads(features: sparse.csr_array) -> Floats:
 
 
 def vocabulary(evaluator: Evaluator, logits: Floats, size: int, seed: int) -> Ints:
-    """The features that rules may name: those that sway the model most, and that its explanations hold."""
+    """The features that rules may name: those that sway the model most, and that its explanations hold.
+
+    The most telling come first, and empty columns are left out.
+    """
     model, features = evaluator.own_model(), evaluator.data.features
     own = features[evaluator.targets]
     spread = _spreads(features)
@@ -69,7 +81,8 @@ def vocabulary(evaluator: Evaluator, logits: Floats, size: int, seed: int) -> In
     if fast_layers(model) and names_features(model, evaluator.header.domain):  # others take minutes
         kept = evaluator.at(sampled(evaluator.targets, MOST_EXPLAINED, seed)).kept
         merit *= np.sqrt(1 + kept.sum(axis=0).reshape(-1, len(merit)).sum(axis=0))
-    return np.sort(np.argsort(-merit, kind="stable")[:size])
+    filled = np.unique(features.indices) if features.nnz else np.zeros(1, int)
+    return filled[np.argsort(-merit[filled], kind="stable")[:size]]
 
 
 def _perturbed(evaluator: Evaluator, rng: np.random.Generator) -> sparse.csr_array:
@@ -83,6 +96,8 @@ def _perturbed(evaluator: Evaluator, rng: np.random.Generator) -> sparse.csr_arr
     donors = np.where(rng.random(count) < STRAY, rng.integers(count, size=count), donors)
     # A feature is swapped or not by a coin of its own and one of the node's, so no entry is held twice.
     feature_coins, node_coins = rng.random(features.shape[1]), rng.random(features.shape[0])
+    if encoding := evaluator.header.encoding:  # the features of one column go together
+        feature_coins = feature_coins[encoding.column_of]
 
     def part(rows: sparse.csr_array, swapped: bool) -> sparse.csr_array:
         coins = (feature_coins[rows.indices] + np.repeat(node_coins, np.diff(rows.indptr))) % 1
@@ -109,8 +124,8 @@ def _bearing(values: Floats, logits: Floats) -> Floats:
     return np.ptp(covariance, axis=1) / np.where(spreads > 0, spreads, np.inf)
 
 
-def _scales(
-    evaluator: Evaluator, features: sparse.csr_array, logits: Floats
+def scales(
+    gather: Callable[[sparse.csr_array], Floats], features: sparse.csr_array, logits: Floats
 ) -> tuple[Floats, Floats, Floats]:
     """The centres, shifts and units that give all columns values of one modest size.
 
@@ -121,7 +136,7 @@ def _scales(
     if len(offset := np.flatnonzero(centres)):
         own = features[:, offset].toarray()
         middles = _rounded(centres[offset], own.std(axis=0))
-        plain, centred = (evaluator.propagate(sparse.csr_array(each)) for each in (own, own - middles))
+        plain, centred = (gather(sparse.csr_array(each)) for each in (own, own - middles))
         better = _bearing(centred, logits) > 1.05 * _bearing(plain, logits)
         centres[offset] = middles * better
         shifts[offset] = _rounded(np.median(plain, axis=0), plain.std(axis=0)) * ~better
@@ -136,24 +151,29 @@ def _scales(
     )
 
 
-def examples(evaluator: Evaluator, count: int, n_features: int, seed: int) -> Examples:
-    """About `count` examples over a vocabulary of `n_features`."""
-    model, rng, size = evaluator.own_model(), np.random.default_rng(seed), len(evaluator.targets)
-    logits = [model.logits(evaluator.data)[evaluator.targets]]
-    columns = vocabulary(evaluator, logits[0], n_features, seed)
-    centres, shifts, units = _scales(evaluator, evaluator.data.features[:, columns], logits[0])
-    offsets = sparse.csr_array(np.ones((evaluator.data.n_nodes, 1))) @ sparse.csr_array(centres[None])
-    copies = int(np.clip(round(count / size), 1, MOST_COPIES))
-    values = np.empty((copies, size, len(columns)), np.float32)
-    with progress("Labelling perturbed inputs", copies) as advance:
-        for copy in range(copies):
-            features = _perturbed(evaluator, rng) if copy else evaluator.data.features
-            if copy:
-                logits.append(model.classify(evaluator.data.replace(features=features))[0][evaluator.targets])
-            values[copy] = (evaluator.propagate(features[:, columns] - offsets) - shifts) * units
+def lessons(evaluator: Evaluator, count: int, n_features: int, seed: int) -> Lessons:
+    """About `count` of the model's answers, and a vocabulary of at most `n_features`."""
+    model, rng, data = evaluator.own_model(), np.random.default_rng(seed), evaluator.data
+    logits = [model.logits(data)[evaluator.targets]]
+    columns, ranked = np.unique_inverse(vocabulary(evaluator, logits[0], n_features, seed))
+    features = [data.features[:, columns]]
+    copies = int(np.clip(round(count / len(evaluator.targets)), 1, MOST_COPIES))
+    with progress("Labelling perturbed inputs", copies - 1) as advance:
+        for _ in range(copies - 1):
+            mixed = _perturbed(evaluator, rng)
+            logits.append(model.classify(data.replace(features=mixed))[0][evaluator.targets])
+            features.append(mixed[:, columns])
             advance(1)
-    rows, answers = values.reshape(copies * size, -1), np.vstack(logits)
-    answers = np.ldexp(answers, -np.frexp(abs(answers).max())[1])
+    answers = np.vstack(logits)
+    return Lessons(columns, ranked, features, np.ldexp(answers, -np.frexp(abs(answers).max())[1]))
+
+
+def examples(evaluator: Evaluator, count: int, n_features: int, seed: int) -> Examples:
+    """The `lessons` as a table of propagated features."""
+    columns, _, copies, answers = lessons(evaluator, count, n_features, seed)
+    centres, shifts, units = scales(evaluator.propagate, copies[0], answers[: len(evaluator.targets)])
+    offsets = sparse.csr_array(np.ones((evaluator.data.n_nodes, 1))) @ sparse.csr_array(centres[None])
+    rows = np.vstack([np.float32((evaluator.propagate(each - offsets) - shifts) * units) for each in copies])
     again = np.repeat(np.arange(len(rows)), rare_classes.weights(answers.argmax(axis=1)) - 1)
     if len(again):
         rows, answers = np.vstack([rows, rows[again]]), np.vstack([answers, answers[again]])

@@ -1,177 +1,205 @@
-"""Grounded rules: a decision tree over short signed sums of propagated features.
+"""Grounded rules: for each class a few conjunctions of at most three conditions.
 
-The tree grows by exceptions: "if this sum is high, class c; else as before" goes in wherever it gains most.
-That keeps it close to a list, so its first-match form is short. Between insertions each test is refitted with
-the rest held fixed, as in tree alternating optimisation (Carreira-Perpinan and Tavallali 2018).
+The classes are covered from the rarest up, and the commonest takes the rest. One rule set is made of single
+features alone, and others may also test a weighted sum for each class, at ever larger sizes. Validation nodes
+drop the rules that earn nothing, and choose the smallest set that does as well as the best.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from axkit.arrays import Floats, Ints
 from axkit.progress import progress
+from axkit.rules.language.aggregates import Mean, Sum, Tally
 from axkit.rules.language.classifier import budgets
-from axkit.rules.language.conditions import Condition
+from axkit.rules.language.conditions import Rule
 from axkit.rules.language.dnf import Dnf
 from axkit.rules.language.evaluator import Evaluator
-from axkit.rules.learners.examples import Examples, examples
-from axkit.rules.learners.sum_search import SumSearch, Test
-from axkit.rules.learners.trees import Branch, Tree, tree_rules
+from axkit.rules.language.facts import Fact
+from axkit.rules.language.quantities import Near, Own
+from axkit.rules.learners import rare_classes
+from axkit.rules.learners.covering import Candidate, Conjunction, Mask, conjunction, merits
+from axkit.rules.learners.examples import Lessons, lessons
+from axkit.rules.learners.sums import fitted_sums
+from axkit.rules.learners.views import Sheet, View, plain_views, telling_view
 
 MOST_FITTED = 20_000
-EXAMPLES = 60_000
-VOCABULARY = 500
-CONDITIONS_PER_RULE = 1.55  # in the first-match form
-TRIES = 4  # exceptions tried for each one inserted
-LEAST_GAIN = 2e-4  # the share of the examples that a rule must put right
-REFIT_EVERY = 8  # insertions
-ROUNDS = 4  # of replacing the weakest rules, at the end
-PATIENCE = 8  # failed insertions in a row before growth stops
-
-Mask = NDArray[np.bool_]
-
-
-@dataclass(eq=False)
-class _Node:
-    """A leaf, or with a test a branch."""
-
-    label: int
-    test: Test | None = None
-    passes: Mask = None  # type: ignore[assignment]
-    sides: tuple["_Node", ...] = ()  # yes, no
-    right: Mask = None  # type: ignore[assignment]  # the examples that this subtree would get right
+EXAMPLES = 30_000
+VOCABULARY = 600
+SINGLES = 400  # features times views, that a condition may test alone
+SHORTLIST = 24  # of those, for each class
+MOST_LISTED = 6  # categories after "in"
+RULES_PER_CLASS = 4
+VALIDATED = 5  # one fitted node in so many
+PRICE = 0.01  # of a class's examples: what a condition must put right
+AS_WELL = 0.01  # a smaller set may fall short by a standard error, but by no more than this share
+OVERLAP = 0.05  # what it costs to fire where an earlier class has a rule, beside 1 for an error
 
 
-class _Grower:
-    def __init__(self, levels: NDArray[np.int8], labels: NDArray[np.intp], seed: int) -> None:
-        self.rng = np.random.default_rng(seed)
-        self.search, self.labels = SumSearch(levels, self.rng), labels
-        self.root = self._leaf(int(np.bincount(labels).argmax()))
+class _Task:
+    """The class of each example, how much it counts, and whether it is kept for validation."""
 
-    def _leaf(self, label: int) -> _Node:
-        return _Node(label, right=self.labels == label)
-
-    def walk(self) -> Iterator[tuple[_Node, Mask, int]]:
-        """Each node from the top down, the examples that reach it, and the tests they passed on the way."""
-        stack = [(self.root, np.ones(len(self.labels), bool), 0)]
-        while stack:
-            yield (top := stack.pop())
-            node, reach, passed = top
-            if node.sides:
-                stack += [
-                    (node.sides[1], reach & ~node.passes, passed),
-                    (node.sides[0], reach & node.passes, passed + 1),
-                ]
-
-    def _update(self) -> None:
-        for node, _, _ in reversed(list(self.walk())):
-            if node.sides:
-                node.right = (node.passes & node.sides[0].right) | (~node.passes & node.sides[1].right)
-
-    def _set(self, node: _Node, test: Test) -> None:
-        node.test, node.passes = test, self.search.sums(test.terms) >= test.cut
-
-    def leaves(self) -> list[int]:
-        """For each leaf, its conditions in the first-match form."""
-        return [passed for node, _, passed in self.walk() if not node.sides]
-
-    def insert(self, spare: float) -> bool:
-        """Add the best of a few exceptions, with at most `spare` conditions beyond its own."""
-        places = [place for place in self.walk() if place[2] <= spare]
-        n_classes = self.labels.max() + 1
-        missed = np.array(
-            [np.bincount(self.labels[reach & ~node.right], minlength=n_classes) for node, reach, _ in places]
+    def __init__(self, labels: Ints, copies: int, most_classes: int, seed: int) -> None:
+        self.labels, self.weights, self.copies = labels, rare_classes.weights(labels).astype(float), copies
+        real = labels[: len(labels) // copies]
+        ranks = np.argsort(np.lexsort((np.random.default_rng(seed).random(len(real)), real)))
+        self.held = np.tile(
+            (ranks - np.searchsorted(np.sort(real), real)) % VALIDATED == VALIDATED - 1, copies
         )
-        at_risk = np.array([np.count_nonzero(reach & node.right) for node, reach, _ in places])
-        promise = (missed * (missed / (1 + missed + at_risk[:, None])) ** 0.5).ravel() ** 2
-        if not promise.any():
-            return False
-        options = []
-        for choice in self.rng.choice(
-            len(promise), min(TRIES, int(np.count_nonzero(promise))), False, promise / promise.sum()
-        ):
-            (node, reach, passed), label = places[choice // n_classes], int(choice % n_classes)
-            test = self.search.best(reach * ((self.labels == label).view(np.int8) - node.right))
-            options.append((test.gain / (1 + passed), test, node, label))
-        _, test, node, label = max(options, key=lambda option: option[0])
-        if test.gain <= LEAST_GAIN * len(self.labels):
-            return False
-        node.sides = self._leaf(label), _Node(**vars(node))
-        self._set(node, test)
-        self._update()
-        return True
+        counts = np.bincount(labels)
+        by_size = np.argsort(counts, kind="stable")[-min(most_classes, np.count_nonzero(counts)) :]
+        *self.classes, self.rest = by_size.tolist()
 
-    def grow(self, budget: int, most: int) -> None:
-        """Insert until there are `budget` leaves, keeping conditions in hand for `most`."""
-        failures = 0
-        while len(leaves := self.leaves()) < budget and failures < PATIENCE:
-            spare = CONDITIONS_PER_RULE * most - sum(leaves) - (most - len(leaves))
-            failures = 0 if self.insert(spare) else failures + 1
-            if not failures and len(leaves) % REFIT_EVERY == REFIT_EVERY // 2:
-                self.refit()
-        self.refit()
+    def gains(self, label: int, taken: Any = False) -> Floats:
+        """What a rule for this class gains on each training example, after others have `taken` some."""
+        settled = taken | np.isin(self.labels, self.classes[: self.classes.index(label)])
+        gains = np.where(self.labels == label, 1.0 - taken, np.where(settled, -OVERLAP, -1))
+        return gains * self.weights * ~self.held
 
-    def drop_weakest(self) -> None:
-        """Remove the exception that puts least right."""
-        worth = {
-            node: np.count_nonzero(reach & node.right) - np.count_nonzero(reach & node.sides[1].right)
-            for node, reach, _ in self.walk()
-            if node.sides and not node.sides[0].sides
-        }
-        if worth:
-            weakest = min(worth, key=worth.__getitem__)
-            vars(weakest).update(vars(weakest.sides[1]))
-            self._update()
+    def price(self, label: int) -> float:
+        own = self.weights[(self.labels == label) & ~self.held]
+        return max(PRICE * own.sum(), min(1.5 * own.max(initial=0), own.sum() / 4))
 
-    def refit(self) -> None:
-        """Improve each test and leaf in turn."""
-        for node, reach, _ in self.walk():
-            if node.test is not None:
-                gains = reach * (node.sides[0].right.view(np.int8) - node.sides[1].right)
-                self._set(node, self.search.best(gains, node.test.terms))
-            elif reach.any():
-                node.label = int(np.bincount(self.labels[reach]).argmax())
-                node.right = self.labels == node.label
-        self._update()
+    def earnings(self, rules: Sequence[tuple[int, Conjunction]]) -> Floats:
+        """For each validation node, the weight of its examples that these rules get right."""
+        given = np.full(len(self.labels), self.rest)
+        for label, rule in rules[::-1]:
+            given[rule.holds] = label
+        right = (self.weights * (given == self.labels))[self.held if self.held.any() else slice(None)]
+        return right.reshape(self.copies, -1).sum(axis=0)
 
 
-def _step(values: NDArray[np.float32]) -> float:
-    """A round number to count the values in, which leaves room for sums."""
-    large = np.quantile(abs(values[:5_000]).max(axis=1), 0.75)
-    wanted = float(large) / 40 or 1.0
-    power = 10 ** np.floor(np.log10(wanted))
-    return float(min(power * np.array([1, 2, 4, 10]), key=lambda step: abs(np.log(step / wanted))))
+class _Fit(NamedTuple):
+    rules: Dnf
+    earnings: Floats
 
 
-def _tree(node: _Node, evaluator: Evaluator, found: Examples, step: float) -> Tree:
-    if node.test is None:
-        return node.label
-    terms = sorted(node.test.terms, key=lambda term: -term[1])
-    flip = terms[0][1]  # a sum of negative terms reads better turned round
-    unit = min((found.units[at] for at, _ in terms), key=lambda each: abs(np.log(each)))  # becomes 1
-    weights = [(at, float(f"{flip * sign * found.units[at] / unit:.1g}")) for at, sign in terms]
-    threshold = float(f"{flip * (node.test.cut - 0.5) * step / unit:.4g}")
-    threshold = float(f"{threshold + sum(weight * found.shifts[at] for at, weight in weights):.15g}")
-    condition = Condition.of(found.near(evaluator, weights), ">=" if flip > 0 else "<", threshold)
-    return Branch(condition, *(_tree(side, evaluator, found, step) for side in node.sides))
+def _singles(sheet: Sheet, views: Sequence[View], ranked: Ints) -> Iterator[Candidate]:
+    """The most telling features in each view, and the number or weight of the nodes that it sums over."""
+    places = ranked[: SINGLES // len(views)]
+    for fuss, view in enumerate(views):
+        counts = isinstance(view.empty, Sum) and not view.empty.by_weight
+        tally = view._replace(empty=Tally((), over=getattr(view.empty, "over", ""))) if counts else view
+        for at, values in zip(places, np.ascontiguousarray(sheet.columns(view, places).T), strict=True):
+            quantity = sheet.quantity(tally if sheet.is_flag[at] else view, [(at, 1.0)])
+            date = sheet.names[at] in sheet.dates and isinstance(view.empty, Own | Mean)
+            yield Candidate(quantity, values, fuss, date)
+        if isinstance(view.empty, Sum):
+            yield Candidate(tally.empty, sheet.columns(view, [-1])[:, 0])
 
 
-def learn(evaluator: Evaluator, *, max_rules: int, seed: int) -> list[Dnf]:
-    found = examples(evaluator, EXAMPLES, VOCABULARY, seed)
-    step = _step(found.values)
-    levels = np.clip(np.rint(found.values / np.float32(step)), -127, 127).astype(np.int8)
-    grower = _Grower(levels, found.logits.argmax(axis=1), seed)
-    results, sizes = [], budgets(max_rules, 4)
-    with progress("Growing rules", len(sizes) + ROUNDS) as advance:
-        for budget in sizes:
-            grower.grow(budget, max_rules)
-            for _ in range(ROUNDS * (budget == max_rules)):
-                for _ in range(len(grower.leaves()) // REFIT_EVERY):
-                    grower.drop_weakest()
-                grower.grow(budget, max_rules)
-                advance(1)
-            results.append(tree_rules(_tree(grower.root, evaluator, found, step), evaluator.header))
+def _unions(singles: Sequence[Candidate], gains: Floats) -> Iterator[Candidate]:
+    """``"a" in (...)`` for the categories of each column that gain most, and for those that lose most."""
+
+    def family(one: Any) -> Any:
+        return one.quantity.part(()), one.quantity.fact.column
+
+    families: dict[Any, list[Any]] = {}
+    for one in singles:
+        if (fact := getattr(one.quantity, "fact", None)) and fact.categories:
+            families.setdefault(family(one), []).append(one)
+    for (empty, column), members in families.items():
+        members.sort(key=lambda one: gains @ one.values / (abs(gains) @ abs(one.values) or 1))
+        for count in range(2, min(len(members) // 2, MOST_LISTED) + 1):
+            for chosen in (members[-count:], members[:count]):
+                fact = Fact(column, "in", tuple(sorted(one.quantity.fact.categories[0] for one in chosen)))
+                yield Candidate(
+                    empty.part((), [(fact, 1.0)]), sum(one.values for one in chosen), chosen[0].fuss + count
+                )
+
+
+def _shortlist(singles: list[Candidate], gains: Floats) -> list[Candidate]:
+    """The candidates that best tell gain from loss by themselves."""
+    pool = [*singles, *_unions(singles, gains)]
+    best = np.argsort(-merits(pool, gains).max(axis=(1, 2)), kind="stable")
+    return [pool[at] for at in best[:SHORTLIST]]
+
+
+def _covered(
+    task: _Task, pools: Sequence[list[Candidate]], reserved: Sequence[int], max_rules: int, max_terms: int
+) -> list[tuple[int, Conjunction]]:
+    """Rules for one class after another, leaving a rule and its `reserved` terms for each later class."""
+    rules: list[tuple[int, Conjunction]] = []
+    taken: Mask = np.zeros(len(task.labels), bool)
+    for place, (label, pool) in enumerate(zip(task.classes, pools, strict=True)):
+        price = task.price(label)
+        for _ in range(min(RULES_PER_CLASS, max_rules - len(rules) - len(pools) + place)):
+            gains = task.gains(label, taken)
+            rule = conjunction(pool, gains, max_terms - sum(reserved[place + 1 :]), price)
+            if not rule.conditions or gains[rule.holds].sum() <= price * len(rule.conditions):
+                break
+            rules.append((label, rule))
+            taken, max_terms = (
+                taken | rule.holds,
+                max_terms - sum(one.quantity.size for one in rule.conditions),
+            )
+    return rules
+
+
+def _validated(task: _Task, rules: list[tuple[int, Conjunction]], header: Any) -> _Fit:
+    """The rules that earn their place on the validation nodes. A class's first need only do no harm."""
+    for at in range(len(rules))[::-1]:
+        label, rest = rules[at][0], rules[:at] + rules[at + 1 :]
+        earned = task.earnings(rules).sum() - task.earnings(rest).sum()
+        if earned < task.price(label) / (VALIDATED - 1) * bool(at and rules[at - 1][0] == label):
+            rules = rest
+    parts = [*((label, rule.conditions) for label, rule in rules), (task.rest, ())]
+    named = [Rule(f"R{at}", header.class_names[label], each) for at, (label, each) in enumerate(parts, 1)]
+    return _Fit(Dnf(header, named), task.earnings(rules))
+
+
+def _chosen(fits: list[_Fit]) -> list[Dnf]:
+    """The smallest set that does as well as the best, after the smaller ones that each beat the last."""
+    best, kept = max(fits, key=lambda fit: fit.earnings.sum()), []
+    for fit in sorted(fits, key=lambda fit: (fit.rules.terms, -fit.earnings.sum())):
+        behind = best.earnings - fit.earnings
+        if behind.mean() <= min(behind.std() / np.sqrt(len(behind)), AS_WELL * best.earnings.mean()):
+            break
+        if not kept or fit.earnings.sum() > kept[-1].earnings.sum():
+            kept.append(fit)
+    return [each.rules for each in (*kept, fit)]
+
+
+def learn(evaluator: Evaluator, *, max_rules: int, max_terms: int, seed: int) -> list[Dnf]:
+    found = lessons(evaluator, EXAMPLES, VOCABULARY, seed)
+    return fit_rules(evaluator, found, max_rules=max_rules, max_terms=max_terms, seed=seed)
+
+
+def fit_rules(
+    evaluator: Evaluator, found: Lessons, *, max_rules: int, max_terms: int, seed: int
+) -> list[Dnf]:
+    """Ever larger rule sets that give the lessons' classes. The last is the one chosen."""
+    sheet, header = Sheet(evaluator, found), evaluator.header
+    task = _Task(found.logits.argmax(axis=1), sheet.copies, min(max_rules, max_terms + 1), seed)
+    if not task.classes:
+        return [_validated(task, [], header).rules]
+    view, centres, units, hop_weights = telling_view(evaluator, found)
+    header = replace(header, hop_weights=hop_weights)
+    views = plain_views(evaluator) + [view] * isinstance(view.empty, Near)
+    singles = list(_singles(sheet, views, found.ranked))
+    gains = [task.gains(label) for label in task.classes]
+    pools = [_shortlist(singles, each) for each in gains]
+    fits = [_validated(task, _covered(task, pools, [1] * len(pools), max_rules, max_terms), header)]
+    values = sheet.columns(view, np.arange(len(sheet.names)), centres)
+    sizes = budgets(min(max_terms, len(gains) * len(sheet.names)), 2 * len(gains))[::-1]
+    with progress("Fitting rules", len(sizes)) as advance:
+        for sums in fitted_sums(values, units, gains, sizes):
+            wider = [
+                [
+                    Candidate(
+                        sheet.quantity(view, terms, centres),
+                        values[:, [at for at, _ in terms]] @ [weight for _, weight in terms],
+                    )
+                ]
+                * bool(terms)
+                + pool
+                for terms, pool in zip(sums, pools, strict=True)
+            ]
+            fits.append(
+                _validated(task, _covered(task, wider, list(map(len, sums)), max_rules, max_terms), header)
+            )
             advance(1)
-    return results
+    return _chosen(fits)
