@@ -137,9 +137,19 @@ def apply(
     note(f"Wrote {output}" + "; --why adds the values that decided" * (not why))
 
 
-def export(rules: RulesPath, output: Output) -> None:
+def export(
+    rules: RulesPath,
+    output: Output,
+    dialect: Annotated[
+        str | None,
+        typer.Option(
+            help="For .sql: sqlite, duckdb, postgresql, mysql, spark, bigquery or snowflake. "
+            "By default one query runs in the first three."
+        ),
+    ] = None,
+) -> None:
     """Write rules as .json, .csv, .sql, .py, .sympy or .tex."""
-    axkit.load_rules(rules).export(output)
+    axkit.load_rules(rules).export(output, dialect=dialect)
     note(f"Wrote {output}")
 
 
@@ -182,6 +192,3 @@ def simplify(
         result.save(output)
         note(f"Wrote {output}")
     show("\n".join(lines), facts | {"overlaps": overlaps, "gap": gap_text}, as_json)
-
-
-COMMANDS = [rules, score, apply, export, diff, simplify]

@@ -86,9 +86,13 @@ class RuleSet:
         if (suffix := Path(path).suffix.lower()) in FORMATS:
             warn(f"this is a .dnf file despite its name; export writes {suffix}", path)
 
-    def export(self, path: PathLike) -> None:
-        """Write the rules in the format that the extension names: .json, .csv, .sql, .py, .sympy or .tex."""
-        export(self.classifier, self.held_out, path)
+    def export(self, path: PathLike, *, dialect: str | None = None) -> None:
+        """Write the rules in the format that the extension names: .json, .csv, .sql, .py, .sympy or .tex.
+
+        SQL runs in SQLite, DuckDB and PostgreSQL. `dialect` names one of those, or "mysql", "spark",
+        "bigquery" or "snowflake".
+        """
+        export(self.classifier, self.held_out, path, dialect)
 
     def to_frame(self) -> Any:
         """A pandas DataFrame with a row for each condition or term."""

@@ -12,6 +12,21 @@ QUANTITIES = [
     f"near(({NAMES[0]} - 0.5) - 2 * ({NAMES[1]} + 1))",
     f"own({NAMES[3]} - {NAMES[4]})",
     *(f"count({NAMES[5]} {place})" for place in ("at hop 0", "at hop 1", "at hop 2", "within 2 hops")),
+    *(
+        text.replace("SIDE", side)
+        for side in ("neighbours", "senders", "receivers")
+        for text in (
+            f"mean({NAMES[0]} - ({NAMES[1]} >= 1) over SIDE)",
+            f"mean(({NAMES[2]} - 0.5) over SIDE by weight)",
+            f"sum({NAMES[3]} + 0.5 * ({NAMES[4]} < 0.5) over SIDE by weight)",
+            f"sum({NAMES[6]} over SIDE)",
+            "sum(weight over SIDE)",
+            f"count({NAMES[5]} over SIDE)",
+            f"count({NAMES[1]} <= 0 over SIDE)",
+            "count(SIDE)",
+        )
+    ),
+    f"near({NAMES[6]} > 0)",
 ]
 
 

@@ -2,14 +2,14 @@
 
 import ast
 import json
-import sqlite3
 import subprocess
 import sys
+from functools import partial
 
-import duckdb
 import pandas
 
 from axsolve.network.propagation import entry_rows
+from tests.support import databases
 
 
 def _entries(matrix, row_names, column_names):
@@ -30,25 +30,10 @@ def _tables(graph, directed):
     }
 
 
-def _query(rules, folder, connection):
-    rules.export(folder / "rules.sql")
-    rows = connection.execute((folder / "rules.sql").read_bytes().decode()).fetchall()
-    connection.close()
+def in_database(run, rules, graph, folder, dialect=None):
+    rules.export(folder / "rules.sql", dialect=dialect)
+    rows = run((folder / "rules.sql").read_bytes().decode(), _tables(graph, rules.header.directed))
     return {id_: (name, rule) for id_, name, rule in rows}
-
-
-def in_sqlite(rules, graph, folder):
-    connection = sqlite3.connect(":memory:")
-    for name, table in _tables(graph, rules.header.directed).items():
-        table.to_sql(name, connection, index=False)
-    return _query(rules, folder, connection)
-
-
-def in_duckdb(rules, graph, folder):
-    connection = duckdb.connect(config={"threads": 1})
-    for name, table in _tables(graph, rules.header.directed).items():
-        connection.register(name, table)
-    return _query(rules, folder, connection)
 
 
 def in_bare_python(rules, graph, folder):
@@ -73,4 +58,9 @@ def in_axkit(rules, graph):
     return {id_: outcomes[at] for id_, at in zip(graph.ids, deciding, strict=True)}
 
 
-ENGINES = {"SQLite": in_sqlite, "DuckDB": in_duckdb, "Python": in_bare_python}
+ENGINES = {
+    "SQLite": partial(in_database, databases.frames_in_sqlite),
+    "DuckDB": partial(in_database, databases.frames_in_duckdb),
+    "PostgreSQL": partial(in_database, databases.frames_in_postgres),
+    "Python": in_bare_python,
+}

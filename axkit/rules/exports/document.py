@@ -4,19 +4,34 @@ import json
 from dataclasses import asdict, fields
 from typing import Any
 
+from axkit.rules.exports.runnable import tables_of
+from axkit.rules.files.tables import TABLE_FIELDS
 from axkit.rules.language.classifier import Classifier
 from axkit.rules.language.conditions import Card, Rule
-from axkit.rules.language.header import FORMAT_VERSION
+from axkit.rules.language.header import FORMAT_VERSION, Header
 from axkit.rules.language.quantities import Quantity
 from axkit.rules.language.scorecard import Scorecard
 from axkit.rules.scoring.results import Score
 
 
 def _quantity(quantity: Any) -> dict[str, Any]:
+    own = {each.name: getattr(quantity, each.name) for each in fields(quantity)}
+    if "facts" in own:
+        own["facts"] = [
+            asdict(fact) | {"features": fact.features, "above": fact.above, "cut": fact.cut, "weight": weight}
+            for fact, weight in quantity.facts
+        ]
+    return {"text": str(quantity), "function": quantity.function, **own}
+
+
+def _tables(header: Header) -> dict[str, Any]:
+    """How a user's own tables are read, if the rules are for such."""
+    if not header.encoding:
+        return {}
+    tables = tables_of(header)
     return {
-        "text": str(quantity),
-        "function": quantity.function,
-        **{each.name: getattr(quantity, each.name) for each in fields(quantity)},
+        "tables": {key: getattr(tables, key) for key in TABLE_FIELDS},
+        "encoding": header.encoding.as_json(),
     }
 
 
@@ -47,6 +62,7 @@ def source(rules: Classifier, score: Score | None) -> str:
             "weighted": header.weighted,
             "propagation": asdict(header.propagation),
             "hop_weights": header.hop_weights,
+            **_tables(header),
         },
         "origin": {
             key: getattr(header, key)

@@ -7,9 +7,9 @@ from operator import attrgetter
 from axkit.rules.files.writing import legend, preamble
 from axkit.rules.language.classifier import Classifier
 from axkit.rules.language.conditions import Card, Condition, Rule
-from axkit.rules.language.quantities import Quantity, WeightedSum
+from axkit.rules.language.quantities import Near, Own, Quantity
 from axkit.rules.language.scorecard import Scorecard
-from axkit.rules.language.tokens import numeral
+from axkit.rules.language.tokens import literal, numeral
 
 # In the typewriter font each special character stands at its ASCII code.
 _ESCAPES = {ord(letter): rf"\symbol{{{ord(letter)}}}" for letter in '\\{}$&#^_%~`"<>|'}
@@ -23,7 +23,7 @@ def _text(text: str) -> str:
 
 
 def _quantity(quantity: Quantity) -> str:
-    if isinstance(quantity, WeightedSum):
+    if isinstance(quantity, Near | Own) and not quantity.facts:
         inside = quantity.arguments(_text, times=r"\,")
     else:
         inside = _text(quantity.arguments())
@@ -34,7 +34,8 @@ def _condition(condition: Condition) -> str:
     if condition.quantity.scale == "flag":
         return r"\lnot " * (not condition.above) + _quantity(condition.quantity)
     operator = _OPERATORS.get(condition.operator, condition.operator)
-    return f"{_quantity(condition.quantity)} {operator} {numeral(condition.threshold)}"
+    threshold = literal(condition.threshold, date=condition.date)
+    return f"{_quantity(condition.quantity)} {operator} {_text(threshold) if condition.date else threshold}"
 
 
 def _formula(rule: Rule | Card) -> str:

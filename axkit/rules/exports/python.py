@@ -5,13 +5,31 @@ from dataclasses import asdict
 from importlib.resources import files
 from typing import Any
 
-from axkit.rules.exports.runnable import check_runnable
+from axkit.errors import placed
+from axkit.rules.exports.runnable import check_runnable, columns_read, tables_of
+from axkit.rules.files.tables import TABLE_FIELDS
 from axkit.rules.files.writing import preamble
+from axkit.rules.language.aggregates import Aggregate, Tally
 from axkit.rules.language.classifier import Classifier
 from axkit.rules.language.quantities import Count
 from axkit.rules.language.scorecard import Scorecard
 
-_START, _END = "# The rules.\n", "# The end of the rules.\n"
+_RULES = "# The rules.\n", "# The end of the rules.\n"
+_READER = "# The reader.\n", "# The end of the reader.\n"
+_TABLES_USAGE = """
+    rules.predict_tables(node_rows, edge_rows)    # the same from the tables in TABLES; a row is a dict
+
+`features` maps"""
+_TABLES_IMPORTS = """from collections import Counter
+from datetime import UTC, datetime, timedelta
+from unicodedata import normalize"""
+
+
+def _around(file: str, marks: tuple[str, str]) -> tuple[str, str, str]:
+    """The source of a file in this folder: before, between and after two marks."""
+    before, _, rest = (files("axkit.rules.exports") / file).read_text(encoding="utf-8").partition(marks[0])
+    between, _, after = rest.partition(marks[1])
+    return before, between, after
 
 
 def _listed(name: str, items: Iterable[Any], shape: str) -> str:
@@ -22,7 +40,13 @@ def _listed(name: str, items: Iterable[Any], shape: str) -> str:
 def _arguments(quantity: Any) -> Any:
     if isinstance(quantity, Count):
         return quantity.feature, quantity.distances[0], quantity.hop
-    return quantity.terms, quantity.constant
+    facts = tuple((fact.features, fact.above, fact.cut, weight) for fact, weight in quantity.facts)
+    gathered = (quantity.over, quantity.by_weight) if isinstance(quantity, Aggregate) else ()
+    return quantity.terms, quantity.constant, facts, *gathered
+
+
+def _function(quantity: Any) -> str:
+    return "tally" if isinstance(quantity, Tally) else quantity.function
 
 
 def source(rules: Classifier) -> str:
@@ -40,11 +64,20 @@ def source(rules: Classifier) -> str:
     lines = [
         *preamble(rules, "#"),
         f"CONTRACT = {contract | asdict(header.propagation)!r}",
-        _listed("QUANTITIES", ((q.function, _arguments(q)) for q in index), "(function, arguments)"),
+        _listed("QUANTITIES", ((_function(q), _arguments(q)) for q in index), "(function, arguments)"),
         _listed("RULES", conjunctions, "(id, class, [(quantity, whether it must reach the cut, cut), ...])"),
         _listed("CARDS", cards, "(id, class, base, quantity)"),
         f"LEAD = {lead!r}",
         f"CAVEAT = {header.caveat or ''!r}",
     ]
-    runtime = (files("axkit.rules.exports") / "runtime.py").read_text(encoding="utf-8")
-    return runtime.partition(_START)[0] + "\n".join(lines) + "\n" + runtime.partition(_END)[2]
+    head, _, tail = _around("runtime.py", _RULES)
+    if header.encoding:
+        with placed(rules.source):
+            columns = [(column.name, column.kind, column.fill) for column in columns_read(rules)]
+        tables = {key: value for key, value in asdict(tables_of(header)).items() if key in TABLE_FIELDS}
+        lines += [f"TABLES = {tables!r}", _listed("COLUMNS", columns, "(name, kind, value if missing)")]
+        head = head.replace("\n\n`features` maps", _TABLES_USAGE)
+        head = head.replace("from collections import defaultdict", _TABLES_IMPORTS)
+        reader = _around("runtime_tables.py", _READER)[1]
+        tail = tail.partition(_READER[0])[0] + reader + tail.partition(_READER[1])[2].lstrip("\n")
+    return head + "\n".join(lines) + "\n" + tail

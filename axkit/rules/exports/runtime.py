@@ -23,6 +23,8 @@ RULES: list = []
 CARDS: list = []
 LEAD = 0.0
 CAVEAT = ""
+TABLES: dict = {}
+COLUMNS: list = []
 # The end of the rules.
 
 _FORMULA = re.compile(
@@ -97,10 +99,10 @@ def _weights(edges: Any) -> dict:
     return weights
 
 
-def _matrix(nodes: Any, edges: Any) -> dict:
+def _matrix(nodes: Any, weights: dict) -> dict:
     """The propagation matrix, as matrix[receiver][sender]."""
     matrix: dict = {node: {} for node in nodes}
-    for (source, target), weight in _weights(edges).items():
+    for (source, target), weight in weights.items():
         if source not in matrix or target not in matrix:
             raise ValueError(
                 f"the edge from {source!r} to {target!r} names a node that has no features entry"
@@ -123,7 +125,18 @@ def _matrix(nodes: Any, edges: Any) -> dict:
     }
 
 
-def _values(function: str, arguments: Any, features: dict, matrix: dict) -> dict:
+def _sides(nodes: Any, weights: dict) -> dict:
+    """The weight between each node and each of its senders, receivers and neighbours."""
+    sides: dict = {side: {node: {} for node in nodes} for side in ("senders", "receivers", "neighbours")}
+    for (source, target), weight in weights.items():
+        back = weights.get((target, source), 0) if CONTRACT["directed"] else 0
+        if source != target:
+            sides["senders"][target][source] = sides["receivers"][source][target] = weight
+            sides["neighbours"][target][source] = sides["neighbours"][source][target] = weight + back
+    return sides
+
+
+def _values(function: str, arguments: Any, features: dict, matrix: dict, sides: dict) -> dict:
     """One quantity at every node."""
     if function == "count":
         name, nearest, farthest = arguments
@@ -134,16 +147,28 @@ def _values(function: str, arguments: Any, features: dict, matrix: dict) -> dict
                 rings.append({sender for other in rings[-1] for sender in matrix[other]}.difference(*rings))
             counts[node] = sum(bool(features[other].get(name)) for ring in rings[nearest:] for other in ring)
         return counts
-    hop_weights = [1] if function == "own" else CONTRACT["hop_weights"]
+    hop_weights = CONTRACT["hop_weights"] if function == "near" else [1]
+    if function in ("mean", "sum", "tally"):
+        *arguments, over, by_weight = arguments
+        hop_weights, matrix = [0, 1], {}
+        for node, row in sides[over].items():
+            shares = {other: weight if by_weight else 1 for other, weight in row.items() if weight}
+            total = sum(map(abs, shares.values())) if function == "mean" else 1
+            matrix[node] = {other: share / total for other, share in shares.items()}
+    if function == "tally":
+        own = _summed(arguments, [1], features, matrix, float)
+        return {node: sum(bool(own[other]) for other in row) for node, row in matrix.items()}
     sums, sizes = (_summed(arguments, hop_weights, features, matrix, way) for way in (float, abs))
     return {node: _settled(sums[node], sizes[node]) for node in features}
 
 
 def _summed(arguments: Any, hop_weights: Any, features: dict, matrix: dict, way: Any) -> dict:
     """A propagated sum at every node, with each part put through `way`."""
-    terms, constant = arguments
+    terms, constant, facts = arguments
     own = {
-        node: sum(way(weight * row.get(name, 0)) for name, weight in terms) + way(constant)
+        node: sum(way(weight * row.get(name, 0)) for name, weight in terms)
+        + sum(way(w) for names, above, cut, w in facts if (sum(row.get(n, 0) for n in names) >= cut) == above)
+        + way(constant)
         for node, row in features.items()
     }
     last, *others = map(way, reversed(hop_weights))
@@ -170,8 +195,9 @@ def _decide(values: list) -> tuple:
 
 def predict(features: dict, edges: Any) -> dict:
     """For each node, its class and the id of the rule that gave it."""
-    features, matrix = _checked(features), _matrix(features, edges)
-    columns = [_values(function, arguments, features, matrix) for function, arguments in QUANTITIES]
+    features, weights = _checked(features), _weights(edges)
+    matrix, sides = _matrix(features, weights), _sides(features, weights)
+    columns = [_values(function, arguments, features, matrix, sides) for function, arguments in QUANTITIES]
     return {node: _decide([column[node] for column in columns]) for node in features}
 
 
@@ -184,6 +210,7 @@ def _escaped(cell: Any) -> Any:
     return "'" + cell if cell and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
 
 
+# The reader.
 def _read_folder(folder: Path) -> tuple:
     """The features and edges in plain, comma-separated nodes.csv, edges.csv and perhaps features.csv."""
 
@@ -206,7 +233,8 @@ def _read_folder(folder: Path) -> tuple:
         own[row["feature"]] = value
     known = {name for row in features.values() for name in row}
     for function, arguments in QUANTITIES:
-        for name, *_ in [arguments] if function == "count" else arguments[0]:
+        tested = [] if function == "count" else [[name] for names, *_ in arguments[2] for name in names]
+        for name, *_ in [arguments] if function == "count" else [*arguments[0], *tested]:
             if name not in known:
                 raise ValueError(f"the data have no feature {name!r}")
     edges = rows("edges.csv", "source", "target", "weight", "type")
@@ -217,10 +245,13 @@ def _read_folder(folder: Path) -> tuple:
     return dict(features), [(row["source"], row["target"], float(row.get("weight", 1))) for row in edges]
 
 
+# The end of the reader.
+
+
 def _main(arguments: list) -> int:
     try:
         if len(arguments) != 1:
-            raise ValueError("give one argument, a folder with nodes.csv and edges.csv")
+            raise ValueError("give one argument, the folder that holds the tables")
         results = predict(*_read_folder(Path(arguments[0])))
     except (OSError, KeyError, TypeError, ValueError) as error:
         print(f"a file lacks the column {error}" if isinstance(error, KeyError) else error, file=sys.stderr)

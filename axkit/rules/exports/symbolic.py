@@ -1,10 +1,11 @@
-"""SymPy expressions: a symbol for each feature in a sum, such as ``near("gene")``, and for each count."""
+"""SymPy expressions: a symbol for each term of a sum, such as ``near("gene")``, and for each count."""
 
 from typing import Any
 
 import sympy
 
 from axkit.rules.files.writing import preamble
+from axkit.rules.language.aggregates import Aggregate
 from axkit.rules.language.classifier import Classifier
 from axkit.rules.language.conditions import Condition
 from axkit.rules.language.quantities import Quantity, WeightedSum
@@ -18,12 +19,13 @@ def _number(value: float) -> Any:
 
 
 def _value(quantity: Quantity) -> Any:
-    if not isinstance(quantity, WeightedSum):
+    if not isinstance(quantity, WeightedSum) or quantity.scale != "real":
         return sympy.Symbol(str(quantity))
-    single = type(quantity)
-    alone = (single(((name, 1.0),), quantity.part([(name, 1.0)]).centres) for name in quantity.features)
-    terms = zip(quantity.terms, alone, strict=True)
-    return sympy.Add(*(_number(weight) * sympy.Symbol(str(one)) for (_, weight), one in terms))
+    if isinstance(quantity, Aggregate) and not quantity.size:
+        return sympy.Symbol(str(quantity))
+    terms = [(quantity.part([(name, 1.0)]), weight) for name, weight in quantity.terms]
+    terms += [(quantity.part([], [(fact, 1.0)]), weight) for fact, weight in quantity.facts]
+    return sympy.Add(*(_number(weight) * sympy.Symbol(str(one)) for one, weight in terms))
 
 
 def _condition(condition: Condition) -> Any:

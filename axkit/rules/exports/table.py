@@ -3,7 +3,13 @@
 from typing import Any
 
 from axkit.rules.language.classifier import Classifier
+from axkit.rules.language.conditions import Condition
 from axkit.rules.language.scorecard import Scorecard
+from axkit.rules.language.tokens import literal
+
+
+def _threshold(condition: Condition) -> float | str:
+    return literal(condition.threshold, date=True) if condition.date else condition.threshold
 
 
 def _table(rules: Classifier) -> tuple[list[str], list[tuple[Any, ...]]]:
@@ -18,7 +24,7 @@ def _table(rules: Classifier) -> tuple[list[str], list[tuple[Any, ...]]]:
     return ["rule", "class", "quantity", "operator", "threshold"], [
         (rule.id, rule.class_name, *cells)
         for rule in rules
-        for cells in [(str(c.quantity), c.operator, c.threshold) for c in rule.conditions] or none
+        for cells in [(str(c.quantity), c.operator, _threshold(c)) for c in rule.conditions] or none
     ]
 
 

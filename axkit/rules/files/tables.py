@@ -12,6 +12,7 @@ LINES = {
     "node_table": ("nodes_file", ("id", "dates")),
     "edge_table": ("edges_file", ("source", "target", "weight", "repeats", "unknown")),
 }
+TABLE_FIELDS = [field for file, fields in LINES.values() for field in (file, *fields)]
 
 
 def table_lines(tables: Description) -> Iterator[str]:
