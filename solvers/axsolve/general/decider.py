@@ -90,7 +90,8 @@ class Decider:
             return self._refuted(winner, bounds.min())
         stop, scores = self.spent + work, np.zeros(len(fixed))
         worst = self._lows[leads.argmin()].copy() if leads.min() < inf else None
-        for rival in np.argsort(leads, kind="stable")[: np.count_nonzero(bounds <= self.required)].tolist():
+        order = np.argsort(leads, kind="stable")
+        for rival in order[~(bounds[order] > self.required)].tolist():
             progress = np.zeros(1, PROGRESS)
             progress["least"] = progress["lowest"] = inf
             status = search(*states, rival, self._trail, progress, -inf)  # the root alone

@@ -134,7 +134,7 @@ class Explainer:
         while outcome.sufficient is None and not fixed.all():
             fixed = self._grown(fixed, outcome, more + int(fixed.sum()) // 16)
             fixed, outcome = self._unrefuted(fixed, _QUESTION_WORK * self._left(0.7))
-            more *= 2
+            more *= 2 if self._left() else 16
         return fixed if outcome.sufficient else IMPOSSIBLE if outcome.sufficient is False else UNDECIDED
 
     def explain(self) -> Found:

@@ -52,7 +52,7 @@ class GeneralProblem(Problem):
     @cached_property
     def _slopes(self) -> Floats:
         value = self.intervals.value
-        ends, leads = self.decider.single_moves(value, np.ones(len(value), bool), CHECK_WORK / 4)
+        ends, leads = self.decider.single_moves(value, np.ones(len(value), bool), CHECK_WORK / 16)
         leads = leads.T[rivals_of(self.prediction, leads.shape[1])]
         with np.errstate(invalid="ignore", divide="ignore"):
             return np.nan_to_num((leads[:, :-1] - leads[:, -1:]) / (ends - value), posinf=0, neginf=0)

@@ -22,6 +22,7 @@ PROGRESS = record(
     f8="least lowest", i8="depth branches", b1="stuck"
 )  # the least bound proved; the lowest lead met
 _JUMPS = 3
+_HUGE = 1e7  # where bounding takes this much work, as at a hub, only the likeliest rival is attacked
 _FEW_LINKS = 2  # up to so many free links are decided one by one, not by their number
 _DESCENT_WORK = 3e5
 
@@ -157,12 +158,13 @@ def screen(
     for index in range(len(box.rows)):
         box.rows[index].least, box.rows[index].most = 0, box.rows[index].stop - box.rows[index].start
     update(box, tape)
+    before = settings.work
     for rival in range(len(bounds)):
         leads[rival] = np.inf
         bounds[rival] = (
             np.inf if rival == settings.prediction else bound_lead(box, tape, rival, point.bounds[0], MIDDLE)
         )
-    for _ in range(len(bounds)):
+    for _ in range(len(bounds) if settings.work - before < _HUGE else 1):
         rival, lowest = NONE, np.inf
         for other in range(len(bounds)):
             if leads[other] == np.inf and bounds[other] <= min(settings.required, lowest):
