@@ -98,6 +98,6 @@ class GeneralGroups(GroupedProblem[GeneralProblem]):
         self, rival: int, costs: Floats, deadline: float, wins: Callable[[Floats], bool]
     ) -> Change:
         def wins_within_budget(point: Floats) -> bool:
-            return np.count_nonzero(point == 0) <= self.base.decider.budget and wins(point)
+            return int(np.count_nonzero(point == 0)) <= self.base.decider.budget and wins(point)
 
         return super().change_towards(rival, costs, deadline, wins_within_budget)

@@ -44,7 +44,7 @@ class Search:
         while pending and self.witness is None and (not self.spent or self._may_go_on(self.spent)):
             (places, bounds), first = pending.pop(), not self.spent
             self.spent += _CALL_WORK
-            left = self.budget - np.count_nonzero(places == DELETED)
+            left = self.budget - int(np.count_nonzero(places == DELETED))
             if not left or np.count_nonzero(places == FREE) <= _FEW:
                 self._try_all(places, left)
                 continue

@@ -78,7 +78,7 @@ class TableDecider:
         allowed = np.flatnonzero(np.count_nonzero(points == 0, axis=1) <= budget)
         for first in range(0, len(allowed), self._batch):
             rows = allowed[first : first + self._batch]
-            if tables := self._tables(points[rows].all(axis=0), 0):
+            if tables := self._tables(points[rows].min(axis=0) != 0, 0):
                 ranked = np.ascontiguousarray(points[rows][:, self._order], np.int8)
                 leads[rows] = self._head.leads(tables.values, leaves_at(tables.diagram, ranked))[1]
             elif found := self.tabulator.at_points(points[rows] != 0):
@@ -103,7 +103,7 @@ class TableDecider:
                 if (outcome := self._general.decide(fixed, work, deadline, budget)).sufficient is not None:
                     return outcome
                 bound = outcome.bound
-            return Outcome(None, bound, self.tabulator.crowding(fixed), worst * 1.0)
+            return Outcome(None, bound, self.tabulator.crowding(fixed), worst.astype(float))
         search = Search(
             tables, self._head, self.required, budget, lambda spent: spent < work and now() < deadline
         )
@@ -112,11 +112,11 @@ class TableDecider:
         if search.witness is not None:
             return self._refuted(search.witness[self.tabulator.ranks], budget, search.bound)
         scores = search.sizes[self.tabulator.ranks]
-        return Outcome(bool(search.bound > self.required) or None, search.bound, scores, worst * 1.0)
+        return Outcome(bool(search.bound > self.required) or None, search.bound, scores, worst.astype(float))
 
     def _refuted(self, point: Ints, budget: int, bound: float) -> Outcome:
         witness, worth = restored(partial(self._closest, budget=budget), point, self.required)
-        return Outcome(False, bound, worth, witness * 1.0)
+        return Outcome(False, bound, worth, witness.astype(float))
 
     def single_moves(self, start: Floats, chosen: Mask, work: float) -> tuple[Floats, Floats]:
         """As `Decider.single_moves`."""

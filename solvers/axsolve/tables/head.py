@@ -117,11 +117,11 @@ class Head:
                     continue
                 case Affine():
                     factors[operation.sources[0]] += operation.weights @ own
-                    constant += own @ operation.bias
+                    constant += float(own @ operation.bias)
                 case Add():
                     for source, factor in zip(operation.sources, operation.factors, strict=True):
                         factors[source] += factor * own
-                    constant += own @ operation.bias
+                    constant += float(own @ operation.bias)
                 case Activation(curve="relu"):
                     middle, reach = (part.ravel() for part in ranges[operation.sources[0]][:2])
                     low, high = np.minimum(middle - reach, 0), np.maximum(middle + reach, 0)

@@ -38,7 +38,9 @@ class _Level:
         return np.arange(len(self.rows) + 1)
 
     def _sums(self, values: Floats) -> Floats:
-        return np.bincount(np.repeat(self._own[:-1], np.diff(self.starts)), values, len(self.rows))
+        return np.bincount(np.repeat(self._own[:-1], np.diff(self.starts)), values, len(self.rows)).astype(
+            float
+        )
 
     def weights(self, operation: Gathering) -> tuple[Floats, Floats]:
         """Those of the links, and that of the loop which the operation adds to each state."""

@@ -188,11 +188,11 @@ def swept(
         if count > widest:
             cut = _cut(bounds, widest)
         alive, kept = np.empty(min(count, widest), np.int64), 0
-        for state in range(count):
-            if bounds[state] <= cut and kept < widest:
-                alive[kept], kept = state, kept + 1
+        for new in range(count):
+            if bounds[new] <= cut and kept < widest:
+                alive[kept], kept = new, kept + 1
             else:
-                dropped = min(dropped, bounds[state])
+                dropped = min(dropped, bounds[new])
         alive = alive[:kept]
         trail.append((variable, parents))
     if not len(alive):

@@ -121,9 +121,9 @@ class Tabulator:
         self, diagram: Diagram, guards: Ints, present: Mask, budget: int, most: int
     ) -> tuple[Diagram, Rounded] | None:
         """For copies of the graph, each with the links that its row of `present` has."""
-        leaves, n_copies = [], len(present)
+        leaves: list[Ints] = []
         for _ in range(self._n_levels):
-            roots = diagram.roots.reshape(n_copies, self.n_nodes)
+            roots = diagram.roots.reshape(len(present), self.n_nodes)
             links = np.full((*roots.shape, self._width), NO_LINK)
             links[..., 0] = packed(np.array(0), np.array(NO_VARIABLE), roots)
             sent = packed(self._labels, guards, roots[:, self._senders])
@@ -169,4 +169,6 @@ class Tabulator:
             walks = 1 + np.bincount(self._receivers, free * walks[self._senders], self.n_nodes)
         if self.deletes_nodes:
             return walks
-        return np.bincount(self._edges, walks[self._senders] * walks[self._receivers], len(fixed))
+        return np.bincount(self._edges, walks[self._senders] * walks[self._receivers], len(fixed)).astype(
+            float
+        )
