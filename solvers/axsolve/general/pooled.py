@@ -22,7 +22,7 @@ from axsolve.network.inputs import Inputs, LimitError
 from axsolve.network.network import Network
 from axsolve.network.operations import Affine, Input, Operation, activation, add, affine
 from axsolve.network.propagation import Propagation, entry_rows
-from axsolve.numerics.exact import Floats, Ints
+from axsolve.numerics.exact import EPSILON, Floats, Ints
 
 Kind = Literal["pairs", "rows", "edges", "nodes"]
 
@@ -117,7 +117,8 @@ class PooledSolver(GeneralSolver):
             budget = self._pool - 1 if budget is None else min(budget, self._pool - 1)
         super().__init__(_lowered(network), adjacency, inputs, kind, required, binary=binary, budget=budget)
         self._weights, self._edge_weights = np.split(self._weights, [network.input.width])
-        self._settings["depth"] += network.n_edge_features
+        self._settings["rounding"] += 4 * EPSILON * network.n_edge_features
+        self._listed = len(self._named) if kind in ("edges", "nodes") else 0
 
     def _wired(
         self, network: Network, adjacency: sparse.csr_array, deleted: str | None
@@ -140,9 +141,6 @@ class PooledSolver(GeneralSolver):
             own.intervals,
         )
         return links, rows
-
-    def _deletable(self, variables: Any, target: int) -> Ints:
-        return self._named
 
     def graph_problem(self) -> tuple[GeneralProblem, Ints]:
         """The graph's problem, and a row for each variable."""

@@ -1,20 +1,21 @@
 """The problems of every node of any network."""
 
-from typing import Any, Literal
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from scipy import sparse
 
 from axsolve.general.decider import Decider
-from axsolve.general.fields import NO_BUDGET, FeatureLinks, field_of, local_links, new_state
+from axsolve.general.fields import MAX_BOUNDS, NO_BUDGET, FeatureLinks, Wiring, field_of, new_states
 from axsolve.general.links import Links, links_of
 from axsolve.general.problem import GeneralProblem
 from axsolve.general.program import ATTENTION, DEGREE, MEAN, SOURCE, compiled
-from axsolve.general.state import NONE
+from axsolve.general.state import NONE, SETTINGS
 from axsolve.network.edges import numbered_edges
 from axsolve.network.inputs import Inputs, Intervals, LimitError
 from axsolve.network.network import Network
-from axsolve.numerics.exact import FLOOR, Floats, Ints
+from axsolve.numerics.exact import EPSILON, FLOOR, Floats, Ints
 
 _PAIR_COST = 100  # the numbers that two states keep for a pair, as `Inputs.listed` counts them
 
@@ -27,6 +28,8 @@ class GeneralSolver:
     kind : "pairs" range over the `inputs`, or only take their ends if `binary`; "rows" scale a node's
         features by 0 to 1; "edges" and "nodes" are deleted, at most `budget` of them
     """
+
+    _listed = 0  # how many edges or nodes are variables of every problem, in their own order
 
     def __init__(
         self,
@@ -42,18 +45,19 @@ class GeneralSolver:
         self.kind, self.inputs, deleted = kind, inputs, kind if kind in ("edges", "nodes") else None
         self.program = program = compiled(network, structural=bool(deleted))
         self._refuse_negatives(adjacency, (ATTENTION, MEAN, DEGREE) if deleted else (ATTENTION,))
-        self.logits, self._links = self._wired(network, adjacency, deleted)
+        self.logits, links = self._wired(network, adjacency, deleted)
+        self._wiring = Wiring.of(program, links, len(links[0].starts) - 1 if links else adjacency.shape[0])
         self.predictions = self.logits.argmax(axis=1)
         self._named = (
             numbered_edges(adjacency)[0] if kind == "edges" else np.arange(adjacency.shape[0])[:, None]
         )
         self._weights = np.column_stack([program.weights, np.abs(program.weights).max(axis=1) + FLOOR])
-        self._settings: dict[str, Any] = {
-            "required": required,
-            "binary": binary or bool(deleted),
-            "budget": NO_BUDGET if budget is None else min(budget, NO_BUDGET),
-            "depth": int(np.diff(inputs.matrix.indptr).max(initial=0)),
-        }
+        self._settings = settings = np.zeros(1, SETTINGS)
+        settings["required"], settings["binary"] = required, binary or bool(deleted)
+        settings["budget"] = NO_BUDGET if budget is None else min(budget, NO_BUDGET)
+        settings["n_conventions"], settings["normalized"] = len(program.conventions), program.normalized
+        settings["rounding"] = 4 * EPSILON * np.diff(inputs.matrix.indptr).max(initial=0)
+        self._read = program.steps["reach"][program.steps["kind"] == SOURCE].max()  # hops
 
     def _wired(
         self, network: Network, adjacency: sparse.csr_array, deleted: str | None
@@ -79,35 +83,34 @@ class GeneralSolver:
             slots, features, intervals = self.inputs.listed(nodes, _PAIR_COST)
             links = FeatureLinks(slots, self._weights, features, np.ones(len(slots)), intervals)
             return links, np.column_stack([nodes[slots], features])
-        rows = self.inputs.matrix[nodes]
-        slots, weights = np.flatnonzero(np.diff(rows.indptr)), np.ascontiguousarray(rows @ self._weights)
-        weights[:, -1] = abs(rows) @ self._weights[:, -1]
-        masses = rows.sum(axis=1)[slots] if self.program.normalized else np.ones(len(slots))
+        if self.inputs.matrix.shape[0] * self._weights.shape[1] > MAX_BOUNDS:
+            (weights, sums), own = self._mapped(self.inputs.matrix[nodes]), np.arange(len(nodes))
+        else:
+            (weights, sums), own = self._all_mapped, nodes
+        slots = np.flatnonzero(weights[own, -1])
+        masses = sums[own[slots]] if self.program.normalized else np.ones(len(slots))
         gates = Intervals.gates(len(slots)) if self.kind == "rows" else None
-        return FeatureLinks(slots, weights, slots, masses, gates), nodes[slots, None]
+        return FeatureLinks(slots, weights, own[slots], masses, gates), nodes[slots, None]
 
-    def _deletable(self, variables: Any, target: int) -> Ints:
-        """Number the links' variables in place, the nearest first. Returns what each is called."""
-        if self.kind == "nodes":
-            variables[variables == target] = NONE
-        used = np.flatnonzero(variables != NONE)
-        numbers, firsts, slots = np.unique(variables[used], return_index=True, return_inverse=True)
-        order = np.argsort(firsts)
-        variables[used] = np.argsort(order)[slots]
-        return self._named[numbers[order]]
+    def _mapped(self, rows: sparse.csr_array) -> tuple[Floats, Floats]:
+        """Rows of features as `State.inputs`, and their sums."""
+        weights = np.ascontiguousarray(rows @ self._weights)
+        weights[:, -1] = abs(rows) @ self._weights[:, -1] + FLOOR * (np.diff(rows.indptr) > 0)
+        return weights, rows.sum(axis=1)
+
+    @cached_property
+    def _all_mapped(self) -> tuple[Floats, Floats]:
+        return self._mapped(self.inputs.matrix)
 
     def problem(self, target: int) -> tuple[GeneralProblem, Ints]:
         """One target's problem, and a row for each variable: a pair, a node or an edge."""
-        steps, field = self.program.steps, field_of(self.program, self._links, target)
-        entering, rows = self._entering(
-            field.nodes[: field.ends[steps["reach"][steps["kind"] == SOURCE].max()]]
+        field = field_of(
+            self._wiring, int(target), int(target) if self.kind == "nodes" else NONE, self._listed
         )
-        links, lengths = local_links(self._links, field, entering)
+        entering, rows = self._entering(field.nodes[: field.ends[self._read]])
         if (intervals := entering.intervals) is None:
-            rows = self._deletable(links["variable"], target)
-            intervals = Intervals.gates(len(rows))
-        known = self.program, field, links, lengths, entering.weights, intervals
-        box, point = (
-            new_state(*known, prediction=self.predictions[target], **self._settings) for _ in range(2)
-        )
+            rows, intervals = self._named[field.variables], Intervals.gates(len(field.variables))
+        settings = self._settings.copy()
+        settings["prediction"] = self.predictions[target]
+        box, point = new_states(settings, self.program, field, entering, intervals.value)
         return GeneralProblem(Decider(box, point, intervals), self.logits[target]), rows
