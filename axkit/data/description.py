@@ -37,6 +37,7 @@ class Description:
     target: str | None = None
     weight: str | None = None
     directed: bool | None = None
+    direction: str | None = None  # found, never given: the column that says so of each edge, if they are
     repeats: str | None = None  # one of REPEATS
     unknown: str = "refuse"  # or "skip": what to do with an edge whose end is not among the nodes
 
@@ -69,6 +70,7 @@ class Description:
             source=self.source or "source",
             target=self.target or "target",
             weight=self.weight or "",
+            direction=self.direction,
             repeats=self.repeats,
             unknown=self.unknown,
         )

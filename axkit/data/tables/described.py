@@ -221,5 +221,7 @@ def _settled(given: Description, nodes: Table, edges: Table, linked: dict[str, A
         for table, roles in ((nodes, NODE_COLUMNS), (edges, EDGE_COLUMNS))
         for role in roles[0] + roles[1]
     }
+    if linked["directed"] and "direction" in edges.columns:
+        names["direction"] = edges.header[edges.columns["direction"]]
     repeats = given.repeats or ("sum" if names["weight"] and linked["directed"] else None)
     return replace(given, **names, directed=linked["directed"], repeats=repeats)

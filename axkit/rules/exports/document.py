@@ -66,7 +66,7 @@ def source(rules: Classifier, score: Score | None) -> str:
         },
         "origin": {
             key: getattr(header, key)
-            for key in ("model", "student_of", "domain", "margin", "method", "fitted", "caveat")
+            for key in ("model", "imitates", "student_of", "domain", "margin", "method", "fitted", "caveat")
         },
         "quantities": list(map(_quantity, index)),
         "rules": [_rule(rule, index) for rule in rules],

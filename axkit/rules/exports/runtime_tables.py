@@ -98,6 +98,9 @@ def _linked(rows: list, nodes: dict) -> list:
     """Each pair of nodes once, with its weight."""
     rule, weighs = TABLES["repeats"], TABLES["weight"] and TABLES["repeats"] != "count"
     ends = [(_cell(row, TABLES["source"]), _cell(row, TABLES["target"])) for row in rows]
+    ways = {_cell(row, TABLES["direction"]).lower() for row in rows if TABLES["direction"]}
+    if CONTRACT["directed"] and ways & {"undirected", "mutual", "false", "no", "0"}:
+        raise ValueError("an edge is marked as undirected; list it both ways, as directed")
     known = [at for at, (source, target) in enumerate(ends) if source in nodes and target in nodes]
     if len(known) < len(rows) and TABLES["unknown"] != "skip":
         raise ValueError(

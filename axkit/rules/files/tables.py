@@ -10,7 +10,7 @@ from axkit.text import quoted
 #: Each line's key, the field that its first name sets, and the fields that may follow.
 LINES = {
     "node_table": ("nodes_file", ("id", "dates")),
-    "edge_table": ("edges_file", ("source", "target", "weight", "repeats", "unknown")),
+    "edge_table": ("edges_file", ("source", "target", "weight", "direction", "repeats", "unknown")),
 }
 TABLE_FIELDS = [field for file, fields in LINES.values() for field in (file, *fields)]
 

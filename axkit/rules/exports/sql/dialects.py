@@ -1,6 +1,7 @@
 """The engines that a query can be written for, and their limits."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from math import inf
 
@@ -25,6 +26,7 @@ class Dialect:
     depth: float = inf  # of one expression
     nesting: float = inf  # of SELECTs, through the steps that they name
     unions: float = inf  # SELECTs in one UNION
+    references: float = inf  # to one table, through the steps
     length: float = inf  # in bytes
 
     def check(self, rules: Classifier, steps: Steps) -> None:
@@ -33,7 +35,9 @@ class Dialect:
         unions = max(query.count(UNION) + 1 for query in steps.values())
         self._within(len(rules.quantities), self.columns - _SPARE_COLUMNS, "different quantities")
         self._within(chained, self.depth - _SPARE_DEPTH, "conditions in one rule, or cards")
-        self._within(_nesting(steps), self.nesting, "nested queries, one for each hop among them")
+        nesting, references = _expanded(steps)
+        self._within(nesting, self.nesting, "nested queries, one for each hop among them")
+        self._within(references, self.references, "references to one table, which grow with the hops")
         self._within(unions, self.unions, "columns to read, or hops to add up")
 
     def _within(self, needed: int, most: float, what: str) -> None:
@@ -54,21 +58,25 @@ class Dialect:
         return whole
 
 
-def _nesting(steps: Steps) -> int:
-    """The longest chain of SELECTs, or a little more."""
-    levels: dict[str, int] = {}
-    for name, query in steps.items():
-        below = (levels.get(other, 0) for other in re.findall(r"(?:FROM|JOIN) (_\w+)", query))
-        levels[name.partition("(")[0]] = 1 + min(query.count("(SELECT"), 2) + max(below, default=0)
-    return 2 + max(levels.values())
+def _expanded(steps: Steps) -> tuple[int, int]:
+    """With each step in place of its name: how deep SELECTs nest at most, and how often one table is named."""
+    levels, tables = Counter[str](), dict[str, Counter[str]]()
+    for heading, query in steps.items():
+        name, others = heading.partition("(")[0], re.findall(r'(?:FROM|JOIN) (\w+|"[^"]*")', query)
+        levels[name] = 1 + min(query.count("(SELECT"), 2) + max(map(levels.__getitem__, others), default=0)
+        tables[name] = sum((tables.get(other, Counter([other])) for other in others), Counter())
+    named = tables["_nodes"] + tables["_decided"] + tables["_breach"]
+    return 2 + max(levels.values()), max(named.values())
 
 
 #: docs/sql.md has the source of each limit. The default has the tightest of its three engines.
-DEFAULT = Dialect("SQLite, DuckDB and PostgreSQL", columns=1664, depth=1000, nesting=200, unions=500)
+DEFAULT = Dialect(
+    "SQLite, DuckDB and PostgreSQL", columns=1664, depth=1000, nesting=600, unions=500, references=65_534
+)
 DIALECTS = {
-    "sqlite": Dialect("SQLite", columns=2000, depth=1000, nesting=200, unions=500),
-    "duckdb": Dialect("DuckDB", depth=1000, nesting=200, unions=500),
-    "postgresql": Dialect("PostgreSQL", columns=1664, depth=1000, nesting=200),
+    "sqlite": Dialect("SQLite", columns=2000, depth=1000, unions=500, references=65_534),
+    "duckdb": Dialect("DuckDB", depth=1000, nesting=600),
+    "postgresql": Dialect("PostgreSQL", columns=1664),
     "mysql": Dialect("MySQL", "mysql", "LENGTH(UUID_TO_BIN(MIN(cause)))", columns=1017, nesting=63),
     "spark": Dialect("Spark", "spark", "RAISE_ERROR(MIN(cause))"),
     "bigquery": Dialect("BigQuery", "bigquery", "ERROR(MIN(cause))", columns=10_000, length=1_024_000),

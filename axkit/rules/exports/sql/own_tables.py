@@ -150,6 +150,11 @@ def _edges(tables: Description, *, directed: bool) -> tuple[Steps, Checks]:
         checks["an edge names an unknown node"] = (
             "(SELECT COUNT(*) FROM _sent WHERE source <> '' OR target <> '') > (SELECT COUNT(*) FROM _known)"
         )
+    if tables.direction and directed:
+        checks["an edge is marked as undirected; list it both ways, as directed"] = exists(
+            f"{identifier(_table(tables.edges_file))} t\n    WHERE LOWER({_cell(_column(tables.direction))}) "
+            "IN ('undirected', 'mutual', 'false', 'no', '0')"
+        )
     if weighs:
         name = quoted(str(tables.weight))
         checks[f"column {name} holds text that is no plain number; give it a type"] = exists(
@@ -188,7 +193,7 @@ def usage(rules: Classifier) -> list[str]:
     tables = tables_of(rules.header)
     read = [
         (tables.nodes_file, [tables.id, *(column.name for column in columns_read(rules))]),
-        (tables.edges_file, [tables.source, tables.target, tables.weight]),
+        (tables.edges_file, [tables.source, tables.target, tables.weight, tables.direction]),
     ]
     lines = (f"  {quoted(_table(file))}({', '.join(map(quoted, filter(None, own)))})" for file, own in read)
     return ["Reads two tables, whose columns may be typed or be text:", *lines]
