@@ -6,14 +6,16 @@ from axkit.data.dataset import Dataset, numbered
 from axkit.data.given import as_graph
 from axkit.data.graph import Graph
 from axkit.data.ranges import is_measured
-from axkit.errors import InputError, some
+from axkit.errors import InputError, some, warn
 from axkit.extras import require_torch
 from axkit.models.base import Model
 from axkit.models.means import fit_means
+from axkit.models.performance import judged, with_caveat
 from axkit.models.sgc import SGC
 
 _OF_NODES = ("sgc", "linear", "gcn", "sage", "gat", "gpr")
-_OF_GRAPHS = ("sgr", "tif")
+_LEAST_KEPT = 0.7
+_OF_GRAPHS = ("gin", "sgr", "tif")
 
 
 def train(
@@ -24,6 +26,7 @@ def train(
     seed: int = 0,
     scar: bool = False,
     binarize: bool = False,
+    max_terms: int | None = None,
     **options: Any,
 ) -> Model:
     """Train a model on the training targets, choose on the validation targets, and freeze it.
@@ -33,16 +36,29 @@ def train(
 
     Parameters
     ----------
-    data : a graph for "sgc", "linear", "gcn", "sage", "gat" and "gpr"; a collection for "sgr" and "tif"
-    model : by default "linear" for a table of measurements or categories, and else "sgc". "linear" has
-        weights of its own for a node's columns, their mean over its senders, and that over its receivers.
+    data : a graph for "sgc", "linear", "gcn", "sage", "gat" and "gpr"; a collection for the others
+    model : by default "gin" for a collection, "linear" for a table of measurements or categories, and else
+        "sgc". "linear" has weights of its own for a node's columns, their mean over its senders, and that
+        over its receivers.
     device : "auto" (a CUDA device if there is one), "cpu", "cuda" or "cuda:N"
     scar : calibrate an "sgc", "gcn" or "gat" by SCAR, or by a temperature if validation nodes prefer that
     binarize : the model sees every non-zero feature as 1
+    max_terms : cut an "sgc" or "linear" model down to a scorecard of at most this many terms. The
+        scorecard is the model, and `axkit.extract_rules` gives it as it is.
     options : the model's own, such as `hops`, `epochs` and `hidden`. An unknown one is an error that lists
         them all.
     """
     data = as_graph(data)
+    if max_terms is not None:
+        if model not in (None, "sgc", "linear") or scar is not False:
+            raise InputError(
+                "max_terms is for plain sgc or linear; of others, extract a scorecard and take its as_model()"
+            )
+        return _scorecard(
+            train(data, model, device=device, seed=seed, binarize=binarize, **options), data, max_terms, seed
+        )
+    if model is None and getattr(data, "noun", "") == "graph":
+        model = "gin"
     if model is None:
         of_sgc = scar is not False or binarize is not False or "hops" in options
         model = "linear" if _is_table(data) and not of_sgc else "sgc"
@@ -65,6 +81,20 @@ def train(
     return SGC.fit(data, binarize=binarize, seed=seed, **options)
 
 
+def _scorecard(dense: Model, data: Graph, max_terms: int, seed: int) -> Model:
+    """The dense model labels many more inputs than the user did, which is what lets so few terms do well."""
+    from axkit.rules.as_model import ScorecardModel
+    from axkit.rules.extraction import extract_rules
+
+    rules = extract_rules(with_caveat(dense, ""), data, "scorecard", max_terms=max_terms, seed=seed)
+    if rules.held_out and (kept := rules.held_out.balanced or 0) < _LEAST_KEPT:
+        warn(
+            f"the scorecard gives the uncut model's class to only {kept:.0%} of held-out nodes, "
+            "in the mean over the classes; allow more terms, or extract grounded rules from the uncut model"
+        )
+    return judged(ScorecardModel(rules.classifier, domain=dense.domain), data)
+
+
 def _is_table(data: Any) -> bool:
     """Whether nodes have named columns of measurements or categories."""
     return isinstance(data, Graph) and data.feature_names != numbered(data.n_features) and is_measured(data)
@@ -80,6 +110,6 @@ def _check_kind(data: Any, model: str) -> None:
         raise InputError(cause, data.name)
     if not isinstance(data, Graph) and model in _OF_NODES:
         cause = (
-            f"{model} classifies nodes, and this is a collection of graphs; choose {' or '.join(_OF_GRAPHS)}"
+            f"{model} classifies nodes, and this is a collection of graphs; choose {', '.join(_OF_GRAPHS)}"
         )
         raise InputError(cause, data.name)

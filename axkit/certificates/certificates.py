@@ -22,7 +22,8 @@ from axkit.explanations.wording.common import target_figures
 from axkit.files import PathLike, replacing
 from axkit.models.base import Model
 from axkit.problems.arguments import SEARCH_SECONDS, as_seconds
-from axkit.problems.domains import Domain
+from axkit.problems.cells import Cell
+from axkit.problems.domains import Domain, Observed
 from axkit.problems.posing import pose
 from axkit.problems.running import Values, one_by_one, running
 from axkit.problems.setting import Setting
@@ -47,6 +48,19 @@ class _Claim(NamedTuple):
     minimal: bool = False
     lower_bound: int = 0
     proof: bytes = b"[]"  # its steps, as JSON
+
+
+def certifiable(setting: Setting) -> Setting:
+    """The same question in a domain that checkers know. Over numbers alone, observed is a box."""
+    domain, kind = setting.domain, setting.kind
+    if not (isinstance(domain, Observed) and isinstance(kind, Cell)):
+        return setting
+    if kind.layout.flags.any():
+        raise InputError(
+            "certificates do not cover categories or missing values in the observed domain; axkit verify "
+            "proves such claims, and the domains edges and nodes can be certified"
+        )
+    return pose(setting.model, setting.graph, domain.as_box(setting.bound, setting.columns), setting.margin)
 
 
 def checked_suffix(path: PathLike, setting: Setting | None = None) -> str:
@@ -167,7 +181,7 @@ class Certificate:
         smallest = np.count_nonzero(self.sufficient & (self.sizes == self.lower_bounds))
         return (
             f"<Certificate of {counted(len(self._claims), 'claim')}: {self.sufficient.sum():,} sufficient, "
-            f"{smallest:,} smallest, scope {self._setting.model.scope}, domain {self._setting.domain}"
+            f"{smallest:,} smallest, scope {self._setting.scope}, domain {self._setting.domain}"
             f"{f'. {self.caveat}' * bool(self.caveat)}>"
         )
 
@@ -203,6 +217,7 @@ def certify(
     seconds = as_seconds(time_limit, SEARCH_SECONDS)
     own = attached(explanations, model, graph) if isinstance(explanations, Explanations) else None
     setting = pose(model, graph, domain, margin, budget=budget, like=own)
+    setting = certifiable(setting)
     targets = _chosen(setting, nodes, explanations)
     if setting.linear:
         _refuse_excess(setting, targets)

@@ -59,8 +59,8 @@ def certify(
             if explanations
             else (None, pose(fitted, graph, domain, margin, budget=budget))
         )
-        suffix = certificates.checked_suffix(output, setting)
         options: dict[str, Any] = {"domain": setting.domain, "margin": margin, "time_limit": time_limit}
+        suffix = certificates.checked_suffix(output, setting := certificates.certifiable(setting))
         certificate = certificates.certify(fitted, graph, targets, explanations=claims, **options)
         certificate.save(output)
     holds, tight = certificate.sufficient, certificate.sizes == certificate.lower_bounds

@@ -21,7 +21,8 @@ Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.
 OptionalOutput = Annotated[Path | None, typer.Option("--output", "-o", help="The file to write.")]
 Nodes = Annotated[str | None, typer.Option(metavar="ID,...", help="Only these ids.")]
 DOMAIN_HELP = (
-    "What may change: present, present+K, boolean, rows, box:LOW:HIGH, around:RADIUS, edges or nodes."
+    "What may change: present, present+K, observed, boolean, rows, box:LOW:HIGH, around:RADIUS, edges or "
+    "nodes."
 )
 OwnDomain = Annotated[str | None, typer.Option(help=f"{DOMAIN_HELP} Default: the model's own.")]
 Budget = Annotated[

@@ -12,7 +12,7 @@ from axkit.cli.model_commands import performance_report
 from axkit.errors import InputError
 
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")]
-_FLAGS = ("data", "model", "device", "seed", "scar", "binarize", "directed")
+_FLAGS = ("data", "model", "device", "seed", "scar", "binarize", "directed", "max_terms")
 
 
 def train(
@@ -21,8 +21,8 @@ def train(
     model: Annotated[
         str | None,
         typer.Option(
-            help="sgc, linear, gcn, sage, gat or gpr for nodes; sgr or tif for whole graphs. "
-            "Default: linear for a table of measurements or categories, else sgc."
+            help="sgc, linear, gcn, sage, gat or gpr for nodes; gin, sgr or tif for whole graphs. "
+            "Default: gin for graphs, linear for a table of measurements or categories, else sgc."
         ),
     ] = None,
     scar: Annotated[
@@ -31,8 +31,16 @@ def train(
     diagram: Annotated[
         Path | None, typer.Option(help="With --scar, draw the reliability diagram: .png, .svg or .pdf.")
     ] = None,
-    hops: Annotated[int | None, typer.Option(min=0, help="Rounds of propagation: sgc and sage 2, gpr 9.")] = None,
+    hops: Annotated[
+        int | None, typer.Option(min=0, help="Rounds of propagation: sgc 2, sage 1, gpr 9.")
+    ] = None,
     epochs: Annotated[int | None, typer.Option(min=1, help="The most epochs to train for.")] = None,
+    max_terms: Annotated[
+        int | None,
+        typer.Option(
+            min=1, help="Make the model a scorecard of at most this many terms, which axkit rules writes out."
+        ),
+    ] = None,
     settings: Annotated[
         list[str] | None,
         typer.Option(
@@ -60,7 +68,9 @@ def train(
 
         picture_format(diagram)
     graph = axkit.load_graph(data, directed=directed or None)
-    fitted = axkit.train(graph, model, device=device, seed=seed, scar=scar, binarize=binarize, **options)
+    fitted = axkit.train(
+        graph, model, device=device, seed=seed, scar=scar, binarize=binarize, max_terms=max_terms, **options
+    )
     text, figures = performance_report(fitted, graph, fitted.predict(graph))
     fitted.save(output)
     if scar:

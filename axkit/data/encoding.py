@@ -121,9 +121,14 @@ class Column:
             return moment.isoformat(" ").removesuffix(" 00:00:00")
         return repr(float(value)).removesuffix(".0")
 
+    @property
+    def title(self) -> str:
+        """Its name, in quotes unless it is one word."""
+        return self.name if self.name.isidentifier() else quoted(self.name)
+
     def says(self, value: float | str | None, *, quote: bool = False) -> str:
         """``age = 31``, ``country = "CY"`` or ``age is missing``; with `quote`, the name is in quotes too."""
-        name = self.name if self.name.isidentifier() and not quote else quoted(self.name)
+        name = quoted(self.name) if quote else self.title
         if value is None or value == "":
             return f"{name} is {'missing' if value is None else 'none of the known categories'}"
         return f"{name} = {self.literal(value)}"

@@ -2,17 +2,13 @@
 
 from collections.abc import Iterable
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from axkit.arrays import Floats, Ints
 from axkit.drawing.pictures import INK, QUIET, RED, FancyArrowPatch, Line2D, LineCollection, Picture
 
-_WIDTH, _HEIGHT = 400, 320  # in points, as is every length here
-_ROOM = np.array([_WIDTH - 90, _HEIGHT - 100])  # for the nodes
-_LONGEST = 90  # pictures are not magnified beyond this many points to a unit of the layout
-_MOST_STRETCH = 1.4  # of one axis against the other
 _FONT, _LETTERS = 8, 28
 _MOST_AVOIDED = 100  # links of one kind that labels keep off
 _BEND = 0.12  # of an arrow whose reverse is drawn too
@@ -23,20 +19,39 @@ def _cut(text: str, letters: int) -> str:
     return text if len(text) <= letters else text[: letters - 1] + "…"
 
 
+class Frame(NamedTuple):
+    """The size of a picture in points, as is every length here."""
+
+    width: float = 400
+    height: float = 320
+    margins: tuple[float, float] = (90, 100)  # what the nodes leave free, across and down
+    longest: float = 90  # a unit of the layout is not magnified beyond this
+    stretch: float = 1.4  # the most of one axis against the other
+
+    def scale(self, points: Floats) -> Floats:
+        room = np.subtract((self.width, self.height), self.margins)
+        scale = room / np.maximum(np.ptp(points, axis=0), room / self.longest)
+        return np.minimum(scale, self.stretch * scale.min())
+
+
+_USUAL = Frame()
+
+
 class Diagram:
     """Nodes at the points of a layout, with these areas. `arrows` are a directed graph's links: k x 2.
 
     What is drawn with a `meaning` enters the legend.
     """
 
-    def __init__(self, points: Floats, areas: Floats, arrows: Ints | None = None) -> None:
-        self.figure = Picture(figsize=(_WIDTH / 72, _HEIGHT / 72))
-        self._axes = self.figure.add_axes((0, 0, 1, 1), xlim=(0, _WIDTH), ylim=(0, _HEIGHT))
+    def __init__(
+        self, points: Floats, areas: Floats, arrows: Ints | None = None, frame: Frame = _USUAL
+    ) -> None:
+        self._size = width, height = frame.width, frame.height
+        self.figure = Picture(figsize=(width / 72, height / 72))
+        self._axes = self.figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(0, height))
         self._axes.axis("off")
-        scale = _ROOM / np.maximum(np.ptp(points, axis=0), _ROOM / _LONGEST)
-        scale = np.minimum(scale, _MOST_STRETCH * scale.min())
         middle = (points.min(axis=0) + points.max(axis=0)) / 2
-        self._points = (points - middle) * scale + [_WIDTH / 2, _HEIGHT / 2 - 3]
+        self._points = (points - middle) * frame.scale(points) + [width / 2, 0.49 * height]
         self._areas, self._radii = areas, np.sqrt(areas) / 2
         self._arrows = None if arrows is None else set(map(tuple, arrows.tolist()))
         self._keys: list[Any] = []
@@ -46,8 +61,8 @@ class Diagram:
     def dots(self, nodes: Any, colour: str, meaning: str = "") -> None:
         self._scatter(self._points[nodes], self._areas[nodes], meaning, c=colour, edgecolors="white")
 
-    def rings(self, nodes: Any, colour: str, meaning: str) -> None:
-        self._radii[nodes] += 3
+    def rings(self, nodes: Any, colour: str, meaning: str, gap: float = 3) -> None:
+        self._radii[nodes] += gap
         style = {"c": "none", "edgecolors": colour, "linewidths": 1.8}
         self._scatter(self._points[nodes], 4 * self._radii[nodes] ** 2, meaning, **style)
 
@@ -112,10 +127,10 @@ class Diagram:
             start + share * step + 2 * share * (1 - share) * self._bend(source, target) * step[::-1] * [1, -1]
         )
 
-    def name(self, nodes: Iterable[int], names: Iterable[str]) -> None:
+    def name(self, nodes: Iterable[int], names: Iterable[str], letters: int = _LETTERS) -> None:
         """Label nodes, each on its emptiest side."""
         for node, name in zip(nodes, names, strict=True):
-            half = self._half(text := _cut(name, _LETTERS))
+            half = self._half(text := _cut(name, letters))
             self._place(text, self._points[node] + _SIDES * (half + self._radii[node] + 1), INK)
 
     def note(self, ends: Ints, texts: Iterable[str], colour: str) -> None:
@@ -124,15 +139,15 @@ class Diagram:
             spots = product((0.5, 0.35, 0.65), _SIDES * (self._half(text) + 3))
             self._place(text, np.array([self._along(source, target, t) + side for t, side in spots]), colour)
 
-    def inscribe(self, node: int | np.integer, text: str, colour: str) -> None:
-        self._text(self._points[node], _cut(text, _LETTERS), fontsize=7, color=colour)
+    def inscribe(self, node: int | np.integer, text: str, colour: str, size: float) -> None:
+        self._text(self._points[node] - [0, 0.09 * size], text, fontsize=size, color=colour)
 
     def _half(self, text: str) -> Floats:
         return _FONT * np.array([0.29 * len(text) + 0.1, 0.62])
 
     def _place(self, text: str, spots: Floats, colour: str) -> None:
         half, taken = self._half(text), np.array(self._taken)
-        spots = spots.clip(half, [_WIDTH, _HEIGHT] - half)
+        spots = spots.clip(half, self._size - half)
         covered = np.all(np.abs(spots[:, None] - taken[:, :2]) < half + taken[:, 2:4], axis=2)
         spot = spots[np.argmin(covered @ taken[:, 4])]
         self._taken.append((*spot, *half, 20))
@@ -143,8 +158,9 @@ class Diagram:
         self._axes.text(at[0], at[1], text, ha="center", va="center", parse_math=False, zorder=4, **style)
 
     def finished(self, title: str, subtitle: str) -> Picture:
-        self._text((_WIDTH / 2, _HEIGHT - 10), _cut(title, 70), fontsize=9.5, color=INK)
-        self._text((_WIDTH / 2, _HEIGHT - 23), subtitle, fontsize=8, color=QUIET)
+        width, height = self._size
+        self._text((width / 2, height - 10), _cut(title, 70), fontsize=9.5, color=INK)
+        self._text((width / 2, height - 23), subtitle, fontsize=8, color=QUIET)
         spacing = {"columnspacing": 1.2, "handletextpad": 0.4, "borderaxespad": 0.1}
         self._axes.legend(
             handles=self._keys, loc="lower center", ncols=4, frameon=False, fontsize=8, **spacing

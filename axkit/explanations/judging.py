@@ -21,7 +21,7 @@ def judge(
     deadline = deadline_after(seconds)
     sufficient, worst_margin, values = problem.check(fixed, deadline)
     minimal = sufficient and not idle and problem.minimal(fixed, deadline)
-    witness = None if values is None else setting.witness(problem, variables, values)
+    witness = None if values is None else setting.witness(problem, variables, problem.spared(values))
     witness = witness and replace(witness, claim=variables[fixed])
     return Judgement(int(fixed.sum()) + idle, worst_margin, sufficient, minimal), witness
 

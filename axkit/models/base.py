@@ -12,11 +12,12 @@ import numpy as np
 from scipy.special import softmax
 
 from axkit.archive import write_archive
-from axkit.arrays import Floats, Frozen, Ints, fingerprint, frozen_csr
+from axkit.arrays import Bools, Floats, Frozen, Ints, fingerprint, frozen_csr, frozen_floats
 from axkit.data.contract import Contract
 from axkit.data.dataset import LIST_AS_ZERO, checked_names, numbered
 from axkit.data.encoding import Encoding
 from axkit.data.given import as_graph
+from axkit.data.ranges import is_measured, ranges_of
 from axkit.errors import InputError, some
 from axkit.files import PathLike
 from axkit.models.calibration import Adjusted, Calibration
@@ -39,6 +40,7 @@ _OPTIONS = (
     "propagation",
     "binarize",
     "encoding",
+    "ranges",
     "contract",
     "domain",
     "roundoff",
@@ -58,9 +60,10 @@ class Model(Frozen, ABC):
     propagation : the conventions for loops, direction and normalisation
     binarize : the model sees every non-zero feature as 1
     encoding : how it turns the columns of a user's tables into its features
+    ranges : without an encoding, each feature's least and greatest in training, and whether it was whole
     contract : the kind of data it was made for; others are refused. By default nothing is known or checked.
     directed : sets that one part of the contract
-    domain : the domain of a question that names none; present by default, and always at head scope
+    domain : the domain of a question that names none; present by default, and always for a head over nodes
     roundoff : the relative error of one operation in the module that it was frozen from; margins cover it
     student_of : for a distilled model, what to call its teacher
     calibration : changes probabilities only, never logits, labels or the fingerprint
@@ -73,6 +76,9 @@ class Model(Frozen, ABC):
     noun: ClassVar[str] = "node"  # what it classifies: "node" or "graph"
     hops: int  # the radius of the receptive field
     network: "Network | None" = None  # what it computes from the features; None at head scope
+    atom_codes: str | None = None  # the book of the atoms' codes, if it reads those in place of features
+    reads_edge_features = False
+    noise = 1e-12  # how far two runs on the same input may differ by rounding, relative to the logits
     layers: tuple["Layer", ...] = ()  # at input scope, with a ReLU between each two
 
     def __init__(
@@ -85,6 +91,7 @@ class Model(Frozen, ABC):
         propagation: Propagation | None = None,
         binarize: bool = False,
         encoding: Encoding | list[Any] | None = None,
+        ranges: Any = None,
         contract: Contract | Mapping[str, Any] | None = None,
         directed: bool | None = None,
         domain: str = "present",
@@ -112,7 +119,9 @@ class Model(Frozen, ABC):
             raise InputError("the feature names are not those of the encoding; pass encoding=None too")
         self.contract = replace(contract, features=None) if binarize or encoding else contract
         _expect(domain, str, "domain")
-        self.domain = domain if self.scope == "input" else "present"
+        self.ranges = None if ranges is None or binarize else _checked_ranges(ranges, n_features)
+        free = self.noun == "graph" or self.scope == "input"
+        self.domain = domain if free and not (binarize and domain == "observed") else "present"
         self.calibration = calibration
         if calibration is not None:
             _expect(calibration, Calibration, "calibration")
@@ -192,7 +201,7 @@ class Model(Frozen, ABC):
 
     def columns(self, graph: Any) -> Ints | None:
         """Where the graph keeps each of the model's features; None if in the model's own order."""
-        if not hasattr(graph := as_graph(graph), "n_targets"):
+        if not hasattr(graph := as_graph(graph, self.noun), "n_targets"):
             raise InputError(
                 f"expected an axkit.Graph or GraphCollection, or a PyG Data, got {type(graph).__name__}"
             )
@@ -220,7 +229,7 @@ class Model(Frozen, ABC):
 
     def read(self, graph: Any) -> Any:
         """A graph's tables in the model's own encoding, so with its features. Other data stay as they are."""
-        if not hasattr(graph := as_graph(graph), "encoded"):
+        if not hasattr(graph := as_graph(graph, self.noun), "encoded"):
             return graph
         by_number = self.feature_names and self.feature_names[-1] == str(self.n_features - 1)
         return graph.encoded(self.encoding).trimmed(self.n_features if by_number else None)
@@ -235,8 +244,28 @@ class Model(Frozen, ABC):
         replayed = [part for part, matrix in parts.items() if own and fingerprint(matrix) in own]
         replace(self.contract, **dict.fromkeys(replayed)).check(graph)
         if columns is not None:
-            graph = graph.replace(features=graph.features[:, columns], feature_names=self.feature_names)
-        return graph.binarized() if self.binarize else graph
+            names = [graph.feature_names[column] for column in columns]
+            graph = graph.replace(features=graph.features[:, columns], feature_names=names)
+        graph = graph.binarized() if self.binarize else graph
+        if self.noun == "graph":
+            return graph.reading(atoms=bool(self.atom_codes), edge_features=self.reads_edge_features)
+        return graph
+
+    def network_on(self, bound: Any) -> "Network | None":
+        """For a graph classifier, what it computes on these data and on all their parts, if that is known."""
+        return None
+
+    def inputs(self, bound: Any) -> tuple[Any, Floats | None]:
+        """The features and the edge features that that network takes."""
+        return bound.features, None
+
+    def run_parts(self, bound: Any, graph: int, nodes: Bools, entries: Bools) -> Floats:
+        """For a graph classifier, the logits of each of `GraphCollection.parts`."""
+        return self.classify(bound.parts(graph, nodes, entries))[0]
+
+    def widened(self, data: Any) -> Self:
+        """For solvers: the same model with an input for every feature of these data."""
+        return self
 
     def allow_replay(self, counterexample: Any) -> None:
         """Let `bind` take this feature matrix, though a domain may have made it of another kind."""
@@ -308,6 +337,13 @@ def _from_zero(number: Any, what: str) -> float:
     return float(number)
 
 
+def _checked_ranges(ranges: Any, count: int) -> tuple[tuple[float, ...], ...]:
+    table = frozen_floats(ranges, "ranges")
+    if table.shape != (count, 3) or np.any(table[:, 0] > table[:, 1]):
+        raise InputError(f"ranges must be {count:,} rows of least, greatest and whether whole")
+    return tuple(map(tuple, table.tolist()))
+
+
 def options_for(data: Any) -> dict[str, Any]:
     """The options that a model takes from the data it is trained on."""
     return {
@@ -315,17 +351,27 @@ def options_for(data: Any) -> dict[str, Any]:
         "class_names": data.class_names,
         "contract": Contract.of(data),
         "encoding": data.encoding,
-        "domain": own_domain(data),
-    }
+    } | domain_options(data)
+
+
+def domain_options(data: Any) -> dict[str, Any]:
+    """The domain of a model made for these data, and the ranges if it needs them."""
+    domain = own_domain(data)
+    needed = domain == "observed" and not data.encoding
+    return {"domain": domain, "ranges": ranges_of(data, data.split.train) if needed else None}
 
 
 def own_domain(data: Any) -> str:
     """The domain of a model made for these data. Where all nodes are alike, only edges can explain."""
+    if data.noun == "graph":
+        return "nodes"
     features = data.features
     counts = np.bincount(features.indices)
     full = features.shape[0] > 1 and np.all(counts[counts > 0] == features.shape[0])
     alike = full and not np.ptp(features.data.reshape(features.shape[0], -1), axis=0).any()
-    return "edges" if alike and data.noun == "node" and data.adjacency.nnz else "present"
+    if alike:
+        return "edges" if data.adjacency.nnz else "present"
+    return "observed" if is_measured(data) else "present"
 
 
 def checked_model(model: Any) -> Model:

@@ -39,6 +39,17 @@ def neighbour_means(graph: Graph, source: Operation) -> list[Aggregate]:
     ]
 
 
+def mean_matrices(graph: Graph) -> list[sparse.csr_array]:
+    """The matrix of each of the `neighbour_means`."""
+    edges, means = graph.adjacency, neighbour_means(graph, Input((), 1))
+    if means[0].weights == "ignored":
+        edges = sparse.csr_array((np.ones(edges.nnz), edges.indices, edges.indptr), edges.shape)
+    matrices = [mean.propagation.matrix(edges) for mean in means]
+    for matrix in matrices:
+        matrix.data /= np.repeat(matrix.sum(axis=1), np.diff(matrix.indptr))
+    return matrices
+
+
 def fit_means(graph: Graph, *, seed: int = 0) -> NetworkModel:
     """Logistic regression on the own features and the `neighbour_means`, with weights of their own for each.
 
@@ -49,14 +60,11 @@ def fit_means(graph: Graph, *, seed: int = 0) -> NetworkModel:
     train, validation = labelled_parts(graph, seed)
     labels, features = np.asarray(graph.labels), Input((), graph.n_features)
     nodes, means = np.append(train, validation), neighbour_means(graph, features)
-    weighed = graph.adjacency if means[0].weights == "counts" else unweighted(graph.adjacency)
     centres = Scaling.of(graph.features[train]).centres
     blocks = [graph.features[nodes] - _outer(np.ones(len(nodes)), centres)]
-    for mean in means:  # a node with no such neighbour has a mean of 0, so a last column says if it has one
-        edges = mean.propagation.matrix(weighed)[nodes]
-        totals = edges.sum(axis=1)
-        found = sparse.diags_array(1 / np.where(totals > 0, totals, 1)) @ edges @ graph.features
-        blocks += [found - _outer(totals > 0, centres), _outer(totals > 0, np.ones(1))]
+    for matrix in mean_matrices(graph):  # a mean over no nodes is 0, so a last column says if there are any
+        some = np.diff((mean := matrix[nodes]).indptr) > 0
+        blocks += [mean @ graph.features - _outer(some, centres), _outer(some, np.ones(1))]
     rows = sparse.hstack(blocks, format="csr")
     units = _units(rows[: len(train)], graph.features[train])
     rows = rows @ sparse.diags_array(units)
@@ -71,10 +79,6 @@ def fit_means(graph: Graph, *, seed: int = 0) -> NetworkModel:
             neighbour_means(graph, affine(features, other[:-1], other[-1] - centres @ other[:-1]))[way]
         )
     return judged(NetworkModel(Network(add(terms)), **options_for(graph), notes=notes), graph)
-
-
-def unweighted(adjacency: sparse.csr_array) -> sparse.csr_array:
-    return sparse.csr_array((np.ones(adjacency.nnz), adjacency.indices, adjacency.indptr), adjacency.shape)
 
 
 def _outer(column: Any, row: Floats) -> sparse.csr_array:

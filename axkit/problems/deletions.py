@@ -18,6 +18,14 @@ from axsolve.network.propagation import entry_rows
 from axsolve.numerics.exact import Mask
 
 
+def weight_words(graph: Any, weight: float) -> str:
+    """``weight 3``, or in the words of the user's table, ``amount 5,200``."""
+    tables = getattr(graph, "tables", None)
+    name = "weight" if tables is None else tables.description.weight or "weight"
+    name = "count" if tables and tables.description.repeats == "count" else name
+    return f"{plain(name)} {float(f'{weight:.{12 if tables else 7}g}'):,.12g}"
+
+
 class Deletion(Kind):
     """A variable is 1 while it is there. A counterexample is the adjacency matrix of what is left."""
 
@@ -112,7 +120,7 @@ class Edge(Deletion):
             return texts
         width = max(map(len, texts), default=0)
         weighed = zip(texts, self.weights(rows), strict=True)
-        return [f"{text:{width}}   weight {float(f'{weight:.7g}'):,.10g}" for text, weight in weighed]
+        return [f"{text:{width}}   {weight_words(self.graph, weight)}" for text, weight in weighed]
 
     def nodes_of(self, rows: Ints) -> Ints:
         return rows

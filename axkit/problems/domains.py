@@ -12,6 +12,7 @@ from axkit.arrays import Floats, Frozen, Ints, fingerprint, frozen_floats
 from axkit.data.graph import Graph
 from axkit.errors import InputError
 from axkit.problems.arguments import as_whole
+from axkit.problems.cells import Cell, as_columns, has_ranges, table_of
 from axkit.problems.deletions import Edge, Node
 from axkit.problems.kinds import REMOVED, Gate, Pair, Row
 from axkit.problems.variables import Kind
@@ -57,6 +58,10 @@ class Domain(Frozen, ABC):
         )
         extremes = sparse.csr_array((stored, matrix.indices, matrix.indptr), shape=matrix.shape)
         return extremes @ np.abs(weights) + absent @ np.abs(weights)
+
+    def of(self, model: Any, graph: Graph) -> "Domain":
+        """This domain with what it takes from a model."""
+        return self
 
     def within(self, budget: int | None) -> "Domain":
         """This domain with a budget, if one is given."""
@@ -258,6 +263,40 @@ class _Around(Box):
         return {"radius": self.upper}
 
 
+class Observed(Domain):
+    """A free number may be anywhere in the range that training met, and a free category any one category.
+
+    Either may be missing if it was so in training. A range widens to hold a cell's own value.
+    """
+
+    name, kinds = "observed", {"input": Cell}
+    exclusions = "Values outside those, and changed edges, are not covered."
+
+    def __init__(self, *, box: tuple[Floats, Floats] | None = None, seen: str = "training") -> None:
+        self._box = box  # known once it has a model
+        self.promise = f"whatever the other values are, within each column's range or categories in {seen}"
+
+    def of(self, model: Any, graph: Graph) -> Domain:
+        seen = "training" if has_ranges(model) else "these data"
+        if np.array_equal(*(box := as_columns(table_of(model, model.bind(graph))).box)):
+            raise InputError(f"no column varies in {seen}; use the domain edges or nodes", graph.name)
+        return Observed(box=box, seen=seen)
+
+    def inputs(self, graph: Graph, columns: Ints | None) -> Inputs:
+        """A box that holds the domain: it lets several categories be set at once."""
+        assert self._box is not None
+        (low, high), values, at = self._box, graph.features.data, graph.features.indices
+        stored = Intervals(values, np.minimum(values, low[at]), np.maximum(values, high[at]))
+        return Inputs(graph.features, stored, Intervals(0 * low, np.minimum(low, 0), np.maximum(high, 0)))
+
+    def as_box(self, graph: Graph, columns: Ints | None) -> Box:
+        """That box, for the graph as the model sees it. Where all columns are numbers it is the domain."""
+        assert self._box is not None
+        rows, (low, high) = graph.features.toarray(), self._box
+        order = np.arange(len(low)) if columns is None else np.argsort(columns)
+        return Box(np.minimum(rows, low)[:, order], np.maximum(rows, high)[:, order])
+
+
 class Edges(Domain):
     """A free edge may be deleted, and the network runs on what is left. At most `budget` are, if given."""
 
@@ -289,7 +328,7 @@ class Nodes(Edges):
     kinds: ClassVar = {"input": Node}
 
 
-_BY_NAME: dict[str, Any] = {each.name: each for each in (Present, Boolean, Rows, Box, _Around)}
+_BY_NAME: dict[str, Any] = {each.name: each for each in (Present, Observed, Boolean, Rows, Box, _Around)}
 
 
 def as_domain(domain: str | Domain, arrays: dict[str, Floats] | None = None) -> Domain:
@@ -308,5 +347,5 @@ def as_domain(domain: str | Domain, arrays: dict[str, Floats] | None = None) -> 
     except (KeyError, TypeError, ValueError):
         raise InputError(
             f"unknown domain {domain!r}; expected present, present+K (such as present+1), boolean, rows, "
-            "box:LOW:HIGH, around:RADIUS, edges or nodes"
+            "observed, box:LOW:HIGH, around:RADIUS, edges or nodes"
         ) from None

@@ -61,11 +61,15 @@ class _Feature(Unit):
 
     plural, columns = "features", ("feature",)
 
+    def __init__(self, pairs: "Pair") -> None:
+        super().__init__(pairs.model, pairs.graph)
+        self._names = pairs.feature_names
+
     def names(self, target: int) -> tuple[Names, ...]:
-        return (self.graph.feature_names,)
+        return (self._names,)
 
     def in_brief(self, target: int, rows: Ints) -> str:
-        return first_few([quoted(self.graph.feature_names[feature]) for feature in rows[:, 0]], SHOWN)
+        return first_few([quoted(self._names[feature]) for feature in rows[:, 0]], SHOWN)
 
 
 class Pair(_OfFeatures):
@@ -75,7 +79,7 @@ class Pair(_OfFeatures):
     selectors = ("pairs", "features", "nodes", "hops")
 
     def names(self, target: int) -> tuple[Names, ...]:
-        return self.graph.ids, self.graph.feature_names
+        return self.graph.ids, self.feature_names
 
     def in_brief(self, target: int, rows: Ints) -> str:
         """``"gene" x3, "prior" at p2, 7 more``, the most frequent feature first."""
@@ -94,7 +98,7 @@ class Pair(_OfFeatures):
 
     def units(self) -> dict[str, tuple[Unit, list[int]]]:
         known = self.model, self.graph
-        return {"pair": (self, [0, 1]), "feature": (_Feature(*known), [1]), "node": (Unit(*known), [0])}
+        return {"pair": (self, [0, 1]), "feature": (_Feature(self), [1]), "node": (Unit(*known), [0])}
 
     @classmethod
     def renumbered(cls, rows: Any, features: Ints | None) -> Any:
@@ -106,13 +110,13 @@ class Pair(_OfFeatures):
 
     @cached_property
     def _features(self) -> dict[str, int]:
-        return {name: column for column, name in enumerate(self.graph.feature_names)}
+        return {name: column for column, name in enumerate(self.feature_names)}
 
     def number(self, target: int, column: str, name: str) -> int:
         if column == "node":
             return self.graph.index(name)
         if name not in self._features:
-            hint = guess(name, self.graph.feature_names) or f"; features are {some(self._features)}"
+            hint = guess(name, self.feature_names) or f"; features are {some(self._features)}"
             raise InputError(f"unknown feature {name!r}{hint}")
         return self._features[name]
 

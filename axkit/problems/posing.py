@@ -9,16 +9,27 @@ from axkit.errors import InputError
 from axkit.models.base import Model, checked_model
 from axkit.problems.domains import Boolean, Box, Domain, Present, Rows, as_domain
 from axkit.problems.rounding import default_margin
-from axkit.problems.setting import Setting, Shape
+from axkit.problems.setting import Setting, Shape, kind_of
 from axkit.problems.solvers.general import GeneralSetting
+from axkit.problems.solvers.graphs import RunGraphSetting, TableSetting
 from axkit.problems.solvers.head import HeadSetting
 from axkit.problems.solvers.linear import LinearSetting
+from axkit.problems.solvers.observed import GeneralCellSetting, LinearCellSetting
 from axkit.problems.solvers.opaque import OpaqueSetting
 from axkit.problems.solvers.relu import ReluSetting
-from axkit.problems.variables import Kind
 
 # The first that serves is taken.
-SOLVERS: list[type[Setting]] = [LinearSetting, ReluSetting, GeneralSetting, HeadSetting, OpaqueSetting]
+SOLVERS: list[type[Setting]] = [
+    LinearSetting,
+    ReluSetting,
+    GeneralSetting,
+    LinearCellSetting,
+    GeneralCellSetting,
+    HeadSetting,
+    OpaqueSetting,
+    TableSetting,
+    RunGraphSetting,
+]
 _SUGGESTED = {"present": Present(), "boolean": Boolean(), "rows": Rows(), "a box": Box(0, 1)}
 
 
@@ -45,26 +56,26 @@ def pose(
     same = last and last.graph is data and last.domain == domain
     if same and last.domain.constraints == domain.constraints and margin in (asked, last.margin):
         return last
-    solver = solver_for(model, domain)
-    required = default_margin(model, data, domain) if margin is None else float(margin)
-    setting = solver(model, data, domain, required, **domain.constraints)
+    solver, domain = solver_for(model, domain, data), domain.of(model, data)
+    wide = model.widened(data)
+    required = default_margin(wide, data, domain) if margin is None else float(margin)
+    setting = solver(wide, data, domain, required, **domain.constraints)
     if not np.isfinite(setting.logits).all():
         raise InputError("the logits overflow; rescale the weights, or use fewer hops", data.name)
     model.cache["setting"] = setting, margin
     return setting
 
 
-def solver_for(model: Model, domain: Domain) -> type[Setting]:
+def solver_for(model: Model, domain: Domain, data: Any) -> type[Setting]:
     """The first solver that honours the network's shape, the kind of variable and every constraint."""
 
     def honouring(domain: Domain) -> list[type[Setting]]:
-        kind, constraints = domain.kinds.get(model.scope, Kind), set(domain.constraints)
+        kind, constraints = kind_of(model, domain), set(domain.constraints)
         return [each for each in SOLVERS if kind in each.honours and constraints <= each.honours[kind]]
 
-    shape = Shape.of(model)
+    shape = Shape.of(model, domain, data)
     if able := [each for each in honouring(domain) if shape in each.shapes]:
         return able[0]
-    domain.kind(model.scope)  # says so if the scope is the cause
     served = [other.value for other in Shape if any(other in each.shapes for each in honouring(domain))]
     usable = [name for name, other in _SUGGESTED.items() if any(shape in s.shapes for s in honouring(other))]
     cause = f"is for {' or '.join(served)}" if served else "has no solver"

@@ -11,7 +11,9 @@ import numpy as np
 from axkit.arrays import Floats, Ints
 from axkit.errors import InputError
 from axkit.models.base import Model
-from axkit.problems.domains import Domain
+from axkit.models.head import HeadModel
+from axkit.problems.domains import Domain, Edges
+from axkit.problems.in_graphs import IN_GRAPHS
 from axkit.problems.variables import Kind, Variables
 from axkit.problems.witness import Witness
 from axsolve.fixed_sets import FixedSet, FixedSets
@@ -19,6 +21,7 @@ from axsolve.linear.covering.cheapest import cheapest
 from axsolve.linear.problem import LinearProblem
 from axsolve.network.shapes import layers_of
 from axsolve.numerics.clock import deadline_after
+from axsolve.observed.terms import is_linear
 from axsolve.problem import Found, LimitError, Problem, rivals_of
 from axsolve.search.groups import GroupedProblem, over_groups
 from axsolve.search.smallest import smallest
@@ -26,21 +29,52 @@ from axsolve.search.smallest import smallest
 UNKNOWN = -1  # the lower bound of a target that has no set, and no proof that none exists
 
 
+def scope_of(model: Model, domain: Domain) -> str:
+    """A graph classifier with a linear head has both scopes."""
+    if model.noun == "graph" and isinstance(model, HeadModel):
+        return "input" if isinstance(domain, Edges) else "head"
+    return model.scope
+
+
+def kind_of(model: Model, domain: Domain) -> type[Kind]:
+    """The kind of variable that a domain has for a model."""
+    scope = scope_of(model, domain)
+    if (
+        model.noun == "graph"
+        and not isinstance(domain, Edges)
+        and scope not in domain.kinds.keys() & {"head"}
+    ):
+        head = ", and at head scope in present" * isinstance(model, HeadModel)
+        raise InputError(
+            f"this graph classifier is explained in the domains nodes and edges{head}; got {domain}"
+        )
+    kind = domain.kind(scope)
+    return IN_GRAPHS.get(kind, kind) if model.noun == "graph" else kind
+
+
 class Shape(Enum):
     """The shape of a model's network, which decides who can solve it. Each value is what messages call it."""
 
     HEAD = "a linear head"
     LINEAR = "linear models"
+    LINEAR_NETWORK = "a linear network"  # any other that is linear in the features
     ONE_RELU = "a ReLU layer"
     OTHER = "this network"
     OPAQUE = "a module that is not frozen"
+    POOLED = "a graph classifier"
+    OPAQUE_GRAPHS = "a graph classifier that is only run"
 
     @classmethod
-    def of(cls, model: Model) -> "Shape":
+    def of(cls, model: Model, domain: Domain, data: Any) -> "Shape":
+        if scope_of(model, domain) == "head":
+            return cls.HEAD
+        if model.noun == "graph":
+            return cls.POOLED if model.network_on(model.bind(data)) else cls.OPAQUE_GRAPHS
         if model.network is None:
-            return cls.HEAD if model.scope == "head" else cls.OPAQUE
-        found = layers_of(model.network)
-        return cls.OTHER if found is None else (cls.LINEAR, cls.ONE_RELU)[len(found[0]) - 1]
+            return cls.OPAQUE
+        if found := layers_of(model.network):
+            return (cls.LINEAR, cls.ONE_RELU)[len(found[0]) - 1]
+        return cls.LINEAR_NETWORK if is_linear(model.network) else cls.OTHER
 
 
 class Setting(ABC):
@@ -61,7 +95,7 @@ class Setting(ABC):
 
     def __init__(self, model: Model, graph: Any, domain: Domain, margin: float) -> None:
         self.model, self.graph, self.domain, self.margin = model, graph, domain, margin
-        self.kind = domain.kind(model.scope)(model, graph)
+        self.scope, self.kind = scope_of(model, domain), kind_of(model, domain)(model, graph)
         self.bound, self.columns = self.kind.bound, self.kind.order  # the data after `Model.bind`
 
     @abstractmethod

@@ -75,6 +75,23 @@ class Kind(Unit, ABC):
         """Where the user's data keep each of the model's features; None if in the model's own order."""
         return self.model.columns(self.graph)
 
+    @classmethod
+    def feature_names_of(cls, model: Any, graph: Any) -> tuple[str, ...]:
+        """What the numbers in its column "feature" stand for."""
+        return graph.feature_names
+
+    @cached_property
+    def feature_names(self) -> tuple[str, ...]:
+        return self.feature_names_of(self.model, self.graph)
+
+    def per_feature(self, mask: np.ndarray) -> np.ndarray:
+        """A mask whose last axis follows `feature_names`, as one that follows the graph's features."""
+        return mask
+
+    def told(self, rows: Ints, values: Floats) -> list[Any]:
+        """A solver's values for these variables, as users would write them."""
+        return values.tolist()
+
     def units(self) -> dict[str, tuple[Unit, list[int]]]:
         """What ``by=`` may be, the default first: each unit, and the columns of a variable that name it."""
         return {self.selectors[0].removesuffix("s"): (self, list(range(len(self.columns))))}
@@ -130,6 +147,18 @@ class Kind(Unit, ABC):
     def exclusions(self, usual: str) -> str:
         """What it leaves out, likewise."""
         return f"{self.held} {usual}".lstrip()
+
+    def at(self, target: int) -> Any:
+        """This kind on the graph that a target's variables lie in."""
+        return self
+
+    def changed(self, target: int, rows: Ints, values: Floats) -> Any:
+        """The `counterexample`, for a kind that needs the target to make it."""
+        return self.counterexample(rows, values)
+
+    def outcome(self, target: int, rows: Ints, values: Floats) -> tuple[Floats, int]:
+        """A target's logits and class where these variables take these values."""
+        return self.replay(target, self.changed(target, rows, values))
 
     @abstractmethod
     def counterexample(self, rows: Ints, values: Floats) -> Any:

@@ -22,7 +22,7 @@ class Witness:
     @cached_property
     def counterexample(self) -> Any:
         """The whole changed input."""
-        return self.kind.counterexample(self.variables.rows, self.new)
+        return self.kind.changed(self.variables.target, self.variables.rows, self.new)
 
     @property
     def removed(self) -> Ints | None:
@@ -34,12 +34,13 @@ class Witness:
 
     def replay(self) -> tuple[Floats, int]:
         """The target's logits and class there."""
-        return self.kind.replay(self.variables.target, self.counterexample)
+        return self.kind.outcome(self.variables.target, self.variables.rows, self.new)
 
-    def moves(self) -> tuple[Variables, list[float], list[float]]:
+    def moves(self) -> tuple[Variables, list[Any], list[Any]]:
         """The variables that change, with their old and new values."""
         moved = self.new != self.old
-        return self.variables[moved], self.old[moved].tolist(), self.new[moved].tolist()
+        old, new = (self.kind.told(self.variables.rows[moved], each[moved]) for each in (self.old, self.new))
+        return self.variables[moved], old, new
 
     def actions(self) -> Iterator[tuple[str, Mask]]:
         """The variables that change, under the verb for what happens to them."""

@@ -1,20 +1,20 @@
 """Freezing a trained PyG module to a model that axkit can reason about."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
-from scipy import sparse, special
+from scipy import sparse
 from torch_geometric.data import Data
 
-from axkit.arrays import Floats
 from axkit.data.contract import ROW_NORMALISED, Contract, feature_kind
 from axkit.data.converters.from_pyg import as_array, weight_name
+from axkit.data.given import as_graph
 from axkit.data.graph import Graph
 from axkit.errors import InputError
-from axkit.models.base import Model, options_for, own_domain
+from axkit.models.base import Model, domain_options, options_for
 from axkit.models.linear import LinearModel
 from axkit.models.network_model import NetworkModel
 from axkit.models.performance import judged
@@ -24,30 +24,25 @@ from axkit.problems.domains import Present
 from axkit.problems.rounding import logit_errors
 from axkit.pyg.arguments import edge_list, edge_numbers, with_edges
 from axkit.pyg.calling import Caller, as_data
+from axkit.pyg.graph_calling import is_collection
+from axkit.pyg.graph_freezing import freeze_graphs
 from axkit.pyg.operations import mapped
-from axkit.pyg.tracing import PRECISIONS, Trace, refusal, trace
+from axkit.pyg.tracing import HEADS, PRECISIONS, SLACK, Trace, refusal, trace
 from axsolve.network.network import Network
 from axsolve.network.rewriting import weights_first
 from axsolve.network.shapes import folded
-
-_HEADS: dict[str | None, Callable[[Floats], Floats]] = {
-    None: np.asarray,
-    "softmax": partial(special.softmax, axis=1),
-    "log_softmax": partial(special.log_softmax, axis=1),
-    "sigmoid": special.expit,
-}
-_SLACK = 40  # times the rounding error that is expected of the module
 
 
 def from_pyg(
     module: torch.nn.Module, data: Any, *, normalize_features: bool = False, **arguments: Any
 ) -> Model:
-    """Freeze a trained node classifier. The module and the data are left as they are.
+    """Freeze a trained classifier of nodes or of whole graphs. The module and the data are left as they are.
 
     The module may join PyG's usual graph layers, linear layers, normalisations and activations, at any depth
     and with skip connections. It may end in a softmax, a log-softmax or, for a single logit, a sigmoid. The
     frozen logits are the scores before that ending; a single logit z becomes the two classes (0, z).
-    Anything else is refused by name.
+    A classifier of graphs may also embed integer features, read edge features in GINEConv, and pool by sums,
+    means and maxima. Anything else is refused by name.
 
     The structure is read from the steps that `forward` takes in evaluation mode, with caches cleared. The
     result is then compared with the module on the data, on perturbed features and with edges deleted. It
@@ -56,7 +51,8 @@ def from_pyg(
     Parameters
     ----------
     module : takes ``(x, edge_index, ...)`` or ``(data)``
-    data : a PyG Data; or an axkit.Graph, whose feature and class names the model then takes
+    data : a PyG Data; for whole graphs a data set or a list of Data; or an axkit.Graph or GraphCollection,
+        whose feature and class names the model then takes
     normalize_features : the data are raw, and the module expects PyG's NormalizeFeatures. That becomes
         part of the model, so that proofs concern the raw features.
     arguments : further arguments of `forward`, such as ``edge_weight=data.edge_attr``
@@ -65,6 +61,13 @@ def from_pyg(
     --------
     distill : for every other node classifier
     """
+    if is_collection(data):
+        if normalize_features:
+            raise InputError(
+                "normalize_features is for node classifiers; pass the data set with its transform"
+            )
+        frozen, collection = freeze_graphs(module, data, arguments), as_graph(data, "graph")
+        return judged(frozen, collection) if len(collection.class_names) > 1 else frozen
     model, graph, weights = freeze(module, data, arguments, normalized=bool(normalize_features))
     is_graph = isinstance(data, Graph)
     offered = data.is_weighted if is_graph else "edge_weight" in edge_numbers(data) and not arguments
@@ -112,7 +115,7 @@ def freeze(
         graph = Graph.from_pyg(pyg_data, weight=weights)
         if normalized:
             _check_raw(graph.features)
-        options: dict[str, Any] = {"contract": Contract.of(graph), "domain": own_domain(graph)}
+        options: dict[str, Any] = {"contract": Contract.of(graph), **domain_options(graph)}
         if isinstance(data, Graph):
             graph = data.replace(adjacency=graph.adjacency) if data.is_weighted and not weights else data
             options = options_for(graph)
@@ -186,9 +189,9 @@ def _check(model: Model, traced: Trace, caller: Caller) -> float:
         logits = model.logits(graph)[:, -traced.network.output.width :]
         features = traced.network.input.forward(graph.adjacency, graph.features)
         output = as_array(caller(caller.inputs(features))).reshape(logits.shape)
-        gaps = np.abs(_HEADS[traced.head](logits) - output).max(axis=1)
+        gaps = np.abs(HEADS[traced.head](logits) - output).max(axis=1)
         implied = gaps / logit_errors(model, graph, Present() if model.layers else None)
-        if len(wrong := np.flatnonzero(~(implied <= _SLACK * torch.finfo(caller.dtype).eps / 2))):
+        if len(wrong := np.flatnonzero(~(implied <= SLACK * torch.finfo(caller.dtype).eps / 2))):
             raise refusal(
                 caller.title,
                 f"{which} its output at node {wrong[0]} is {gaps[wrong[0]]:.2g} away from what its steps "

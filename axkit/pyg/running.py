@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from threading import Lock
 from typing import Any
 
@@ -12,14 +12,16 @@ from scipy import sparse
 from torch import Tensor, nn
 from torch_geometric.nn import MessagePassing
 
-from axkit.arrays import Floats, Ints
+from axkit.arrays import Bools, Floats, Ints
 from axkit.data.converters.from_pyg import as_array
 from axkit.data.given import as_graph
 from axkit.errors import InputError
 from axkit.models.base import Model, own_domain
-from axkit.models.opaque import OpaqueModel
+from axkit.models.opaque import OpaqueGraphModel, OpaqueModel
 from axkit.pyg.calling import Caller, as_data
 from axkit.pyg.freezing import from_pyg
+from axkit.pyg.graph_calling import GraphCaller, graphs_of, is_collection, part_of
+from axkit.pyg.graph_freezing import largest
 from axkit.pyg.outputs import LastSigmoid
 from axsolve.fixed_sets import pair_keys
 from axsolve.network.propagation import entry_rows
@@ -32,7 +34,72 @@ def model_of(module: nn.Module, data: Any) -> Model:
     try:
         return from_pyg(module, data)
     except InputError as refusal:
-        return running_model(module, data, refusal)
+        return (running_graph_model if is_collection(data) else running_model)(module, data, refusal)
+
+
+def _caveat(refusal: InputError) -> dict[str, str]:
+    return {"caveat": f"The module is only checked by running: {re.split(r'[.;] ', str(refusal))[0]}."}
+
+
+def _check_repeats(title: str, scores: Floats, again: Floats, noise: float) -> None:
+    if not _agree(scores, again, noise):
+        raise InputError(
+            f"{title} gives other scores each time, or NaN, even in evaluation mode; "
+            "it may keep state or draw random numbers"
+        )
+
+
+def _agree(scores: Floats, again: Floats, noise: float) -> bool:
+    return bool(np.abs(again - scores).max() <= noise * (1 + np.abs(scores).max()))
+
+
+def _cut(scores: Floats, after_sigmoid: bool) -> float:
+    """Where a single score turns from the first class to the second."""
+    return (0.5 if scores.min() >= 0 else np.log(0.5)) if after_sigmoid else 0.0
+
+
+def _two_classes(scores: Floats, cut: float) -> Floats:
+    return scores if scores.shape[1] > 1 else np.column_stack([np.full(len(scores), cut), scores])
+
+
+def running_graph_model(
+    module: nn.Module,
+    data: Any,
+    refusal: InputError,
+    arguments: Mapping[str, Any] | None = None,
+    passed: Sequence[str] | None = None,
+) -> OpaqueModel:
+    """A copy of a classifier of whole graphs that `from_pyg` has refused. See `GraphCaller` for `passed`."""
+    collection, graphs = as_graph(data, "graph"), [graph.clone() for graph in graphs_of(data)]
+    caller = GraphCaller(module, largest(graphs), arguments or {}, passed)
+    filled, noise = np.flatnonzero(collection.sizes), _ROUNDINGS * torch.finfo(caller.dtype).eps
+    few = [graphs[index] for index in filled[:8]]
+    alone, again = (np.vstack([caller.logits([graph]) for graph in few]) for _ in range(2))
+    _check_repeats(caller.title, alone, again, noise)
+    if not _agree(alone, caller.logits([*few, largest(graphs)])[:-1], noise):
+        caller.at_once = 1  # the graphs of a batch affect each other
+    scores = caller.logits([graphs[index] for index in filled])
+    run = _Parts(caller, graphs, _cut(scores, caller.ends_in_sigmoid))
+    logits = np.zeros((len(graphs), max(scores.shape[1], 2)))
+    logits[filled] = _two_classes(scores, run.cut)
+    names = (
+        collection.class_names if collection is data and len(data.class_names) == logits.shape[1] else None
+    )
+    return OpaqueGraphModel(run, collection, logits, noise, class_names=names, notes=_caveat(refusal))
+
+
+class _Parts:
+    """The module on parts of a graph. Each node and edge brings its attributes."""
+
+    def __init__(self, caller: GraphCaller, graphs: list[Any], cut: float) -> None:
+        self.caller, self.graphs, self.cut = caller, graphs, cut
+
+    def __call__(self, index: int, nodes: Bools, entries: Bools) -> Floats:
+        graph = self.graphs[index]
+        slots = np.unique(pair_keys(as_array(graph.edge_index).T), return_inverse=True)[1]
+        parts = [part_of(graph, *masks) for masks in zip(nodes, entries[:, slots], strict=True)]
+        with _one_at_a_time:
+            return _two_classes(self.caller.logits(parts), self.cut)
 
 
 def running_model(
@@ -52,22 +119,17 @@ def running_model(
     noise = _ROUNDINGS * torch.finfo(caller.dtype).eps
     with LastSigmoid() as sigmoid:
         again = caller(caller.inputs(as_floats=False))
-    if not np.abs(as_array(again).reshape(scores.shape) - scores).max() <= noise * (1 + np.abs(scores).max()):
-        raise InputError(
-            f"{caller.title} gives other scores each time, or NaN, even in evaluation mode; "
-            "it may keep state or draw random numbers"
-        )
-    cut = (0.5 if scores.min() >= 0 else np.log(0.5)) if sigmoid.gave(again) else 0.0
+    _check_repeats(caller.title, scores, as_array(again).reshape(scores.shape), noise)
     width, names = max(scores.shape[1], 2), getattr(data, "class_names", ())
     return OpaqueModel(
-        _Function(caller, cut),
+        _Function(caller, _cut(scores, sigmoid.gave(again))),
         caller.data.num_node_features,
         width,
         len(hops),
         noise,
-        domain=own_domain(as_graph(data)),
+        domain=own_domain(as_graph(data)).replace("observed", "present"),  # no trials cover that one
         class_names=names if len(names) == width else None,
-        notes={"caveat": f"The module is only checked by running: {re.split(r'[.;] ', str(refusal))[0]}."},
+        notes=_caveat(refusal),
     )
 
 
@@ -118,5 +180,4 @@ class _Function:
             raise InputError(
                 f"{caller.title} gives {len(scores):,} rows for a graph of {len(origin):,} nodes"
             )
-        scores = scores.reshape(len(origin), -1)
-        return scores if scores.shape[1] > 1 else np.column_stack([np.full(len(scores), self.cut), scores])
+        return _two_classes(scores.reshape(len(origin), -1), self.cut)

@@ -22,6 +22,7 @@ from axkit.models.base import Model
 from axkit.problems.domains import Domain
 from axkit.problems.posing import pose
 from axkit.problems.setting import Setting
+from axkit.report.substructures import substructures_section
 from axkit.rules.extraction import extract_rules
 from axkit.rules.html import rules_section
 from axkit.rules.ruleset import RuleSet, checked_rules
@@ -45,7 +46,7 @@ def make_report(
 ) -> Report:
     """A page with the model's rules, and some explanations drawn and verified.
 
-    In the domains edges and nodes, each comes with the smallest deletion found that ends the prediction.
+    In the domains edges, nodes and observed, each comes with the least change found that ends the lead.
 
     Parameters
     ----------
@@ -63,7 +64,7 @@ def make_report(
     contrasts = {
         target: why_not(model, graph, target, time_limit=time_limit or _CONTRAST_SECONDS, **asked)
         for target, found in explanations.sets()
-        if is_structural(setting) and found.size > 0
+        if (is_structural(setting) or setting.domain == "observed") and found.size > 0
     }
     if rules is None:  # ordered, as that form is shorter
         rules = extract_rules(model, graph, **({} if is_structural(setting) else asked)).as_ordered()
@@ -72,7 +73,8 @@ def make_report(
         f"{model.title or type(model).__name__} on {'/'.join(Path(graph.name).parts[-2:])}",
         [
             explanations_section(setting, explanations.sets(), time_limit, contrasts),
-            *(rules_section(each.classifier, _score(each, model, graph)) for each in rule_sets),
+            substructures_section(setting, time_limit) if graph.noun == "graph" else "",
+            *(rules_section(each.classifier, _score(each, model, graph), graph) for each in rule_sets),
             *starmap(figure_section, _model_figures(model).items()),
         ],
         [

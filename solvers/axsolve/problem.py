@@ -80,6 +80,10 @@ class Problem(ABC):
         """A `search.groups.GroupedProblem` whose searches are exact, if this form has one. Else None."""
         return None
 
+    def spared(self, witness: Floats) -> Floats:
+        """A witness that changes no more than it must, where this form can find one."""
+        return witness
+
     def added(self, witness: Floats) -> Ints | None:
         """Where inputs that are no variables may be added, those that a witness needs at 1."""
         return None

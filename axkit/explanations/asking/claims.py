@@ -31,7 +31,7 @@ def as_claim(setting: Setting, target: int, given: Any) -> Claim:
             place = f"{setting.graph.noun} {given.target}"
             raise InputError(f"that explanation is of class {given.prediction} at {place}")
         same_kind(setting, given)
-        rows = kind.renumbered(given.members, new_columns(given.feature_names, setting.graph.feature_names))
+        rows = kind.renumbered(given.members, new_columns(given.feature_names, kind.feature_names))
         return Claim(kind.checked(target, rows), max(given.size, 0))
     if is_pyg(given):
         mask, ends = checked_mask(setting, target, given)
@@ -60,14 +60,16 @@ def as_claim(setting: Setting, target: int, given: Any) -> Claim:
 def implied_domain(model: Model, graph: Any, claims: Iterable[Any]) -> str | None:
     """The domain of deletions that the first of some claims to tell is about. None leaves the usual one."""
     checked_model(model).columns(graph)
-    if model.scope != "input":
+    if model.scope != "input" and model.noun == "node":
         return None
     return next(filter(None, (_implied(model, graph, claim) for claim in claims)), None)
 
 
 def _implied(model: Model, graph: Any, given: Any) -> str | None:
     if isinstance(given, Explanation):
-        return str(given.domain) if issubclass(given.kind, Deletion) else None
+        return str(given.domain) if issubclass(given.kind, Deletion) or model.noun == "graph" else None
+    if model.noun == "graph":
+        return pyg_domain(given) if is_pyg(given) and model.scope == "input" else None
     if is_pyg(given):
         return pyg_domain(given) or _implied(model, graph, getattr(given, "node_mask", None))
     shape = (len(given),) if isinstance(given, list) else tuple(getattr(given, "shape", ()))
@@ -84,7 +86,7 @@ def _implied(model: Model, graph: Any, given: Any) -> str | None:
 
 def same_kind(setting: Setting, own: Explanation | Explanations) -> None:
     """Refuse axkit's own explanations in a domain with another kind of variable."""
-    if own.kind is not type(setting.kind):
+    if own.kind is not setting.domain.kind(setting.scope):
         raise InputError(f"the {setting.domain} and {own.domain} domains have different variables")
 
 

@@ -8,7 +8,6 @@ import numpy as np
 
 from axkit.arrays import Ints
 from axkit.data.dataset import numbered
-from axkit.data.given import as_graph
 from axkit.errors import InputError
 from axkit.explanations.files.archives import read_parts
 from axkit.explanations.results.explanations import Explanations
@@ -39,8 +38,7 @@ def attached(explanations: Explanations, model: Model, graph: Any) -> Explanatio
             f"expected axkit's Explanations, got {type(explanations).__name__}; axkit.explain makes them, "
             "axkit.load_explanations reads them, and axkit.audit takes those of other explainers"
         )
-    checked_model(model)
-    graph = as_graph(graph)
+    graph = checked_model(model).read(graph)
     if explanations.setting and explanations.setting.model is model and explanations.setting.graph is graph:
         return explanations
     model_print, graph_print = explanations.fingerprints
@@ -50,12 +48,13 @@ def attached(explanations: Explanations, model: Model, graph: Any) -> Explanatio
         )
     if graph_print != model.bind(graph).fingerprint:
         raise InputError(f"these explanations belong to another graph than {graph.name}")
-    if len(explanations.feature_names) != graph.n_features:
+    names = explanations.kind.feature_names_of(model, graph)
+    if len(explanations.feature_names) != len(names):
         raise InputError("these explanations name other features than the model has")
-    if explanations.feature_names != graph.feature_names:
+    if explanations.feature_names != names:
         # By way of the model's order, as one of the two graphs may be bound by position.
         explanations = _renamed(explanations, model.feature_names or numbered(model.n_features))
-        explanations = _renamed(explanations, graph.feature_names)
+        explanations = _renamed(explanations, names)
     setting = pose(model, graph, like=explanations)
     if np.any(setting.predictions[graph.targets(explanations.targets)] != explanations.predictions):
         raise InputError("these explanations are of other classes than the model predicts")

@@ -62,6 +62,7 @@ class Reason(Finding):
             members = choices.spread(found.fixed)
         elif found.exists is False:
             witness = choices.base.check(~question.avoided).witness
+            witness = None if witness is None else choices.base.spared(witness)
         super().__init__(question, found, members, witness)
 
     def __str__(self) -> str:
@@ -79,7 +80,7 @@ class Contrast(Finding):
         choices, self.towards = question.choices, towards
         if found and witness is None:
             witness = choices.base.check(choices.spread(found.fixed)).witness
-            found = found if witness is not None else UNDECIDED
+            found, witness = (UNDECIDED, None) if witness is None else (found, choices.base.spared(witness))
         members = np.zeros_like(question.kept) if witness is None else witness != choices.base.intervals.value
         if found and not found.minimal:  # the witness may do with less
             found = found._replace(fixed=~question.touched(members)[question.open])

@@ -3,7 +3,6 @@
 import operator
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from importlib import import_module
 from itertools import islice
 from typing import Any
 
@@ -18,6 +17,7 @@ from axkit.explanations.judging import needed_of
 from axkit.explanations.records.common import doubts
 from axkit.explanations.records.explanations import ExplanationsRecord
 from axkit.explanations.wording.explanations import describe, summarise_explanations
+from axkit.extras import require_torch
 from axkit.files import PathLike
 from axkit.problems.setting import UNKNOWN, Setting
 from axkit.problems.variables import Kind
@@ -46,7 +46,8 @@ class Explanation:
     target, prediction : indices
     scope, domain, budget, margin : what is proved
     caveat : the model's
-    pairs : the fixed (node, feature) pairs: k x 2
+    pairs : the fixed (node, feature) pairs: k x 2. In the domain observed a feature is a whole column.
+    feature_names : the name of each such feature
     edges : in their place the kept edges, in the domain edges: k x 2 (source, destination)
     items : or the fixed nodes or gates, where those are the variables: k integers
     needed : those of them that a counterexample shows cannot be dropped; all, if the set is minimal
@@ -103,7 +104,10 @@ class Explanation:
     def to_pyg(self) -> Any:
         """A ``torch_geometric.explain.Explanation``: the whole graph, with masks that are 1 where kept."""
         self._attached("convert")
-        return import_module("axkit.pyg.masks").to_pyg(self)  # on demand, as it needs torch
+        require_torch()
+        from axkit.explanations.files.masks import to_pyg
+
+        return to_pyg(self)
 
     def draw(self, path: PathLike | None = None) -> Any:
         """A Matplotlib figure of it on its graph, saved if given a name that ends in .png, .svg or .pdf."""
@@ -118,7 +122,8 @@ class Explanation:
         """A mask of the features that are fixed at any of these nodes. Nothing is expanded."""
         if "feature" not in self.kind.columns:
             raise InputError(f"an explanation in the {self.domain} domain names no features")
-        return self._set.feature_counts(np.asarray(nodes), len(self.feature_names)) > 0
+        held = self._set.feature_counts(np.asarray(nodes), len(self.feature_names)) > 0
+        return self.setting.kind.per_feature(held) if self.setting else held
 
     def describe(self, *, detail: bool = False) -> str:
         """The explanation in words, cut to a screen; with `detail`, also by hop and neighbour."""

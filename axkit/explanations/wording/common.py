@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 
 from axkit.arrays import Floats, Ints
+from axkit.explanations.wording.cells import by_node
+from axkit.problems.cells import Cell
 from axkit.problems.setting import Setting
 from axkit.problems.witness import Witness
 from axkit.text import brief, counted, first_few, plain, quoted
@@ -18,7 +20,7 @@ SHOWN = 4  # names on a line
 def question(setting: Setting) -> str:
     """The scope, domain and margin, which every result names."""
     margin = f", margin {setting.margin:g}" if setting.margin else ""
-    return f"scope {setting.model.scope}, domain {setting.domain}{margin}"
+    return f"scope {setting.scope}, domain {setting.domain}{margin}"
 
 
 def proved(setting: Setting) -> str:
@@ -85,6 +87,11 @@ def labelled(label: str, text: str) -> str:
 
 def changes(witness: Witness, listed: Callable[[Mask], str]) -> list[str]:
     """A line for each thing that a witness does, with the variables that it does it to."""
+    if isinstance(kind := witness.kind, Cell):
+        moved = witness.new != witness.old
+        rows, values = witness.variables.rows[moved], witness.new[moved]
+        target = witness.variables.target
+        return by_node(kind, target, rows, np.ones(len(rows)), lambda at: kind.changes(rows[at], values[at]))
     return [labelled(verb, listed(moved)) for verb, moved in witness.actions()]
 
 
@@ -96,7 +103,7 @@ def target_figures(setting: Setting, target: int) -> dict[str, Any]:
 
 
 def asked(setting: Setting, targets: Any) -> dict[str, Any]:
-    figures = {"scope": setting.model.scope, "domain": str(setting.domain), "margin": setting.margin}
+    figures = {"scope": setting.scope, "domain": str(setting.domain), "margin": setting.margin}
     figures["guarantee"] = f"A sufficient set holds {setting.guarantee()}"
     figures["known"] = setting.knows
     if setting.domain.budget is not None:

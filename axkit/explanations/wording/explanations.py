@@ -7,6 +7,7 @@ import numpy as np
 
 from axkit.arrays import Floats, Ints
 from axkit.explanations.records.explanations import ExplanationsRecord
+from axkit.explanations.wording.cells import by_node
 from axkit.explanations.wording.common import (
     SHOWN,
     asked,
@@ -21,6 +22,8 @@ from axkit.explanations.wording.common import (
     target_figures,
 )
 from axkit.explanations.wording.subgraphs import kept_lines
+from axkit.explanations.wording.whole_graphs import class_lines, graph_lines
+from axkit.problems.cells import Cell
 from axkit.problems.deletions import Deletion
 from axkit.problems.setting import UNKNOWN, Setting
 from axkit.text import counted, first_few, plain
@@ -54,11 +57,16 @@ def describe(setting: Setting, target: int, found: FixedSet, detail: bool = Fals
     lines = [f"Kept: {len(kept):,} of {len(variables):,} {kind.plural}{kind.spread(kept)}; "]
     if isinstance(kind, Deletion):
         lines[0] += _state(setting, found) if found.size > 1 or not found.minimal else "minimal"
-        return framed(
-            setting, target, [*lines, *kept_lines(setting, kind, target, kept, detail), proved(setting)]
-        )
+        if setting.graph.noun == "graph":
+            lines += graph_lines(setting, kind, target, kept, len(variables), found.minimal)
+        else:
+            lines += kept_lines(setting, kind, target, kept, detail)
+        return framed(setting, target, [*lines, proved(setting)])
     lines[0] += _state(setting, found)
     slopes = problem.slopes(runner_up(setting, target)[0])
+    if isinstance(kind, Cell) and len(kept):
+        lines += by_node(kind, target, kept, slopes[fixed], lambda at: kind.says(kept[at]), detail)
+        return framed(setting, target, [*lines, proved(setting)])
     absent = value == 0
     # A zero contributes nothing; what it guards against is the harm that its change would do.
     effects = slopes[fixed] * np.where(absent, -problem.intervals.lowest(slopes, ~fixed)[fixed], value)
@@ -139,7 +147,9 @@ def summarise_explanations(explanations: ExplanationsRecord) -> str:
             f"Size in {setting.kind.plural}: median {figures['median_size']:,g}, "
             f"mean {figures['mean_size']:,.1f}, largest {figures['largest_size']:,}"
         )
-    if isinstance(setting.kind, Deletion) and (empty := int(np.sum(explanations.sizes == 0))):
+    if isinstance(setting.kind, Deletion) and graph.noun == "graph":
+        lines += class_lines(explanations)
+    elif isinstance(setting.kind, Deletion) and (empty := int(np.sum(explanations.sizes == 0))):
         cause = (
             "their own features decide"
             if setting.domain.budget is None

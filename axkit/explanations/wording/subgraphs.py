@@ -1,6 +1,9 @@
 """Kept edges or nodes in words."""
 
+import numpy as np
+
 from axkit.arrays import Ints
+from axkit.explanations.wording.cells import telling_values
 from axkit.problems.deletions import Deletion
 from axkit.problems.setting import Setting
 from axkit.text import counted
@@ -16,7 +19,12 @@ def kept_lines(setting: Setting, kind: Deletion, target: int, kept: Ints, detail
     if len(kept):
         shown = kept if detail or len(kept) <= _LISTED + 1 else kept[:_LISTED]
         rest = [f"and {len(kept) - len(shown):,} more"] * (len(shown) < len(kept))
-        return [f"  {line}" for line in kind.lines(target, shown) + rest]
+        values, lines = telling_values(setting, target), kind.lines(target, shown)
+        width = max(map(len, lines))
+        for at, other in enumerate(np.where(shown[:, 0] == target, shown[:, -1], shown[:, 0]).tolist()):
+            if other in values:
+                lines[at] = f"{lines[at]:{width}}   ({values[other]})"
+        return [f"  {line}" for line in lines + rest]
     nothing = "No edge is needed" if kind.plural == "edges" else "No other node is needed"
     if (budget := setting.domain.budget) is None:
         return [f"  {nothing}: the node's own features decide."]

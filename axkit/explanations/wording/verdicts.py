@@ -18,6 +18,7 @@ from axkit.explanations.wording.common import (
     target_figures,
 )
 from axkit.explanations.wording.subgraphs import MASKS_SCALE
+from axkit.problems.cells import Cell
 from axkit.problems.deletions import Deletion
 from axkit.problems.setting import Setting
 from axkit.problems.witness import Witness
@@ -57,6 +58,9 @@ def _counterexample(verdict: VerdictRecord, witness: Witness) -> list[str]:
         if not len(gone := witness.moves()[0]):
             return ["The lead is not above the margin even with nothing deleted."]
         first = f"Counterexample: deleting {len(gone):,} of the other {kind.plural} {outcome}."
+        return [first, *changes(witness, lambda moved: witness.variables[moved].in_brief())]
+    if isinstance(kind, Cell):
+        first = f"Counterexample: changing {len(witness.moves()[0]):,} of the other {kind.plural} {outcome}."
         return [first, *changes(witness, lambda moved: witness.variables[moved].in_brief())]
     slopes = setting.problem(target)[0].slopes(runner_up(setting, target)[0])
     moves = witness.new - witness.old

@@ -8,9 +8,15 @@ from axkit.models.base import Model
 from axkit.neural.nodes.backbone import Backbone, Trainer
 from axkit.neural.nodes.gat import GATNetwork
 from axkit.neural.nodes.gcn import GCNNetwork, SGCNetwork
+from axkit.neural.nodes.sage import SageNetwork
 from axkit.neural.training.options import defaults_of
 
-BACKBONES: dict[str, Callable[..., Backbone]] = {"gcn": GCNNetwork, "gat": GATNetwork, "sgc": SGCNetwork}
+BACKBONES: dict[str, Callable[..., Backbone]] = {
+    "gcn": GCNNetwork,
+    "gat": GATNetwork,
+    "sage": SageNetwork,
+    "sgc": SGCNetwork,
+}
 
 
 def trainer_for(kind: str, graph: Graph, **options: Any) -> Trainer:

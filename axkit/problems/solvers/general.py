@@ -13,6 +13,7 @@ from axkit.arrays import Ints
 from axkit.data.graph import Graph
 from axkit.errors import InputError
 from axkit.models.base import Model
+from axkit.problems.cells import Cell
 from axkit.problems.deletions import Deletion, Edge, Node
 from axkit.problems.domains import Domain
 from axkit.problems.kinds import Pair, Row
@@ -21,7 +22,7 @@ from axsolve.general.solver import GeneralSolver
 from axsolve.network.distances import nodes_by_distance
 from axsolve.problem import LimitError, Problem
 
-_KINDS: dict[Any, Any] = {Pair: "pairs", Row: "rows", Edge: "edges", Node: "nodes"}
+_KINDS: dict[Any, Any] = {Pair: "pairs", Cell: "pairs", Row: "rows", Edge: "edges", Node: "nodes"}
 
 
 class _CompilingNotice(event.Listener):
@@ -42,7 +43,7 @@ event.register("numba:compile", _CompilingNotice())
 
 
 class GeneralSetting(Setting):
-    shapes = frozenset({Shape.LINEAR, Shape.ONE_RELU, Shape.OTHER})
+    shapes = frozenset({Shape.LINEAR, Shape.LINEAR_NETWORK, Shape.ONE_RELU, Shape.OTHER})
     honours = {Pair: {"binary"}, Row: set(), Edge: {"budget"}, Node: {"budget"}}  # noqa: RUF012
     method = "general-1"
     undecided = "the search reached its limit, or the lead is too near the margin to tell"
