@@ -1,4 +1,8 @@
-"""Substructure rules for SGR on Mutagenicity: class-balanced fidelity on test graphs, over three folds."""
+"""Rules for a GIN 3 x 32 on Mutagenicity: class-balanced fidelity on test graphs, from the reloaded file."""
+
+import tempfile
+import time
+from pathlib import Path
 
 import numpy as np
 from common import load, print_table
@@ -8,42 +12,41 @@ from sklearn.tree import DecisionTreeClassifier
 import axkit
 
 MAX_RULES = 20
-NITRO = "N(O, O, C)"
+SEEDS = range(3)
 
 
 def atom_count_tree(data, predictions):
-    """The baseline: a tree of the same size that only counts atoms."""
+    """The baseline: a tree with as many leaves that only counts atoms."""
     atoms = np.add.reduceat(data.features.toarray(), data.offsets[:-1])
     fitted = np.setdiff1d(data.targets(), data.split.test)
     tree = DecisionTreeClassifier(max_leaf_nodes=MAX_RULES, class_weight="balanced", random_state=0)
     return tree.fit(atoms[fitted], predictions[fitted]).predict(atoms)
 
 
+def reloaded(teacher, data):
+    with tempfile.TemporaryDirectory() as folder:
+        axkit.extract_rules(teacher, data, max_rules=MAX_RULES).save(path := Path(folder) / "rules.dnf")
+        return axkit.load_rules(path)
+
+
 def measure(seed, data):
-    model = axkit.train(data, model="sgr", seed=seed)
-    rules = axkit.extract_rules(model, data, "grounded", max_rules=MAX_RULES, seed=seed)
-    predictions, test = model.predict(data), data.split.test
-    fidelities = [
-        balanced_accuracy_score(predictions[test], given[test])
-        for given in (rules.predict(data), atom_count_tree(data, predictions))
-    ]
-    return rules, [np.mean(predictions[test] == data.labels[test]), *fidelities]
+    model = axkit.train(data, model="gin", seed=seed)
+    predictions, test, start = model.predict(data), data.split.test, time.process_time()
+    rules = reloaded(model, data)
+    seconds = time.process_time() - start
+    answers = (
+        rules.predict(data),
+        reloaded(predictions, data).predict(data),
+        atom_count_tree(data, predictions),
+    )
+    shares = [balanced_accuracy_score(predictions[test], given[test]) for given in answers]
+    shares.insert(0, np.mean(predictions[test] == data.labels[test]))
+    return [seed, *(f"{share:.1%}" for share in shares), len(rules), rules.size, f"{seconds:.0f}"]
 
 
 if __name__ == "__main__":
-    runs = [measure(*fold) for fold in enumerate(load("tu/Mutagenicity").folds(5)[:3])]
-    rows = [
-        [
-            fold,
-            *(f"{share:.1%}" for share in shares),
-            len(rules),
-            sum(NITRO in str(rule) for rule in rules.as_ordered()),
-        ]
-        for fold, (rules, shares) in enumerate(runs)
-    ]
-    columns = np.array([shares for _, shares in runs]).T
-    rows.append(["mean (std)", *(f"{each.mean():.1%} ({100 * each.std():.1f})" for each in columns), "", ""])
+    molecules = load("tu/Mutagenicity")
+    shares = ["GIN's accuracy", "Balanced fidelity", "From predictions alone", "Tree on atom counts"]
     print_table(
-        ["Fold", "SGR accuracy", "Balanced fidelity", "Atom counts only", "Rules", "With nitro"], rows
+        ["Seed", *shares, "Rules", "Conditions", "CPU seconds"], (measure(seed, molecules) for seed in SEEDS)
     )
-    print(runs[0][0].text(ordered=True))

@@ -71,11 +71,21 @@ def layout(adjacency: Any, *, lengths: bool = False) -> Floats:
         return np.column_stack([np.arange(count), np.zeros(count)]).astype(float)
     distance = shortest_path(sparse.csr_array(adjacency if lengths else adjacency != 0), directed=False)
     distance[np.isinf(distance)] = distance[np.isfinite(distance)].max() / 2 + 2
-    centring = np.eye(count) - 1 / count
-    values, vectors = np.linalg.eigh(-centring @ distance**2 @ centring / 2)
-    points = vectors[:, :-3:-1] * np.sqrt(np.abs(values[:-3:-1]))
+    points = scaled_classically(distance)
     points += np.random.default_rng(0).normal(0, 0.05, points.shape)  # twins must not start on one spot
-    weight = np.divide(1, distance**2, out=np.zeros_like(distance), where=distance > 0)
+    return majorised(
+        points, distance, np.divide(1, distance**2, out=np.zeros_like(distance), where=distance > 0)
+    )
+
+
+def scaled_classically(distance: Floats) -> Floats:
+    centring = np.eye(len(distance)) - 1 / len(distance)
+    values, vectors = np.linalg.eigh(-centring @ distance**2 @ centring / 2)
+    return vectors[:, :-3:-1] * np.sqrt(np.abs(values[:-3:-1]))
+
+
+def majorised(points: Floats, distance: Floats, weight: Floats) -> Floats:
+    """The points moved to lessen the weighted squares of their errors in distance."""
     solve = np.linalg.pinv(np.diag(weight.sum(axis=1)) - weight)
     for _ in range(100):
         pull = weight * distance / np.maximum(np.linalg.norm(points[:, None] - points, axis=2), 1e-9)

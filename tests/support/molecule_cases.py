@@ -1,8 +1,26 @@
 import numpy as np
+import pandas
+from scipy import sparse
 
 import axkit
+from axkit.models.head import Gates, HeadModel
 
 TYPES = ["C", "N", "O", 'odd "type"']
+
+
+class NitroModel(HeadModel):
+    kind, gate_noun, held_fixed, hops = "nitro", "nodes", "Embeddings", 1
+    noun = "graph"
+    from_arrays = None
+
+    def arrays(self):
+        return {}
+
+    def gates(self, bound):
+        around = (bound.adjacency @ bound.features).toarray()
+        nitro = (bound.node_types == 1) & np.all(around == [1, 0, 2, 0], axis=1)
+        items = np.arange(bound.n_nodes) - bound.offsets[bound.graph_of]
+        return Gates(bound.offsets, items, np.outer(nitro, [0.0, 2.0]), np.array([1.0, 0.0]))
 
 
 def molecules(count, seed=0):
@@ -17,3 +35,17 @@ def molecules(count, seed=0):
         edges[parents, range(1, len(types))] = 1
         graphs.append((edges + edges.T, np.eye(4)[types]))
     return axkit.GraphCollection.from_graphs(graphs, np.arange(count) % 2, feature_names=TYPES)
+
+
+def tables_of(data):
+    """A collection as the tables that exported SQL reads. An undirected edge is listed once."""
+    ids, names = np.array(data.ids, object), np.array([*data.type_names, None], object)
+    own = np.arange(data.n_nodes) - data.offsets[data.graph_of]
+    sources, targets = (data.adjacency if data.is_directed else sparse.triu(data.adjacency)).nonzero()
+    return {
+        "graphs": pandas.DataFrame({"id": ids}),
+        "nodes": pandas.DataFrame({"graph": ids[data.graph_of], "id": own, "type": names[data.node_types]}),
+        "edges": pandas.DataFrame(
+            {"graph": ids[data.graph_of[sources]], "source": own[sources], "target": own[targets]}
+        ),
+    }

@@ -8,13 +8,13 @@ from scipy import sparse
 from axkit.arrays import Ints
 from axkit.data.propagation import propagation_matrix
 from axkit.drawing.diagram import Diagram
-from axkit.drawing.pictures import BLUE, GREY, ORANGE, Picture, layout, save_picture
+from axkit.drawing.pictures import BLUE, GREY, ORANGE, QUIET, Picture, layout, save_picture
 from axkit.explanations.display.molecules import molecule
 from axkit.explanations.display.subgraphs import subgraph
 from axkit.explanations.wording.cells import telling_values
 from axkit.files import PathLike
 from axkit.problems.cells import Cell
-from axkit.problems.deletions import Deletion
+from axkit.problems.deletions import Deletion, weight_words
 from axkit.problems.setting import Setting
 from axkit.problems.witness import Witness
 from axkit.text import counted, plain
@@ -107,6 +107,10 @@ def _neighbourhood(
     values = telling_values(setting, target, members) if isinstance(setting.kind, Cell) else {}
     names = [plain(graph.ids[node]) + f": {values.get(node)}" * (node in values) for node in nodes[named]]
     diagram.name(named, names, _MOST_LETTERS)
+    if values and graph.is_weighted:
+        ends = np.array([way for at in named[1:] for way in ((at, 0), (0, at))], int).reshape(-1, 2)
+        weights = np.array([graph.adjacency[s, t] for s, t in nodes[ends]])
+        diagram.note(ends[weights != 0], [weight_words(graph, each) for each in weights if each], QUIET)
     total = sum(map(len, around))
     part = f"{len(nodes)} of " * (len(nodes) < total)
     return diagram.finished(

@@ -16,6 +16,8 @@ from axkit.rules.scoring.results import Score
 
 def _quantity(quantity: Any) -> dict[str, Any]:
     own = {each.name: getattr(quantity, each.name) for each in fields(quantity)}
+    if "subtree" in own:
+        own["subtree"] = asdict(quantity.subtree)
     if "facts" in own:
         own["facts"] = [
             asdict(fact) | {"features": fact.features, "above": fact.above, "cut": fact.cut, "weight": weight}

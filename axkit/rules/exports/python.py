@@ -7,6 +7,7 @@ from typing import Any
 
 from axkit.errors import placed
 from axkit.rules.exports.runnable import check_runnable, columns_read, tables_of
+from axkit.rules.exports.substructures import flattened, names_types
 from axkit.rules.files.tables import TABLE_FIELDS
 from axkit.rules.files.writing import preamble
 from axkit.rules.language.aggregates import Aggregate, Tally
@@ -49,8 +50,31 @@ def _function(quantity: Any) -> str:
     return "tally" if isinstance(quantity, Tally) else quantity.function
 
 
+def _for_graphs(rules: Classifier) -> str:
+    patterns = flattened(rules)
+    number = {subtree: at for at, subtree in enumerate(patterns)}
+    conjunctions = [
+        (r.id, r.class_name, [(number[c.quantity.subtree], c.above, c.cut) for c in r.conditions])
+        for r in rules
+    ]
+    shape = "(type, number of neighbours or None, {earlier substructure: neighbours that are its root})"
+    lines = [
+        *preamble(rules, "#"),
+        f"DIRECTED = {rules.header.directed}",
+        f"NAMED = {names_types(rules)}",
+        _listed("SUBSTRUCTURES", map(tuple, patterns.values()), shape),
+        _listed(
+            "RULES", conjunctions, "(id, class, [(substructure, whether it must reach the cut, cut), ...])"
+        ),
+    ]
+    head, _, tail = _around("runtime_graphs.py", _RULES)
+    return head + "\n".join(lines) + "\n" + tail
+
+
 def source(rules: Classifier) -> str:
     check_runnable(rules, "a Python module")
+    if rules.header.noun == "graph":
+        return _for_graphs(rules)
     header, index = rules.header, rules.quantities
     contract = {key: getattr(header, key) for key in ("features", "directed", "weighted", "hop_weights")}
     conjunctions, cards, lead = [], [], 0.0

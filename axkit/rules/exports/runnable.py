@@ -6,6 +6,7 @@ from axkit.errors import InputError, guess
 from axkit.rules.language.classifier import Classifier
 from axkit.rules.language.header import Header
 from axkit.rules.language.quantities import Count, WeightedSum
+from axkit.rules.language.substructures import Nodes
 
 
 def check_runnable(rules: Classifier, language: str) -> None:
@@ -16,12 +17,8 @@ def check_runnable(rules: Classifier, language: str) -> None:
             f"{language} cannot carry axsgc rules, which need the model; {others}, or extract grounded rules"
         )
         raise InputError(cause, rules.source)
-    if rules.header.noun != "node" or not all(
-        isinstance(one, WeightedSum | Count) for one in rules.quantities
-    ):
-        raise InputError(
-            f"{language} cannot carry rules that classify {rules.header.noun}s; {others}", rules.source
-        )
+    if not all(isinstance(one, WeightedSum | Count | Nodes) for one in rules.quantities):
+        raise InputError(f"{language} cannot compute every quantity of these rules; {others}", rules.source)
 
 
 def tables_of(header: Header) -> Description:

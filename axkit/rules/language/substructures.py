@@ -2,8 +2,10 @@
 
 A substructure is a Weisfeiler-Lehman subtree. ``N`` is any node of type N. ``N(O, O, C)`` is such a node
 whose neighbours are exactly two O and a C. ``O(N(O, O, C))`` also says what the neighbours' neighbours are.
+``N(O, O, ...)`` has at least these neighbours.
 """
 
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -29,15 +31,16 @@ _MOST_COPIES = 100_000
 
 @dataclass(frozen=True, eq=False)
 class Subtree:
-    """A node's type and, unless the description ends here, all its neighbours."""
+    """A node's type and, unless the description ends here, all its neighbours; if `open`, some of them."""
 
     root: str | None
     branches: "tuple[Subtree, ...] | None" = None
+    open: bool = False
 
     @classmethod
-    def of(cls, root: str | None, branches: "Sequence[Subtree]") -> "Subtree":
+    def of(cls, root: str | None, branches: "Sequence[Subtree]", open: bool = False) -> "Subtree":
         """The subtree with its branches in their one order."""
-        return cls(root, tuple(sorted(branches, key=str, reverse=True)))
+        return cls(root, tuple(sorted(branches, key=str, reverse=True)), open)
 
     @classmethod
     def parse(cls, tokens: Tokens, depth: int = MAX_DEPTH) -> "Subtree":
@@ -51,6 +54,12 @@ class Subtree:
         while not tokens.take(")"):
             if branches:
                 tokens.expect(",", ")")
+            if branches and tokens.take("."):
+                for symbol in "..)":
+                    tokens.expect(symbol)
+                if depth < MAX_DEPTH or any(branch.depth for branch in branches):
+                    raise InputError("a substructure with '...' can be only one level deep")
+                return cls.of(root, branches, open=True)
             room = _MOST_COPIES - len(branches)
             copies = tokens.whole("the number of copies", room) if tokens.at("number") else 1
             branches += [cls.parse(tokens, depth - 1)] * copies
@@ -74,7 +83,8 @@ class Subtree:
         if self.branches is None:
             return root
         runs = [(text, len(list(run))) for text, run in groupby(map(str, self.branches))]
-        return f"{root}({', '.join(f'{n} {text}' if n > 4 else ', '.join([text] * n) for text, n in runs)})"
+        listed = ", ".join(f"{n} {text}" if n > 4 else ", ".join([text] * n) for text, n in runs)
+        return f"{root}({listed}{', ...' * self.open})"
 
     def __str__(self) -> str:
         return self._text
@@ -86,14 +96,15 @@ class Subtree:
         return hash(self._text)
 
 
-def colourings(data: GraphCollection, depth: int) -> list[tuple[list[Subtree], Ints]]:
-    """For each depth from 0: the distinct subtrees, and which of them is rooted at each node.
+def neighbours(adjacency: sparse.csr_array) -> sparse.csr_array:
+    """Row v: the nodes with an edge to v. Loops and weights do not count."""
+    links = sparse.csr_array(adjacency.T != 0)
+    return sparse.csr_array(sparse.triu(links, 1) + sparse.tril(links, -1))
 
-    A node's neighbours are those with an edge to it. Loops and weights do not count.
-    """
-    links = sparse.csr_array(data.adjacency.T != 0)
-    links = sparse.csr_array(sparse.triu(links, 1) + sparse.tril(links, -1))
-    roots = [*data.type_names, None]
+
+def colourings(data: GraphCollection, depth: int) -> list[tuple[list[Subtree], Ints]]:
+    """For each depth from 0: the distinct subtrees, and which of them is rooted at each node."""
+    links, roots = neighbours(data.adjacency), [*data.type_names, None]
     levels = [([Subtree(root) for root in roots], data.node_types % len(roots))]
     for _ in range(depth):
         branches, colours = levels[-1]
@@ -109,10 +120,39 @@ def colourings(data: GraphCollection, depth: int) -> list[tuple[list[Subtree], I
     return levels
 
 
-def counts(data: GraphCollection, subtrees: list[Subtree], colours: Ints) -> sparse.csr_array:
-    """Graphs x subtrees: how many nodes of each graph root each subtree."""
-    ones = np.ones(data.n_nodes)
-    return sparse.csr_array((ones, (data.graph_of, colours)), shape=(data.n_graphs, len(subtrees)))
+def _marks(columns: Ints, width: int) -> sparse.csc_array:
+    return sparse.csc_array(
+        (np.ones(len(columns)), (np.arange(len(columns)), columns)), (len(columns), width)
+    )
+
+
+def roots_of(data: GraphCollection, wanted: Sequence[Subtree]) -> sparse.csc_array:
+    """Nodes x substructures: 1 where the node is the root of one."""
+    levels = colourings(data, max((one.depth for one in wanted if not one.open), default=0))
+    numbers = [{subtree: at for at, subtree in enumerate(subtrees)} for subtrees, _ in levels]
+    marks = [_marks(colours, len(subtrees)) for subtrees, colours in levels]
+    around = sparse.csc_array(neighbours(data.adjacency) @ marks[0])
+
+    def reaching(table: sparse.csc_array, column: int | None, least: int = 1) -> Ints:
+        part = slice(0) if column is None else slice(*table.indptr[column : column + 2])
+        return table.indices[part][table.data[part] >= least]
+
+    def roots(one: Subtree) -> Ints:
+        if not one.open:
+            return reaching(marks[one.depth], numbers[one.depth].get(one))
+        found = reaching(marks[0], numbers[0].get(Subtree(one.root)))
+        for branch, copies in Counter(one.branches).items():
+            found = found[np.isin(found, reaching(around, numbers[0].get(branch), copies))]
+        return found
+
+    columns = [np.zeros(0, np.int32), *map(roots, wanted)]
+    ends = np.cumsum(list(map(len, columns)))
+    return sparse.csc_array((np.ones(ends[-1]), np.concatenate(columns), ends), (data.n_nodes, len(wanted)))
+
+
+def counts(data: GraphCollection, roots: sparse.csc_array) -> sparse.csr_array:
+    """Graphs x substructures: how many of these roots each graph has."""
+    return sparse.csr_array(_marks(data.graph_of, data.n_graphs).T @ roots)
 
 
 @dataclass(frozen=True)
@@ -141,14 +181,7 @@ class Nodes(Quantity):
         data = evaluator.data
         if untyped := set().union(*(one.features for one in quantities)) - set(data.type_names):
             raise InputError(f"{min(untyped)!r} is a feature of these graphs, but not a node type", data.name)
-        values = np.zeros((len(evaluator.targets), len(quantities)))
-        wanted = [one.subtree for one in quantities]
-        for depth, (subtrees, colours) in enumerate(colourings(data, max(one.depth for one in wanted))):
-            column = {subtree: i for i, subtree in enumerate(subtrees)}
-            here = [i for i, one in enumerate(wanted) if one.depth == depth and one in column]
-            table = counts(data, subtrees, colours)[evaluator.targets]
-            values[:, here] = table[:, [column[wanted[i]] for i in here]].toarray()
-        return values
+        return counts(data, roots_of(data, [one.subtree for one in quantities]))[evaluator.targets].toarray()
 
     def meaning(self, header: Header) -> Hashable:
         return header.directed

@@ -1,28 +1,41 @@
+from pathlib import Path
+
 import numpy as np
+from scipy import sparse
 
 import axkit
-from axkit.models.head import Gates, HeadModel
-from tests.support.molecule_cases import TYPES, molecules
-
-
-class NitroModel(HeadModel):
-    kind, gate_noun, held_fixed, hops = "nitro", "nodes", "Embeddings", 1
-    noun = "graph"
-    from_arrays = None
-
-    def arrays(self):
-        return {}
-
-    def gates(self, bound):
-        around = (bound.adjacency @ bound.features).toarray()
-        nitro = (bound.node_types == 1) & np.all(around == [1, 0, 2, 0], axis=1)
-        items = np.arange(bound.n_nodes) - bound.offsets[bound.graph_of]
-        return Gates(bound.offsets, items, np.outer(nitro, [0.0, 2.0]), np.array([1.0, 0.0]))
+from tests.support.molecule_cases import TYPES, NitroModel, molecules
 
 
 def test_rules_find_the_group_and_run_on_new_graphs_without_the_model(tmp_path):
     model, fresh = NitroModel(4, 2, feature_names=TYPES), molecules(40, seed=1)
-    axkit.extract_rules(model, molecules(100)).save(tmp_path / "rules.dnf")
+    axkit.extract_rules(model, molecules(400)).save(tmp_path / "rules.dnf")
     rules = axkit.load_rules(tmp_path / "rules.dnf")
-    assert [str(rule) for rule in rules] == ["nodes(N(O, O, C)) < 1", "nodes(N(O, O, C)) >= 1"]
+    assert [str(rule) for rule in rules] == ["nodes(N(O, O, ...)) >= 1", "always"]
     assert rules.predict(fresh).tolist() == model.predict(fresh).tolist()
+
+
+def test_of_two_groups_that_always_come_together_the_kept_one_is_named():
+    """By the predictions alone, the marker is the simpler rule."""
+    star, marked, graphs = np.zeros((4, 4)), 1 - np.eye(2), []
+    star[0, 1:] = star[1:, 0] = 1
+    for index in range(40):
+        edges = sparse.block_diag([star, marked * (index % 2)])
+        graphs.append((edges, np.eye(4)[[1, 2, 2, 0, 0, 0] if index % 2 else [0, 2, 2, 1, 0, 0]]))
+    data, model = axkit.GraphCollection.from_graphs(graphs, feature_names=TYPES), NitroModel(4, 2)
+    guided, bare = (axkit.extract_rules(teacher, data).rules[0] for teacher in (model, model.predict(data)))
+    assert str(guided).startswith("nodes(N(") and str(bare).startswith("nodes(C(")
+
+
+def test_rules_for_a_frozen_gin_are_the_same_each_time():
+    samples = Path(__file__).parents[2] / "samples"
+    model, data = axkit.load_model(samples / "gin-v2.npz"), axkit.load_graph(samples / "molecules")
+    first, second = (axkit.extract_rules(model, data, seed=seed).text() for seed in (0, 1))
+    assert first == second
+
+
+def test_rules_for_directed_graphs_say_so(tmp_path):
+    data = molecules(40)
+    data = data.replace(adjacency=sparse.triu(data.adjacency))
+    axkit.extract_rules("labels", data).save(tmp_path / "rules.dnf")
+    assert axkit.load_rules(tmp_path / "rules.dnf").header.directed

@@ -2,7 +2,7 @@
 
 from axkit.errors import placed
 from axkit.rules.exports.runnable import check_runnable
-from axkit.rules.exports.sql import long_layout, own_tables, quantities
+from axkit.rules.exports.sql import graphs, long_layout, own_tables, quantities
 from axkit.rules.exports.sql.dialects import Dialect, named
 from axkit.rules.exports.sql.spelling import Checks, Steps, exists, number, rows, text
 from axkit.rules.files.writing import preamble, rule_line
@@ -61,12 +61,19 @@ def _tests(rules: Classifier) -> list[str]:
     return [" AND ".join(map(test, rule.conditions)) or "1 = 1" for rule in rules]
 
 
-def _steps(rules: Classifier) -> Steps:
+def _reading(rules: Classifier) -> tuple[Steps, Checks, Steps]:
+    """The steps that read the tables, the checks on them, and the steps that compute the quantities."""
+    if rules.header.noun == "graph":
+        return *graphs.inputs(rules), graphs.values(rules)
     steps, checks = own_tables.inputs(rules) if rules.header.encoding else long_layout.inputs(rules.header)
-    checks |= _edge_checks(rules.header)
+    return steps, checks | _edge_checks(rules.header), quantities.values(rules)
+
+
+def _steps(rules: Classifier) -> Steps:
+    steps, checks, values = _reading(rules)
     causes = "".join(f"\n    WHEN {test}\n      THEN {text(cause)}" for cause, test in checks.items())
     cases = "".join(f"\n    WHEN {test} THEN {place}" for place, test in enumerate(_tests(rules)))
-    steps |= {"_breach(cause)": f"SELECT CASE{causes}\n  END"} | quantities.values(rules)
+    steps |= {"_breach(cause)": f"SELECT CASE{causes}\n  END"} | values
     return steps | {
         "_decided(node, place)": f"SELECT node, CASE{cases}\n  END FROM {_compared(rules)}",
         "_outcomes(place, class, rule)": rows(
@@ -80,9 +87,13 @@ def _about(rules: Classifier, dialect: Dialect) -> list[str]:
     lines = [] if isinstance(rules, Scorecard) else ["", *map(rule_line, rules)]
     lines += [
         "",
-        f"For {dialect.name}. Returns (id, class, rule) for each node, with NULLs where no rule fires.",
+        f"For {dialect.name}. Returns (id, class, rule) for each {rules.header.noun}, "
+        "with NULLs where no rule fires.",
     ]
-    lines += own_tables.usage(rules) if rules.header.encoding else long_layout.usage(rules.header)
+    if rules.header.noun == "graph":
+        lines += graphs.usage(rules)
+    else:
+        lines += own_tables.usage(rules) if rules.header.encoding else long_layout.usage(rules.header)
     lines += ["Input that breaks the contract stops the query with an error whose text names the cause."]
     return preamble(rules, "--") + [f"-- {part}".rstrip() for line in lines for part in line.split("\n")]
 
@@ -91,13 +102,14 @@ def source(rules: Classifier, dialect_name: str | None = None) -> str:
     dialect = named(dialect_name)
     check_runnable(rules, "SQL")
     with placed(rules.source):
-        steps = _steps(rules)
+        steps = dialect.planned(_steps(rules))
         dialect.check(rules, steps)
         query = (
             "WITH\n"
             + ",\n".join(f"{name} AS MATERIALIZED (\n  {query})" for name, query in steps.items())
             + "\nSELECT n.id, o.class, o.rule\n"
-            "FROM _nodes n JOIN _decided d ON d.node = n.node LEFT JOIN _outcomes o ON o.place = d.place\n"
+            "FROM _nodes n LEFT JOIN _decided d ON d.node = n.node\n"
+            "  LEFT JOIN _outcomes o ON o.place = d.place\n"
             f"WHERE (SELECT CASE WHEN COUNT(cause) = 0 THEN 0 ELSE {dialect.failure} END FROM _breach) = 0"
         )
         return dialect.written("\n".join(_about(rules, dialect)), query)
