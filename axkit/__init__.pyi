@@ -30,8 +30,8 @@ from .problems.domains import Box as Box
 from .pyg.explainer import AXpExplainer as AXpExplainer
 from .pyg.freezing import from_pyg as from_pyg
 from .report.page import make_report as make_report
-from .rules.extraction import extract_rules as extract_rules
 from .rules.ruleset import load_rules as load_rules
+from .teaching import extract_rules as extract_rules
 from .training import train as train
 
 __version__: str

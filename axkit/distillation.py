@@ -13,7 +13,7 @@ from axkit.models.base import Model
 from axkit.models.distillation import fit_student
 from axkit.models.performance import with_caveat
 from axkit.models.sgc import SGC, check_seed, checked_hops
-from axkit.models.teachers import as_logits, table_scores
+from axkit.models.teachers import as_logits, scores_in, teacher_table
 
 
 def distill(
@@ -38,7 +38,10 @@ def distill(
     """
     data, graph = graph, as_graph(graph)
     if not isinstance(graph, Graph):
-        hint = "; for whole graphs, train sgr or tif" * (getattr(graph, "noun", "") == "graph")
+        hint = (
+            "; for whole graphs, axkit.from_pyg freezes a module, and axkit.explain runs one that it refuses"
+            * (getattr(graph, "noun", "") == "graph")
+        )
         hint += "; heterogeneous data are not supported" * hasattr(graph, "edge_types")
         raise InputError(f"distillation is for the nodes of one graph, got {type(graph).__name__}{hint}")
     if not isinstance(name, str | None):
@@ -75,7 +78,7 @@ def _lesson(
         return logits, classes, {"class_names": teacher.class_names, "binarize": teacher.binarize}
     options = {}
     if isinstance(teacher, str | os.PathLike) or hasattr(teacher, "columns"):
-        scores, options["class_names"] = table_scores(teacher, graph)
+        scores, options["class_names"] = scores_in(teacher_table(teacher, graph), graph)
     elif hasattr(teacher, "state_dict"):  # only this kind of teacher needs torch
         from axkit.pyg.calling import module_scores
 

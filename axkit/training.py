@@ -92,7 +92,11 @@ def _scorecard(dense: Model, data: Graph, max_terms: int, seed: int) -> Model:
             f"the scorecard gives the uncut model's class to only {kept:.0%} of held-out nodes, "
             "in the mean over the classes; allow more terms, or extract grounded rules from the uncut model"
         )
-    return judged(ScorecardModel(rules.classifier, domain=dense.domain), data)
+    model = ScorecardModel(rules.classifier)
+    ranges = dense.ranges and [
+        dense.ranges[data.feature_names.index(name)] for name in model.feature_names or ()
+    ]
+    return judged(model.replace(domain=dense.domain, ranges=ranges), data)
 
 
 def _is_table(data: Any) -> bool:

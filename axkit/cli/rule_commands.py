@@ -11,7 +11,6 @@ from axkit.cli.common import (
     DataPath,
     DomainName,
     Margin,
-    ModelPath,
     Nodes,
     OptionalOutput,
     Output,
@@ -19,7 +18,6 @@ from axkit.cli.common import (
     Seed,
     Status,
     chosen_targets,
-    load_both,
     note,
     resumable,
     show,
@@ -33,7 +31,18 @@ if TYPE_CHECKING:
 
 RulesPath = Annotated[Path, typer.Argument(metavar="RULES", help="A .dnf rule file.")]
 OptionalModel = Annotated[Path | None, typer.Option("--model", metavar="MODEL", help="The model file.")]
-Ordered = Annotated[bool, typer.Option("--ordered", help="Write a first-match list, which is much shorter.")]
+Ordered = Annotated[
+    bool, typer.Option("--ordered", help="Write a first-match list, in which rules may be shorter.")
+]
+
+
+def _teacher(path: Path) -> Any:
+    """The model in a file, or else what `extract_rules` takes for predictions or the labels."""
+    from axkit.archive import is_archive
+
+    if str(path) == "labels":
+        return "labels"
+    return axkit.load_model(path) if path.suffix == ".npz" or (path.is_file() and is_archive(path)) else path
 
 
 def _load_inputs(rule_set: "RuleSet", data: Path, model: Path | None) -> "tuple[Any, Model | None]":
@@ -44,14 +53,25 @@ def _load_inputs(rule_set: "RuleSet", data: Path, model: Path | None) -> "tuple[
 
 
 def rules(
-    model: ModelPath,
+    model: Annotated[
+        Path,
+        typer.Argument(
+            metavar="TEACHER", help="A model file, a CSV file of predictions, or the word labels."
+        ),
+    ],
     data: DataPath,
     output: Output,
     kind: Annotated[
-        str, typer.Option(help="grounded, scorecard, or axsgc (which needs the model to run).")
-    ] = "grounded",
+        str | None,
+        typer.Option(
+            help="grounded, scorecard, or axsgc (which needs the model to run). "
+            "Default: grounded, or the scorecard that the model is."
+        ),
+    ] = None,
     max_rules: Annotated[int, typer.Option(help="The most rules in a DNF.")] = 64,
-    max_terms: Annotated[int, typer.Option(help="The most weights in a scorecard.")] = 300,
+    max_terms: Annotated[
+        int | None, typer.Option(help="The most features that the rules name, with repeats. Default: 300.")
+    ] = None,
     precision: Annotated[
         float | None, typer.Option(help="Let a scorecard abstain until it agrees this often with the model.")
     ] = None,
@@ -59,16 +79,22 @@ def rules(
     domain: DomainName = "present",
     margin: Margin = None,
     seed: Seed = 0,
+    directed: Annotated[
+        bool, typer.Option("--directed", help="Without a model file: read the edges as directed.")
+    ] = False,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
     """Extract global rules, and measure them on the test split."""
     if ordered and kind == "scorecard":
         raise InputError("a scorecard has no ordered form: the highest score wins")
-    frozen, graph = load_both(model, data)
+    teacher = _teacher(model)
+    graph = axkit.load_graph(
+        data, directed=teacher.contract.directed if hasattr(teacher, "contract") else directed or None
+    )
     with resumable(scheduler, "rules", model, data, output):
         found = axkit.extract_rules(
-            frozen,
+            teacher,
             graph,
             kind,
             max_rules=max_rules,
@@ -88,20 +114,22 @@ def rules(
     )
     shorter = "; --ordered writes the same function with far fewer conditions"
     hint = shorter * (found.kind != "scorecard" and not ordered and found.size > 4 * len(found))
-    note(f"Fitted on {found.header.fitted}. Wrote {output}{hint}")
+    note(f"Fitted on {found.header.fitted}. " * bool(found.header.fitted) + f"Wrote {output}{hint}")
 
 
 def score(
     rules: RulesPath,
     data: DataPath,
-    model: OptionalModel = None,
+    model: Annotated[
+        Path | None, typer.Option("--model", metavar="MODEL", help="The model file, or a CSV of predictions.")
+    ] = None,
     nodes: Nodes = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure rules on nodes that they were not fitted on."""
     rule_set = axkit.load_rules(rules)
-    graph, frozen = _load_inputs(rule_set, data, model)
-    result = rule_set.score(graph, frozen, nodes=None if nodes is None else chosen_targets(graph, nodes))
+    graph, teacher = axkit.load_graph(data, directed=rule_set.header.directed), model and _teacher(model)
+    result = rule_set.score(graph, teacher, nodes=None if nodes is None else chosen_targets(graph, nodes))
     show(result.describe(), result.as_dict(), as_json)
 
 

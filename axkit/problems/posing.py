@@ -56,8 +56,8 @@ def pose(
     same = last and last.graph is data and last.domain == domain
     if same and last.domain.constraints == domain.constraints and margin in (asked, last.margin):
         return last
-    solver, domain = solver_for(model, domain, data), domain.of(model, data)
     wide = model.widened(data)
+    solver, domain = solver_for(wide, domain, data), domain.of(wide, data)
     required = default_margin(wide, data, domain) if margin is None else float(margin)
     setting = solver(wide, data, domain, required, **domain.constraints)
     if not np.isfinite(setting.logits).all():

@@ -1,6 +1,7 @@
 """The rule set that users hold: a thin face over its classifier, and what measures, writes and shows it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -9,8 +10,10 @@ from axkit.arrays import Ints
 from axkit.data.given import as_graph
 from axkit.errors import InputError, warn
 from axkit.files import PathLike, read_text, write_text
+from axkit.models.answers import LABELS, as_teacher
 from axkit.models.base import Model
 from axkit.rules import logic
+from axkit.rules.as_model import ScorecardModel
 from axkit.rules.difference import Difference, difference
 from axkit.rules.exports.formats import FORMATS, export
 from axkit.rules.exports.table import header_and_rows
@@ -41,12 +44,26 @@ class RuleSet:
         """Indices into `class_names`, and -1 where no rule fires. Only axsgc rules need the model."""
         return self.classifier.predict(self.classifier.evaluator(as_graph(graph), model))
 
-    def score(self, graph: Any, model: Model | None = None, *, nodes: Any = None) -> Score:
-        """Measure the rules against the model, if one is given, and against the labels.
+    def score(self, graph: Any, model: Any = None, *, nodes: Any = None) -> Score:
+        """Measure the rules against the labels, and against a model or its predictions if they are given.
 
         By default on the targets that neither fitting nor tuning saw.
         """
-        return Trial(self.classifier, as_graph(graph), model, nodes).score(self.classifier)
+        graph = as_graph(graph)
+        teacher = None if model is None else as_teacher(model, graph)
+        return Trial(self.classifier, graph, teacher, nodes).score(self.classifier)
+
+    def as_model(self) -> Model:
+        """A scorecard as a model that gives its class on every input, for `explain`, `verify` and `certify`.
+
+        Nothing that is proved of it is proved of the model that the scorecard imitates.
+        """
+        header = self.header
+        teacher = None if header.imitates == LABELS else header.imitates
+        if header.model not in (None, getattr(self.classifier, "fingerprint", None)):
+            teacher = teacher or f"model {header.model}"
+        header = replace(header, student_of=header.student_of or teacher)
+        return ScorecardModel(replace(self.classifier, header=header))
 
     def _dnf(self, refusal: str = "only DNF rules can be compared by logic, and this is a scorecard") -> Dnf:
         if not isinstance(self.classifier, Dnf):
@@ -59,7 +76,7 @@ class RuleSet:
         return RuleSet(logic.simplified(dnf), self.trial)
 
     def as_ordered(self) -> "RuleSet":
-        """The same function as a first-match list, which is much shorter."""
+        """The same function as a first-match list, without the conditions that earlier rules settle."""
         dnf = self._dnf("a scorecard has no ordered form: the highest score wins")
         return RuleSet(logic.as_ordered(dnf), self.trial)
 
@@ -113,7 +130,8 @@ class RuleSet:
             from axkit.rules.html import rules_section
         except InputError:  # without the report extra, a notebook shows the repr
             return None
-        return Report("Rules", [rules_section(self.classifier, self.held_out)])._repr_html_()
+        data = self.trial and self.trial.evaluator.data
+        return Report("Rules", [rules_section(self.classifier, self.held_out, data)])._repr_html_()
 
     def __len__(self) -> int:
         return len(self.rules)

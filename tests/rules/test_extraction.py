@@ -76,7 +76,7 @@ def test_rules_take_the_contract_of_their_data(planted):
     for part, message in (("adjacency", "for weighted edges"), ("features", "for row-normalised")):
         with pytest.raises(axkit.InputError, match=message):
             rules.predict(made.replace(**{part: getattr(graph, part)}))
-    with pytest.raises(axkit.InputError, match="expected an axkit model, got str"):
+    with pytest.raises(axkit.InputError, match="load_model reads a model file"):
         rules.score(made, "model.npz")
     with pytest.raises(axkit.InputError, match="expected a rule set, got SGC"):
         rules.diff(model)

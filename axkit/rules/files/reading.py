@@ -129,7 +129,10 @@ _SETTINGS: dict[str, tuple[str, Callable[[Tokens], Any]]] = {
     "hop_weights": ("hop_weights", _hop_weights),
     "seen": ("seen", lambda tokens: Seen(_text(tokens), _text(tokens))),
     **{key: (key, _not_negative) for key in ("margin", "lead")},
-    **{key: (key, _text) for key in ("model", "student_of", "caveat", "domain", "method", "fitted")},
+    **{
+        key: (key, _text)
+        for key in ("model", "imitates", "student_of", "caveat", "domain", "method", "fitted")
+    },
 }
 
 

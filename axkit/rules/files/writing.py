@@ -6,8 +6,8 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
-from axkit.rules.language.aggregates import Mean, Sum, Tally
 from axkit.rules.files.tables import table_lines
+from axkit.rules.language.aggregates import Mean, Sum, Tally
 from axkit.rules.language.classifier import Classifier
 from axkit.rules.language.conditions import Card, Rule
 from axkit.rules.language.header import FORMAT_VERSION, Header
@@ -27,7 +27,8 @@ _LEGEND: dict[type, str] = {
     Sum: "sum(...) is a total over those other nodes.",
     Tally: "count(... over ...) is the number of those other nodes that have it.",
     Count: "count(...) is the number of nodes at that distance that have the feature.",
-    Nodes: "nodes(...) is the number of nodes in a graph that are the root of that substructure.",
+    Nodes: "nodes(...) is the number of nodes in a graph that are the root of that substructure.\n"
+    "N(O, O, C) is an N with exactly these neighbours, and N(O, ...) one with at least an O.",
     Kept: "kept(...) says that the model's explanation holds the feature at some node exactly that far.\n"
     "It is a statement about the model's reasons, not about the data, and running it needs the model.",
 }
@@ -38,11 +39,11 @@ def legend(rules: Classifier) -> list[str]:
     if isinstance(rules, Scorecard):
         how = "The class with the highest score wins" + ", if it leads by enough" * (rules.lead > 0) + "."
     else:
-        how = "The first rule that holds gives the class." if rules.ordered else ""
+        how = "The first rule that holds gives the class." * (rules.ordered or not rules.rules[-1].size)
     kinds = dict.fromkeys(type(quantity) for quantity in rules.quantities)
     student = rules.header.student_of
     about = f"These rules concern a student model, not its teacher {quoted(student)}." if student else ""
-    texts = (about, how, *(_LEGEND.get(kind, "") for kind in kinds))
+    texts = (rules.origin, about, how, *(_LEGEND.get(kind, "") for kind in kinds))
     return [line for text in texts for line in text.splitlines()]
 
 
@@ -57,9 +58,9 @@ def header_lines(header: Header) -> Iterator[str]:
         yield f"columns: {header.columns}"
     yield from table_lines(header.tables) if header.tables else ()
     yield from map(_column_line, header.encoding.as_json() if header.encoding else ())
+    yield f"edges: {'directed' if header.directed else 'undirected'}"
     if header.noun == "node":
         rule = header.propagation
-        yield f"edges: {'directed' if header.directed else 'undirected'}"
         if header.weighted is not None:
             yield f"weights: {'required' if header.weighted else 'none'}"
         ways = f"{'un' * (not rule.normalize)}normalized, {'reverse' if rule.reverse else 'forward'}"
@@ -67,7 +68,14 @@ def header_lines(header: Header) -> Iterator[str]:
         yield f"hop_weights: {', '.join(map(numeral, header.hop_weights))}"
     if header.kind == "axsgc":
         yield f"margin: {numeral(header.margin)}"
-    texts = [*["domain", "method"] * (header.kind == "axsgc"), "model", "student_of", "caveat", "fitted"]
+    texts = [
+        *["domain", "method"] * (header.kind == "axsgc"),
+        "model",
+        "imitates",
+        "student_of",
+        "caveat",
+        "fitted",
+    ]
     yield from (f"{key}: {quoted(value)}" for key in texts if (value := getattr(header, key)) is not None)
 
 
@@ -87,10 +95,10 @@ def preamble(rules: Classifier, comment: str) -> list[str]:
     return [f"{comment} {line}".rstrip() for line in lines]
 
 
-def _wrapped(card: str) -> str:
+def _wrapped(rule: str) -> str:
     """A long sum on several lines, each continued by a sign."""
     lines = [""]
-    for piece in _UP_TO_A_NAME.findall(card):
+    for piece in _UP_TO_A_NAME.findall(rule):
         if len(lines[-1] + piece) > WIDTH and piece.startswith((" + ", " - ")):
             lines.append("   ")
         lines[-1] += piece
@@ -110,19 +118,22 @@ def file_text(rules: Classifier, score: Score | None) -> str:
     lines = [f"axkit rules {FORMAT_VERSION}", *header_lines(rules.header)]
     if isinstance(rules, Scorecard):
         lines.append(f"lead: {numeral(rules.lead)}")
-    lines += ["", *(f"# {line}" for line in [*(score.headline() if score else []), *legend(rules)])]
+    lines += [
+        "",
+        *(f"# {line}" for line in dict.fromkeys([*(score.headline() if score else []), *legend(rules)])),
+    ]
     notes = {rule.id: f"  # {rule.verdict}" for rule in score.rules} if score else {}
     if isinstance(rules, Scorecard):
         for card in rules:
             lines += ["", *([notes[card.id].strip()] if notes else []), rule_line(card)]
     elif rules.ordered:
         width = min(48, max((len(rule.id) + len(quoted(rule.class_name)) + 1 for rule in rules), default=0))
-        lines += ["", *(rule_line(rule, width=width) + notes.get(rule.id, "") for rule in rules)]
+        lines += ["", *(_wrapped(rule_line(rule, width=width)) + notes.get(rule.id, "") for rule in rules)]
     else:
         for name, own in groupby(rules, attrgetter("class_name")):
             lines += ["", f"class {quoted(name)}"]
             lines += [
-                rule_line(rule, False, 5, len(rules) - 1 > 0 and rule is rules.rules[-1])
+                _wrapped(rule_line(rule, False, 5, len(rules) > 1 and rule is rules.rules[-1]))
                 + notes.get(rule.id, "")
                 for rule in own
             ]

@@ -17,6 +17,7 @@ from axkit.models.base import Model, checked_model
 from axkit.rules.language.evaluator import Evaluator
 from axkit.rules.language.header import Header
 from axkit.rules.language.quantities import Quantity
+from axkit.text import quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,12 @@ class Classifier(ABC):
     @abstractmethod
     def summary(self) -> str:
         """The size in words."""
+
+    @property
+    def origin(self) -> str:
+        """A sentence on what the rules stand for, unless they imitate an axkit model."""
+        words = self.header.imitates or ""
+        return words and f"Fitted to imitate {words if words.isprintable() else quoted(words)}."
 
     @property
     def size(self) -> int:

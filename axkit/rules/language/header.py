@@ -81,6 +81,7 @@ class Header:
     propagation: Propagation = field(default_factory=Propagation)
     hop_weights: tuple[float, ...] = (0.0, 0.0, 1.0)  # near() is the sum of hop_weights[k] S^k X
     model: str | None = None  # the fingerprint
+    imitates: str | None = None  # in words, if the teacher was no axkit model
     student_of: str | None = None
     caveat: str | None = None  # the model's
     domain: str = "present"  # with margin and method, settles which AXp kept() speaks of

@@ -1,12 +1,13 @@
 """Rule sets in which each class adds up a score, and the highest wins."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from axkit.arrays import Floats
+from axkit.arrays import Floats, fingerprint
 from axkit.rules.language.classifier import Classifier, budgets
 from axkit.rules.language.conditions import Card
 from axkit.rules.language.evaluator import Evaluator
@@ -26,6 +27,28 @@ class Scorecard(Classifier):
     """
 
     lead: float = 0.0
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """That of the model that these rules are. Any edit that could change a class changes it."""
+        header = self.header
+        cards = [[card.class_name, str(card)] for card in self.rules]
+        reading = [
+            header.features == "binarized",
+            header.columns,
+            header.encoding and header.encoding.as_json(),
+        ]
+        near = [
+            asdict(header.propagation) | {"loop_weight": numeral(header.propagation.loop_weight)},
+            *map(numeral, header.hop_weights),
+        ]
+        return fingerprint(header.class_names, cards, numeral(self.lead), reading, near)
+
+    @property
+    def origin(self) -> str:
+        if self.header.model != self.fingerprint:
+            return super().origin
+        return "These rules are the model itself, not an imitation: what is proved of it holds for them."
 
     def scores(self, evaluator: Evaluator) -> Floats:
         """Cards x targets."""

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from axkit.arrays import Floats, Ints, column_sizes, column_units
+from axkit.models.answers import Answers
 from axkit.models.scaling import Scaling
 from axkit.progress import progress
 from axkit.rules.language.evaluator import Evaluator
@@ -65,19 +66,26 @@ def _spreads(features: sparse.csr_array) -> Floats:
     )
 
 
+def _covariances(evaluator: Evaluator, logits: Floats) -> Floats:
+    """How closely the logits follow each feature, at the node itself and one and two steps away."""
+    links, features = evaluator.links("neighbours", False, mean=True), evaluator.data.features
+    pull = np.zeros((evaluator.data.n_nodes, logits.shape[1]))
+    pull[evaluator.targets] = logits - logits.mean(axis=0)
+    pulls = (pull, links.T @ pull, links.T @ (links.T @ pull))
+    return sum(np.ptp(features.T @ (each - each.mean(axis=0)), axis=1) for each in pulls)
+
+
 def vocabulary(evaluator: Evaluator, logits: Floats, size: int, seed: int) -> Ints:
     """The features that rules may name: those that sway the model most, and that its explanations hold.
 
     The most telling come first, and empty columns are left out.
     """
     model, features = evaluator.own_model(), evaluator.data.features
-    own = features[evaluator.targets]
     spread = _spreads(features)
     if (weights := linear_weights(model)) is not None:
         merit = spread * np.ptp(weights, axis=1)
     else:
-        covariance = own.T @ (logits - logits.mean(axis=0))
-        merit = np.ptp(covariance, axis=1) / np.where(spread > 0, spread, np.inf)
+        merit = _covariances(evaluator, logits) / np.where(spread > 0, spread, np.inf)
     if fast_layers(model) and names_features(model, evaluator.header.domain):  # others take minutes
         kept = evaluator.at(sampled(evaluator.targets, MOST_EXPLAINED, seed)).kept
         merit *= np.sqrt(1 + kept.sum(axis=0).reshape(-1, len(merit)).sum(axis=0))
@@ -117,7 +125,7 @@ def _rounded(values: Floats, spreads: Floats) -> Floats:
     return np.array([round(*pair) for pair in zip(values.tolist(), places.tolist(), strict=True)])
 
 
-def _bearing(values: Floats, logits: Floats) -> Floats:
+def bearing(values: Floats, logits: Floats) -> Floats:
     """How closely the logits follow each column."""
     spreads = values.std(axis=0)
     covariance = (values - values.mean(axis=0)).T @ (logits - logits.mean(axis=0))
@@ -137,7 +145,7 @@ def scales(
         own = features[:, offset].toarray()
         middles = _rounded(centres[offset], own.std(axis=0))
         plain, centred = (gather(sparse.csr_array(each)) for each in (own, own - middles))
-        better = _bearing(centred, logits) > 1.05 * _bearing(plain, logits)
+        better = bearing(centred, logits) > 1.05 * bearing(plain, logits)
         centres[offset] = middles * better
         shifts[offset] = _rounded(np.median(plain, axis=0), plain.std(axis=0)) * ~better
         sizes[offset] = np.where(better, own.std(axis=0), plain.std(axis=0))
@@ -158,6 +166,7 @@ def lessons(evaluator: Evaluator, count: int, n_features: int, seed: int) -> Les
     columns, ranked = np.unique_inverse(vocabulary(evaluator, logits[0], n_features, seed))
     features = [data.features[:, columns]]
     copies = int(np.clip(round(count / len(evaluator.targets)), 1, MOST_COPIES))
+    copies = 1 if isinstance(model, Answers) else copies  # nobody could label others
     with progress("Labelling perturbed inputs", copies - 1) as advance:
         for _ in range(copies - 1):
             mixed = _perturbed(evaluator, rng)

@@ -5,6 +5,7 @@ weights, so terms are pruned by Optimal Brain Surgeon (Hassibi and Stork 1993) a
 the others making up for each.
 """
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,8 +16,9 @@ from axkit.rules.language.classifier import budgets
 from axkit.rules.language.conditions import Card
 from axkit.rules.language.evaluator import Evaluator
 from axkit.rules.language.scorecard import Scorecard
-from axkit.rules.learners.examples import Examples, examples
-from axkit.rules.learners.model_shape import linear_weights
+from axkit.rules.learners.examples import Examples, examples, lessons
+from axkit.rules.learners.model_shape import fast_layers, linear_weights
+from axkit.rules.learners.views import SCREENED, telling_view
 from axkit.rules.scoring.trial import lower_bound
 
 MOST_FITTED = 20_000
@@ -177,6 +179,10 @@ def _least_lead(scores: Floats, labels: Ints, precision: float) -> float:
 
 
 def learn(evaluator: Evaluator, *, max_terms: int, precision: float | None, seed: int) -> list[Scorecard]:
+    if not fast_layers(evaluator.own_model()):  # it has no hop weights, so they are fitted
+        hop_weights = telling_view(evaluator, lessons(evaluator, *SCREENED, seed), near_only=True)[-1]
+        header = replace(evaluator.header, hop_weights=hop_weights)
+        evaluator = Evaluator(header, evaluator.data, evaluator.targets, evaluator.model)
     found = examples(evaluator, EXAMPLES, max(VOCABULARY, max_terms), seed)
     problem = _problem(found, _effects(evaluator, found), max_terms + SPARE_TERMS)
     labels = found.logits.argmax(axis=1)

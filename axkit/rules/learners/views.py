@@ -16,8 +16,9 @@ from axkit.rules.language.facts import Fact
 from axkit.rules.language.quantities import Near, Own, WeightedSum
 from axkit.rules.language.rounding import with_decimals
 from axkit.rules.learners.examples import Lessons, scales
+from axkit.rules.learners.sums import standardised
 
-SCREENED = 5_000, 300  # the examples and features on which views are compared
+SCREENED = 4_000, 250  # the examples and features on which views are compared
 PLAINNESS = 0.01  # the share of the logits' variance that a plainer view may miss
 
 
@@ -51,14 +52,13 @@ class Sheet:
 
     def __init__(self, evaluator: Evaluator, lessons: Lessons) -> None:
         self.names = [evaluator.data.feature_names[column] for column in lessons.columns]
-        self.copies = len(lessons.features)
+        self.copies, self._count = len(lessons.features), len(evaluator.targets)
         ones = sparse.csr_array(np.ones((evaluator.data.n_nodes, 1)))
-        copies = [each for features in lessons.features for each in (with_decimals(features), ones)]
-        self._features = sparse.hstack(copies, format="csc")
+        self._features = [sparse.hstack([with_decimals(each), ones], "csr") for each in lessons.features]
         real = lessons.features[0]
         self.is_flag = np.bincount(real.indices, real.data != 1, len(self.names)) == 0
         self.facts: dict[str, Fact] = {}  # the features that stand for one
-        self.dates = set()
+        self.dates: set[str] = set()
         for column in evaluator.header.encoding.columns if evaluator.header.encoding else ():
             facts = [Fact(column.name, "in", (name,)) for name in column.categories]
             facts += [Fact(column.name, "is missing")] * column.missing
@@ -67,14 +67,17 @@ class Sheet:
 
     def values(self, view: View, weights: Any) -> Floats:
         """Examples x sums. `weights` has a row for each feature and a last one for a constant."""
-        weights = sparse.block_diag([sparse.csc_array(weights)] * self.copies, format="csc")
-        return np.vstack(np.hsplit(view.gather(sparse.csr_array(self._features @ weights)), self.copies))
+        weights, count = sparse.csr_array(weights), self._count
+        values = np.empty((count * self.copies, weights.shape[1]))
+        for copy, features in enumerate(self._features):
+            values[copy * count : (copy + 1) * count] = view.gather(features @ weights)
+        return values
 
     def columns(self, view: View, places: Any, centres: Floats | None = None) -> Floats:
         """Examples x these features, each less its centre."""
-        weights = sparse.eye_array(len(self.names) + 1, format="lil")
-        weights[[-1], :-1] = 0 if centres is None else -centres
-        return self.values(view, weights.tocsc()[:, places])
+        weights = np.eye(len(self.names) + 1)
+        weights[-1, :-1] = 0 if centres is None else -centres
+        return self.values(view, weights[:, places])
 
     def quantity(self, view: View, terms: Iterable[tuple[int, float]], centres: Floats | None = None) -> Any:
         """The view of the features at these places, in the words of their table."""
@@ -89,11 +92,9 @@ class Sheet:
 
 def _explained(values: Floats, logits: Floats) -> tuple[float, Floats]:
     """The share of the centred logits' variance that a ridge regression explains, and its weights."""
-    spreads = values.std(axis=0)
-    spreads[spreads <= 1e-13 * abs(values[0])] = np.inf
-    columns = ((values - values.mean(axis=0)) / spreads).astype(np.float32)
-    pull = columns.T @ logits
-    weights = np.linalg.solve(columns.T @ columns + 1e-3 * len(values) * np.eye(len(pull)), pull)
+    columns, spreads = standardised(values)
+    pull = columns @ logits
+    weights = np.linalg.solve(columns @ columns.T + 1e-3 * len(values) * np.eye(len(pull)), pull)
     return float(np.sum(weights * pull) / np.sum(logits**2)), weights / spreads[:, None]
 
 
@@ -107,7 +108,9 @@ def _hop_weights(hops: list[Floats], logits: Floats) -> tuple[float, ...]:
     return tuple((np.round(mix / (abs(mix).sum() or 1), 1) + 0.0).tolist())
 
 
-def telling_view(evaluator: Evaluator, lessons: Lessons) -> tuple[View, Floats, Floats, tuple[float, ...]]:
+def telling_view(
+    evaluator: Evaluator, lessons: Lessons, *, near_only: bool = False
+) -> tuple[View, Floats, Floats, tuple[float, ...]]:
     """The plainest view in which the teacher is about as nearly linear as in any.
 
     With it come the features' centres and units there, and the hop weights that near() should have.
@@ -129,5 +132,7 @@ def telling_view(evaluator: Evaluator, lessons: Lessons) -> tuple[View, Floats, 
     powers = [values(near_view(evaluator, power), options[-1][1]) for power in np.eye(len(given))]
     mixed = _hop_weights(powers, logits)
     options.append((*scaled(near_view(evaluator, mixed)), mixed))
+    options = options[-2:] if near_only else options
     shares = np.array([_explained(values(*option[:2]), logits)[0] for option in options])
-    return options[np.argmax(shares >= shares.max() - PLAINNESS)]
+    shares[:-2] += PLAINNESS
+    return options[np.argmax(shares >= shares.max() - PLAINNESS / 10)]

@@ -1,6 +1,7 @@
 """How good a rule set is, as plain data and in words. Shares run from 0 to 1; None means not measured."""
 
 from dataclasses import asdict, dataclass
+from textwrap import wrap
 from typing import Any
 
 from axkit.text import counted, first_few, plain, quoted
@@ -8,6 +9,8 @@ from axkit.text import counted, first_few, plain, quoted
 WEAK_BELOW = 0.5
 LOST_FROM = 3  # targets; missing fewer does not show that a class is lost
 MOST_CLASSES_SHOWN = 12  # in the short form
+MOST_RULES_SHOWN = 30
+WIDTH = 110
 MEANINGS = "Fidelity is agreement with the model; accuracy, recall and precision go by the labels."
 
 
@@ -20,6 +23,7 @@ class RuleScore:
     id: str
     class_name: str
     text: str
+    sentence: str  # the rule in plain words; empty for a card
     size: int  # conditions or terms
     support: int  # targets where it fires; in a first-match list, where it is the first to
     fidelity: float | None  # how often the model gives its class there
@@ -28,6 +32,7 @@ class RuleScore:
     #: One-sided 95% Clopper-Pearson lower bound on that share. Nominal, as linked nodes are dependent.
     bound: float
     weak: bool  # the bound does not show that it agrees more often than not
+    example: str | None = None  # for rules about whole graphs, the id of the smallest on which it agrees
 
     @property
     def verdict(self) -> str:
@@ -35,7 +40,9 @@ class RuleScore:
             return "fires on none held out"
         shares = (("fidelity", self.fidelity), ("precision", self.precision))
         parts = [f"{name} {share:.0%}" for name, share in shares if share is not None]
-        return ", ".join([f"fires on {self.support:,}", *parts, *["weak"] * self.weak])
+        return ", ".join([f"fires on {self.support:,}", *parts, *["weak"] * self.weak]) + (
+            f"; such as graph {plain(self.example)}" if self.example else ""
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +58,8 @@ class ClassScore:
 @dataclass(frozen=True)
 class CurvePoint:
     rules: int
-    size: int  # conditions or terms
+    size: int  # conditions, or terms in a scorecard
+    terms: int
     fidelity: float | None  # agreement with the model
     accuracy: float | None  # agreement with the labels
 
@@ -62,6 +70,7 @@ class Score:
 
     kind: str
     summary: str
+    origin: str  # a sentence on what the rules stand for, unless they imitate an axkit model
     student_of: str | None
     caveat: str | None  # the model's
     noun: str
@@ -97,6 +106,11 @@ class Score:
     def is_trivial(self) -> bool:
         """Whether the model gives all the targets one class, so that fidelity says nothing."""
         return self.reference == "model" and self.majority == 1
+
+    @property
+    def by_terms(self) -> bool:
+        """Whether terms, and not rules, tell the sizes on the curve apart."""
+        return self.kind == "scorecard" or any(point.terms > point.size for point in self.curve)
 
     @property
     def doubts(self) -> list[str]:
@@ -135,9 +149,11 @@ class Score:
         conflicts = counted(self.conflicts, "conflict")
         return [
             self.summary,
+            *[self.origin] * bool(self.origin),
             *[student] * bool(self.student_of),
             f"On {self.chosen}:",
-            f"  Fidelity  {fidelity}{majority * (self.fidelity is not None and not self.is_trivial)}",
+            *[f"  Fidelity  {fidelity}{majority * (self.fidelity is not None and not self.is_trivial)}"]
+            * (self.fidelity is not None or not self.origin),
             *[f"  Accuracy  {percent(self.accuracy)}{beside}"] * (self.accuracy is not None),
             *[f"  Balanced  {balanced}"] * (not self.is_trivial),
             f"  Coverage  {percent(self.coverage)} of the {nouns}{covered}; {conflicts}",
@@ -151,13 +167,28 @@ class Score:
         how = "fitted with smaller budgets" if self.refitted else "keeping only what is used most"
         rows = [
             ["Rules", *(f"{point.rules:,}" for point in self.curve)],
-            [
-                "Terms" if self.kind == "scorecard" else "Conditions",
-                *(f"{point.size:,}" for point in self.curve),
-            ],
+            ["Conditions", *(f"{point.size:,}" for point in self.curve)],
+            *[["Terms", *(f"{point.terms:,}" for point in self.curve)]] * self.by_terms,
             [measure.capitalize(), *(percent(getattr(point, measure)) for point in self.curve)],
         ]
-        return [f"Size and {measure}, {how}:", *_aligned(rows[self.kind == "scorecard" :], 1)]
+        return [f"Size and {measure}, {how}:", *_aligned(rows[2 * (self.kind == "scorecard") :], 1)]
+
+    def _sentence_lines(self) -> list[str]:
+        if self.kind != "grounded" or len(self.rules) > MOST_RULES_SHOWN:
+            return []
+        lines, indent = [""], max(len(rule.id) for rule in self.rules) + 2
+        for rule in self.rules:
+            figures = [f"Fires on {counted(rule.support, self.noun)}"]
+            if rule.fidelity is not None:
+                figures.append(f"agrees with the model on {rule.right:,} ({rule.fidelity:.0%})")
+            if rule.precision is not None:
+                figures.append(f"precision on the labels {rule.precision:.0%}")
+            first, *rest = wrap(rule.sentence, WIDTH - indent, break_long_words=False, break_on_hyphens=False)
+            lines += [
+                f"{rule.id:{indent}}{first}",
+                *(" " * indent + line for line in [*rest, "; ".join(figures) + "."]),
+            ]
+        return [*lines, *["Where rules of several classes fire, the first wins."] * bool(self.conflicts), ""]
 
     def _weak_lines(self) -> list[str]:
         weak = sorted((rule.id for rule in self.rules if rule.weak), key=lambda id_: (len(id_), id_))
@@ -222,7 +253,9 @@ class Score:
 
     def __str__(self) -> str:
         classes = [MEANINGS, *self._class_lines()] * (len(self.classes) <= MOST_CLASSES_SHOWN)
-        return "\n".join(self.headline() + classes + self._curve_lines() + self._weak_lines())
+        return "\n".join(
+            self.headline() + self._sentence_lines() + classes + self._curve_lines() + self._weak_lines()
+        )
 
     __repr__ = __str__
 

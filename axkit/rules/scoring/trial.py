@@ -10,9 +10,11 @@ from scipy.special import betaincinv
 from axkit.arrays import Ints
 from axkit.data.labels import matching_classes
 from axkit.errors import InputError, some, warn
+from axkit.models.answers import LABELS, Answers
 from axkit.models.base import Model
 from axkit.rules.language.classifier import Classifier
 from axkit.rules.language.dnf import Dnf
+from axkit.rules.language.sentences import sentence
 from axkit.rules.logic import as_ordered
 from axkit.rules.scoring.results import WEAK_BELOW, ClassScore, CurvePoint, RuleScore, Score
 from axkit.text import counted
@@ -44,7 +46,7 @@ def _share(hits: NDArray[Any]) -> float | None:
     return float(hits.mean()) if len(hits) else None
 
 
-def _chosen(rules: Classifier, data: Any, nodes: Any) -> tuple[Ints, str]:
+def _chosen(rules: Classifier, data: Any, nodes: Any, answers: Ints | None) -> tuple[Ints, str]:
     """The targets to score, and words for them."""
     record, noun = rules.header.seen, data.noun
     seen = None if record is None else record.mask(data)
@@ -55,7 +57,7 @@ def _chosen(rules: Classifier, data: Any, nodes: Any) -> tuple[Ints, str]:
         return targets, counted(len(targets), f"chosen {noun}") + why
     if seen is None:
         pool, why = data.targets(), " (the rules record no fitting on these data)"
-    elif len(data.split.test) and not seen[data.split.test].any():
+    elif answers is not None and np.any(answers[data.split.test] >= 0) and not seen[data.split.test].any():
         pool, noun, why = data.split.test, f"held-out test {noun}", ""
     else:
         pool, noun, why = np.flatnonzero(~seen), f"held-out {noun}", ""
@@ -81,8 +83,10 @@ class Trial:
         nodes: Any = None,
         smaller: Sequence[Any] = (),
     ) -> None:
+        model = None if isinstance(model, Answers) and model.source == LABELS else model
         evaluator = rules.evaluator(data, model)
-        targets, self.chosen = _chosen(rules, data, nodes)
+        answers = data.labels if model is None else model.predict(data)
+        targets, self.chosen = _chosen(rules, data, nodes, answers)
         self._class_names = names = rules.header.class_names
         self._smaller = smaller
         self._caveat = (model and model.caveat) or rules.header.caveat
@@ -98,6 +102,9 @@ class Trial:
             raise InputError(
                 f"the model has other classes than the rules: {some(model.class_names)}", rules.source
             )
+        elif not np.all(given := answers[targets] >= 0):
+            self.chosen += f", of which {np.sum(given):,} have a prediction"
+            targets = targets[given]
         if not len(targets):
             raise InputError(f"there are no {data.noun}s to score")
         self.evaluator = evaluator.at(targets)
@@ -110,9 +117,7 @@ class Trial:
             raise InputError(
                 f"the labels are other classes than the rules': {some(data.class_names)}", data.name
             )
-        self._model = (
-            None if model is None else self._translated(model.predict(data)[targets], model.class_names)
-        )
+        self._model = None if model is None else self._translated(answers[targets], model.class_names)
         known = label_names if model is None else model.class_names
         if strange := sorted({rule.class_name for rule in rules} - set(known)):
             warn(f"rules for {some(strange)} cannot be right: the classes are {some(known)}", rules.source)
@@ -139,6 +144,7 @@ class Trial:
                 id=rule.id,
                 class_name=rule.class_name,
                 text=str(rule),
+                sentence=sentence(rule, rules.header) if isinstance(rules, Dnf) else "",
                 size=rule.size,
                 support=support,
                 fidelity=fidelity,
@@ -146,7 +152,12 @@ class Trial:
                 right=right,
                 bound=bound,
                 weak=bound < WEAK_BELOW,
+                example=self._smallest(fires & (self._right == label)),
             )
+
+    def _smallest(self, among: NDArray[np.bool_]) -> str | None:
+        data, graphs = self.evaluator.data, self.evaluator.targets[among]
+        return data.ids[graphs[data.sizes[graphs].argmin()]] if data.noun == "graph" and len(graphs) else None
 
     def _class_scores(self, given: Ints) -> Iterator[ClassScore]:
         for label, name in enumerate(self._class_names):
@@ -166,7 +177,8 @@ class Trial:
         raw = rules.on_raw_data() if isinstance(rules, Dnf) and rules.header.kind == "axsgc" else None
         smaller = [as_ordered(each) if rules.ordered else each for each in self._smaller]
         curve = {
-            (len(each), each.size): each for each in [*(smaller or rules.shortened(self.evaluator)), rules]
+            (len(each), each.size, each.terms): each
+            for each in [*(smaller or rules.shortened(self.evaluator)), rules]
         }
         by_class = {name: _share(agrees[self._right == at]) for at, name in enumerate(self._class_names)}
         fidelity, accuracy = self._agreement(given)
@@ -174,6 +186,7 @@ class Trial:
         return Score(
             kind=rules.header.kind,
             summary=rules.summary,
+            origin=rules.origin,
             student_of=rules.header.student_of,
             caveat=self._caveat,
             noun=rules.header.noun,
