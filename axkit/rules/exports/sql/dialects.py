@@ -10,6 +10,7 @@ from axkit.rules.exports.sql.spelling import UNION, Steps
 from axkit.rules.language.classifier import Classifier
 from axkit.rules.language.scorecard import Scorecard
 
+_HINT = "no rows; the planner now expects many"
 _SPARE_COLUMNS = 3  # beside the quantities: the node, and two for a scorecard
 _SPARE_DEPTH = 100  # for the steps around a rule, which SQLite counts too
 
@@ -22,12 +23,27 @@ class Dialect:
     translation: str | None = None  # sqlglot's name for it; None if it runs the query as it is
     #: What stops a query and quotes the cause. SQL has no standard way: a bad path does, or else a bad cast.
     failure: str = "LENGTH(json('{}') ->> ('$: ' || MIN(cause))) + CAST(MIN(cause) AS INTEGER)"
+    hinted: bool = False  # whether its planner needs the help of `planned`
     columns: float = inf  # of one SELECT
     depth: float = inf  # of one expression
     nesting: float = inf  # of SELECTs, through the steps that they name
     unions: float = inf  # SELECTs in one UNION
     references: float = inf  # to one table, through the steps
     length: float = inf  # in bytes
+
+    def planned(self, steps: Steps) -> Steps:
+        """The steps, such that no join takes quadratic time.
+
+        SQLite and PostgreSQL take a grouped or filtered step for a few rows, and join those in nested loops.
+        """
+        found = re.findall(r"(?:FROM (_\w+)(?: \w)?\s+(?:LEFT )?)?JOIN (_\w+)", "\n".join(steps.values()))
+        joined = {name for pair in found for name in pair} - {"_nodes", "_median", "_lopsided"}
+        hinted = dict(steps)
+        for heading, query in steps.items():
+            if self.hinted and heading.partition("(")[0] in joined and not query.startswith("VALUES"):
+                nulls = ", ".join(["NULL"] * (heading.count(",") + 1))
+                hinted[heading] += f"{UNION}SELECT {nulls} FROM _nodes WHERE node <> node /* {_HINT} */"
+        return hinted
 
     def check(self, rules: Classifier, steps: Steps) -> None:
         """Refuse rules whose query the engine would refuse."""
@@ -59,7 +75,7 @@ class Dialect:
 
 
 def _expanded(steps: Steps) -> tuple[int, int]:
-    """With each step in place of its name: how deep SELECTs nest at most, and how often one table is named."""
+    """With each step in place of its name: how deep SELECTs nest, and how often one table is named."""
     levels, tables = Counter[str](), dict[str, Counter[str]]()
     for heading, query in steps.items():
         name, others = heading.partition("(")[0], re.findall(r'(?:FROM|JOIN) (\w+|"[^"]*")', query)
@@ -71,12 +87,18 @@ def _expanded(steps: Steps) -> tuple[int, int]:
 
 #: docs/sql.md has the source of each limit. The default has the tightest of its three engines.
 DEFAULT = Dialect(
-    "SQLite, DuckDB and PostgreSQL", columns=1664, depth=1000, nesting=600, unions=500, references=65_534
+    "SQLite, DuckDB and PostgreSQL",
+    hinted=True,
+    columns=1664,
+    depth=1000,
+    nesting=600,
+    unions=500,
+    references=65_534,
 )
 DIALECTS = {
-    "sqlite": Dialect("SQLite", columns=2000, depth=1000, unions=500, references=65_534),
+    "sqlite": Dialect("SQLite", hinted=True, columns=2000, depth=1000, unions=500, references=65_534),
     "duckdb": Dialect("DuckDB", depth=1000, nesting=600),
-    "postgresql": Dialect("PostgreSQL", columns=1664),
+    "postgresql": Dialect("PostgreSQL", hinted=True, columns=1664),
     "mysql": Dialect("MySQL", "mysql", "LENGTH(UUID_TO_BIN(MIN(cause)))", columns=1017, nesting=63),
     "spark": Dialect("Spark", "spark", "RAISE_ERROR(MIN(cause))"),
     "bigquery": Dialect("BigQuery", "bigquery", "ERROR(MIN(cause))", columns=10_000, length=1_024_000),

@@ -1,11 +1,16 @@
+import json
 import runpy
+from collections import defaultdict
+from importlib import resources
 
+import jsonschema
 import numpy as np
 import pytest
 
 import axkit
+from axkit.rules import exports
 from tests.support.databases import LOADERS
-from tests.support.export_cases import rules_on, write_tables
+from tests.support.export_cases import ON_TABLES, rules_on, write_tables
 from tests.support.rule_engines import in_axkit
 
 pytestmark = pytest.mark.filterwarnings("ignore::axkit.errors.InputWarning")
@@ -131,3 +136,28 @@ def test_an_undirected_edge_among_directed_ones_stops_the_exports(tmp_path):
         LOADERS[SQLITE](query, files)
     with pytest.raises(ValueError, match="marked as undirected"):
         module["_read_folder"](tmp_path / "data")
+
+
+def test_sqlite_joins_no_two_large_steps_in_a_nested_loop(tmp_path):
+    files = write_tables(tmp_path / "data", edges='directed = false\nrepeats = "sum"')
+    query, _ = exported(rules_on(tmp_path / "data"), tmp_path)
+    scans = defaultdict(set)
+    for _, parent, _, step in LOADERS[SQLITE](f"EXPLAIN QUERY PLAN {query}", files):
+        scans[parent] |= {step.split()[1]} if step.startswith("SCAN") else set()
+    with_constants = [{"f", "w"}, {"c", "w"}, {"t", "c"}, {"n", "f"}, {"n", "o"}]
+    for names in scans.values():
+        assert len(names - {"_constants", "_median", "_lopsided"}) < 2 or names in with_constants
+
+
+def test_rules_on_tables_go_into_every_other_format(tmp_path):
+    write_tables(tmp_path / "data")
+    rules = rules_on(tmp_path / "data")
+    for suffix in ("json", "csv", "tex", "sympy"):
+        rules.export(tmp_path / f"r.{suffix}")
+    document = json.loads((tmp_path / "r.json").read_text())
+    jsonschema.validate(document, json.loads((resources.files(exports) / "rules.schema.json").read_text()))
+    assert document["contract"]["tables"]["source"] == "from"
+    assert r"it's \symbol{92}\symbol{92} é" in (tmp_path / "r.tex").read_text(encoding="utf-8")
+    assert set(rules.to_frame()["quantity"]) == set(ON_TABLES)
+    symbols = {str(one) for one in runpy.run_path(tmp_path / "r.sympy")["FORMULAS"]["yes"].free_symbols}
+    assert symbols >= {one for one in ON_TABLES if not one.startswith("near")}
