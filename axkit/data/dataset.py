@@ -39,11 +39,17 @@ def with_changes(current: dict[str, Any], changes: dict[str, Any]) -> dict[str, 
     return current | changes
 
 
+class _Names(tuple[str, ...]):
+    """Distinct texts, which need no second check."""
+
+
 def checked_names(names: Iterable[Any] | None, count: int, what: str) -> tuple[str, ...]:
     """`count` distinct names as text."""
     if names is None:
-        return numbered(count)
-    texts = tuple(map(str, as_list(names, f"a list of {what}")))
+        return _Names(numbered(count))
+    if isinstance(names, _Names) and len(names) == count:
+        return names
+    texts = _Names(map(str, as_list(names, f"a list of {what}")))
     if len(texts) != count:
         raise InputError(f"expected {count:,} {what}, got {len(texts):,}")
     if len(set(texts)) != count:

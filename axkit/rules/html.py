@@ -1,8 +1,11 @@
 """A rule set as a section of a page: its figures, its curve and a table that can be searched."""
 
+from typing import Any
+
 from axkit.drawing.page import rendered
 from axkit.drawing.pictures import BLUE, INK, Figure, data_uri
 from axkit.rules.language.classifier import Classifier
+from axkit.rules.pictures import examples
 from axkit.rules.scoring.results import MEANINGS, Score, percent
 from axkit.text import brief
 
@@ -11,8 +14,7 @@ def _fidelity_curve(score: Score) -> Figure:
     """What each budget buys."""
     figure = Figure(figsize=(5.2, 2.5), layout="constrained")
     axes = figure.subplots()
-    by_terms = score.kind == "scorecard"
-    sizes = [point.size if by_terms else point.rules for point in score.curve]
+    sizes = [point.terms if score.by_terms else point.rules for point in score.curve]
     shares = [100 * getattr(point, score.measure) for point in score.curve]
     axes.plot(sizes, shares, "o-", color=BLUE)
     for size, share in zip(sizes, shares, strict=True):
@@ -21,7 +23,7 @@ def _fidelity_curve(score: Score) -> Figure:
         )
     axes.axhline(100 * score.majority, color=INK, linestyle=":", linewidth=1, label="majority class")
     measure = score.measure + " on AXp predicates" * (score.kind == "axsgc")
-    axes.set(xlabel="terms" if by_terms else "rules", ylim=(0, 112), yticks=range(0, 101, 25))
+    axes.set(xlabel="terms" if score.by_terms else "rules", ylim=(0, 112), yticks=range(0, 101, 25))
     axes.locator_params("x", integer=True)
     axes.set_title(f"Size and {measure} (%)", fontsize=10)
     axes.legend(loc="lower right", frameon=False, fontsize=8)
@@ -29,7 +31,8 @@ def _fidelity_curve(score: Score) -> Figure:
     return figure
 
 
-def rules_section(rules: Classifier, score: Score | None) -> str:
+def rules_section(rules: Classifier, score: Score | None, data: Any = None) -> str:
+    """With their `data`, rules for whole graphs each get an example."""
     scores = [None] * len(rules) if score is None else score.rules
     classes = dict(zip(rules.header.class_names, brief(rules.header.class_names), strict=True))
     rows = [
@@ -50,6 +53,7 @@ def rules_section(rules: Classifier, score: Score | None) -> str:
         rules=rules,
         score=score,
         rows=rows,
+        examples=examples(rules, data, score) if data is not None and rules.header.noun == "graph" else {},
         brief=classes,
         doubts=score.doubts if score else list(filter(None, [rules.header.caveat])),
         curve=curve and data_uri(curve),

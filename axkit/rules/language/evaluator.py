@@ -98,8 +98,8 @@ class Evaluator:
         """Row t, column ``hop * F + j``: whether the AXp of target t holds feature j at that distance."""
         from axkit.explanations.asking.explaining import explain  # loads Numba, which most rules do not need
 
-        model, header = self.own_model(), self.header
-        parts = []
+        model, header, width = self.own_model(), self.header, self.data.n_features
+        held: list[Ints] = []  # the columns of one target after another
         with progress("Explaining", len(self.targets)) as advance:
             for targets in chunks(self.targets):
                 found = explain(model, self.data, nodes=targets, domain=header.domain, margin=header.margin)
@@ -108,16 +108,17 @@ class Evaluator:
                         f"the rules speak of explanations by the method {header.method!r}, "
                         f"but this model is explained by {found.method!r}; extract them again"
                     )
-                held = np.zeros((len(targets), model.hops + 1, self.data.n_features), bool)
                 around = nodes_by_distance(self.matrix, targets, model.hops)
                 for row, explanation in enumerate(map(found.__getitem__, targets)):
-                    if explanation.size > 0:
-                        for hop, shell in enumerate(around):
-                            nodes = shell.indices[shell.indptr[row] : shell.indptr[row + 1]]
-                            held[row, hop] = explanation.features_at(nodes)
-                parts.append(sparse.csr_array(held.reshape(len(targets), np.prod(held.shape[1:]))))
+                    columns = [np.zeros(0, int)]
+                    for hop, shell in enumerate(around if explanation.size > 0 else ()):
+                        nodes = shell.indices[shell.indptr[row] : shell.indptr[row + 1]]
+                        columns.append(hop * width + np.flatnonzero(explanation.features_at(nodes)))
+                    held.append(np.concatenate(columns))
                 advance(len(targets))
-        return sparse.vstack(parts).tocsc()
+        starts = np.cumsum([0, *map(len, held)], dtype=np.int32)
+        entries = np.ones(starts[-1], bool), np.concatenate([starts[:0], *held], dtype=np.int32), starts
+        return sparse.csr_array(entries, (len(held), (model.hops + 1) * width)).tocsc()
 
     def own_model(self) -> Model:
         """The model whose explanations the rules speak of."""

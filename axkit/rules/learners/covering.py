@@ -19,6 +19,7 @@ from axkit.rules.learners.thresholds import best_range, roundest
 
 MOST_CONDITIONS = 3
 LEVELS = 64  # the cuts tried in the search
+MOST_ROWS = 4_000  # of those that gain, and of those that lose, in the search
 SLACK = 0.15  # of a condition's price, given up for a round threshold
 FUSS = 0.03  # of that price, for each step away from the plainest view
 
@@ -61,12 +62,22 @@ def _lift(won: Floats, lost: Floats) -> Floats:
     return np.sqrt(won / (won.max() or 1)) - np.sqrt(lost / (lost.max() or 1))
 
 
+def _sample(gains: Floats) -> tuple[Ints, Floats]:
+    """Some examples that gain and some that lose, and the sizes of the gains that they stand for."""
+    sides = [np.flatnonzero(gains > 0), np.flatnonzero(gains < 0)]
+    steps = [1 + len(rows) // MOST_ROWS for rows in sides]
+    sides = [rows[::step] for rows, step in zip(sides, steps, strict=True)]
+    return np.concatenate(sides), np.concatenate(
+        [abs(gains[rows]) * step for rows, step in zip(sides, steps, strict=True)]
+    )
+
+
 def merits(
     pool: Sequence[Candidate], gains: Floats, merit: Callable[[Floats, Floats], Floats] = _lift
 ) -> Floats:
     """Candidates x (below, above) x cuts: the merit of what is won and lost on that side."""
-    rows: Ints = np.flatnonzero(gains)
-    sizes, side = abs(gains[rows]), (gains[rows] < 0).astype(np.uint8) * np.uint8(LEVELS)
+    rows, sizes = _sample(gains)
+    side = (gains[rows] < 0).astype(np.uint8) * np.uint8(LEVELS)
     counts = np.array([np.bincount(one.levels.take(rows) + side, sizes, 2 * LEVELS) for one in pool])
     below = counts.reshape(len(pool), 2, LEVELS).cumsum(axis=2)
     sides = np.stack([below, below[:, :, -1:] - below], axis=1)
@@ -109,7 +120,7 @@ def conjunction(pool: Sequence[Candidate], gains: Floats, terms: int, price: flo
     tests: list[Test] = []
     while len(tests) < MOST_CONDITIONS and (more := _best(pool, tests, gains, terms, None)):
         tests += more
-    for _ in range(2 * len(tests)):
+    for _ in range(len(tests) + 2):
         if tests:  # the newest first, so that what fitted noise goes before it misleads
             tests = _best(pool, tests[:-1], gains, terms, price) + tests[:-1]
     conditions: list[Condition] = []

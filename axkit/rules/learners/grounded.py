@@ -22,21 +22,21 @@ from axkit.rules.language.facts import Fact
 from axkit.rules.language.quantities import Near, Own
 from axkit.rules.learners import rare_classes
 from axkit.rules.learners.covering import Candidate, Conjunction, Mask, conjunction, merits
-from axkit.rules.learners.examples import Lessons, lessons
+from axkit.rules.learners.examples import Lessons, bearing, lessons
 from axkit.rules.learners.sums import fitted_sums
 from axkit.rules.learners.views import Sheet, View, plain_views, telling_view
 
 MOST_FITTED = 20_000
-EXAMPLES = 30_000
+EXAMPLES, FEWEST_EXAMPLES = 30_000, 6_000  # between them, 100 for each feature
 VOCABULARY = 600
-SINGLES = 400  # features times views, that a condition may test alone
+SINGLES = 240  # features times views, that a condition may test alone
 SHORTLIST = 24  # of those, for each class
 MOST_LISTED = 6  # categories after "in"
 RULES_PER_CLASS = 4
 VALIDATED = 5  # one fitted node in so many
 PRICE = 0.01  # of a class's examples: what a condition must put right
 AS_WELL = 0.01  # a smaller set may fall short by a standard error, but by no more than this share
-OVERLAP = 0.05  # what it costs to fire where an earlier class has a rule, beside 1 for an error
+OVERLAP = 0.1  # what it costs to fire where an earlier class has a rule, beside 1 for an error
 
 
 class _Task:
@@ -77,10 +77,11 @@ class _Fit(NamedTuple):
     earnings: Floats
 
 
-def _singles(sheet: Sheet, views: Sequence[View], ranked: Ints) -> Iterator[Candidate]:
+def _singles(sheet: Sheet, views: Sequence[View], found: Lessons) -> Iterator[Candidate]:
     """The most telling features in each view, and the number or weight of the nodes that it sums over."""
-    places = ranked[: SINGLES // len(views)]
     for fuss, view in enumerate(views):
+        real = view.gather(found.features[0])
+        places = np.argsort(-bearing(real, found.logits[: len(real)]), kind="stable")[: SINGLES // len(views)]
         counts = isinstance(view.empty, Sum) and not view.empty.by_weight
         tally = view._replace(empty=Tally((), over=getattr(view.empty, "over", ""))) if counts else view
         for at, values in zip(places, np.ascontiguousarray(sheet.columns(view, places).T), strict=True):
@@ -164,7 +165,8 @@ def _chosen(fits: list[_Fit]) -> list[Dnf]:
 
 
 def learn(evaluator: Evaluator, *, max_rules: int, max_terms: int, seed: int) -> list[Dnf]:
-    found = lessons(evaluator, EXAMPLES, VOCABULARY, seed)
+    filled = len(np.unique(evaluator.data.features.indices))
+    found = lessons(evaluator, min(EXAMPLES, FEWEST_EXAMPLES + 100 * filled), VOCABULARY, seed)
     return fit_rules(evaluator, found, max_rules=max_rules, max_terms=max_terms, seed=seed)
 
 
@@ -179,7 +181,7 @@ def fit_rules(
     view, centres, units, hop_weights = telling_view(evaluator, found)
     header = replace(header, hop_weights=hop_weights)
     views = plain_views(evaluator) + [view] * isinstance(view.empty, Near)
-    singles = list(_singles(sheet, views, found.ranked))
+    singles = list(_singles(sheet, views, found))
     gains = [task.gains(label) for label in task.classes]
     pools = [_shortlist(singles, each) for each in gains]
     fits = [_validated(task, _covered(task, pools, [1] * len(pools), max_rules, max_terms), header)]
@@ -187,19 +189,14 @@ def fit_rules(
     sizes = budgets(min(max_terms, len(gains) * len(sheet.names)), 2 * len(gains))[::-1]
     with progress("Fitting rules", len(sizes)) as advance:
         for sums in fitted_sums(values, units, gains, sizes):
+            weights = np.zeros((len(sums), len(units)))
+            for row, terms in zip(weights, sums, strict=True):
+                row[[at for at, _ in terms]] = [weight for _, weight in terms]
             wider = [
-                [
-                    Candidate(
-                        sheet.quantity(view, terms, centres),
-                        values[:, [at for at, _ in terms]] @ [weight for _, weight in terms],
-                    )
-                ]
-                * bool(terms)
-                + pool
-                for terms, pool in zip(sums, pools, strict=True)
+                [Candidate(sheet.quantity(view, terms, centres), totals), *pool] if terms else pool
+                for terms, totals, pool in zip(sums, weights @ values.T, pools, strict=True)
             ]
-            fits.append(
-                _validated(task, _covered(task, wider, list(map(len, sums)), max_rules, max_terms), header)
-            )
+            rules = _covered(task, wider, list(map(len, sums)), max_rules, max_terms)
+            fits.append(_validated(task, rules, header))
             advance(1)
     return _chosen(fits)

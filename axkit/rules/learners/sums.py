@@ -18,6 +18,7 @@ ROUNDS = 6  # of adding terms
 PRUNED = 0.12  # the share of the terms that leave between two refits
 LARGEST_WEIGHTS = (1, 2, 3, 5, 9)
 GOOD_ENOUGH = 1e-3  # rounding may move a sum by this share of its variance
+BLOCK = 16  # features standardised at once
 NEGLIGIBLE = 1e-3  # curvature, beside the largest
 
 Terms = list[tuple[int, float]]
@@ -104,6 +105,18 @@ class _Regression:
         return [(int(self.places[at]), whole[at]) for at in np.argsort(-whole, kind="stable") if whole[at]]
 
 
+def standardised(values: Floats) -> tuple[NDArray[np.float32], Floats]:
+    """Features x examples, with a mean of 0 and a variance of 1, and what each feature was divided by."""
+    means = values.mean(axis=0)
+    columns, spreads = np.empty(values.shape[::-1], np.float32), np.empty(len(means))
+    for part in (slice(start, start + BLOCK) for start in range(0, len(means), BLOCK)):
+        centred = values[:, part] - means[part]
+        spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(values))
+        spreads[part] = np.where(spread > 1e-13 * abs(means[part]), spread, np.inf)
+        columns[part] = (centred / spreads[part]).T
+    return columns, spreads
+
+
 def fitted_sums(
     values: Floats, units: Floats, gains: Sequence[Floats], sizes: Sequence[int]
 ) -> Iterator[list[Terms]]:
@@ -112,9 +125,7 @@ def fitted_sums(
     `values` is examples x features. A sum is high where its gains are positive, and low where they are
     negative. Its weights are whole numbers from -9 to 9, times the features' `units`.
     """
-    spreads = values.std(axis=0)
-    spreads[spreads <= 1e-13 * abs(values[0])] = np.inf
-    columns = np.ascontiguousarray(((values - values.mean(axis=0)) / spreads).T, np.float32)
+    columns, spreads = standardised(values)
     sums = [_Regression(columns, each) for each in gains]
     for one in sums:
         for _ in range(ROUNDS):
