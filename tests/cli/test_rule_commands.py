@@ -81,3 +81,17 @@ def test_a_feature_that_no_node_has_can_be_listed_as_zero(cli, workspace):
     assert "listed with the value 0" in cli("predict", MODEL, "data", "-o", "classes.csv")[2]
     Path("data/features.csv").write_text(rows + "".join(f"a,{name},0\n" for name in others))
     assert cli("predict", MODEL, "data", "-o", "classes.csv")[0] == 0
+
+
+def test_the_teacher_may_be_predictions_or_the_labels(cli, workspace):
+    cli("predict", MODEL, DATA, "-o", "p.csv")
+    assert "imitate the predictions in p.csv" in cli("rules", "p.csv", DATA, "-o", "r.dnf")[1]
+    scores = [json.loads(cli("score", "r.dnf", DATA, "--model", m, "--json")[1]) for m in ("p.csv", MODEL)]
+    assert scores[0]["fidelity"] == scores[1]["fidelity"] > 0.5
+    assert json.loads(cli("rules", "labels", DATA, "-o", "r.dnf", "--json")[1])["reference"] == "labels"
+
+
+def test_a_model_trained_with_max_terms_is_written_out(cli, workspace):
+    assert cli("train", DATA, "--max-terms", 9, "-o", "few.npz")[0] == 0
+    assert "are the model itself" in cli("rules", "few.npz", DATA, "-o", "r.dnf")[1]
+    assert axkit.load_rules("r.dnf").as_model().fingerprint == axkit.load_model("few.npz").fingerprint
