@@ -14,8 +14,10 @@ from axsolve.network.propagation import Propagation
 _KINDS = {
     "linear": "axkit.models.linear.LinearModel",
     "sgc": "axkit.models.sgc.SGC",
+    "scorecard": "axkit.rules.as_model.ScorecardModel",
     "relu": "axkit.models.relu.ReluModel",
     "network": "axkit.models.network_model.NetworkModel",
+    "graph-network": "axkit.models.graph_model.GraphModel",
     "gpr": "axkit.neural.matcha.frozen.AffineGPR",
     "gpr-relu": "axkit.neural.matcha.frozen.ReluGPR",
     "gat": "axkit.neural.nodes.gat.FrozenGAT",

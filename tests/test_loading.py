@@ -41,6 +41,12 @@ def test_a_network_of_every_operation_opens():
     )
 
 
+def test_a_graph_classifier_opens():
+    model, data = axkit.load_model(SAMPLES / "gin-v2.npz"), axkit.load_graph(SAMPLES / "molecules")
+    assert model.fingerprint == "8f431ff06c108b25"
+    assert model.probabilities(data)[:3].max(axis=1) == pytest.approx([0.73416921, 0.7256596, 0.8001056])
+
+
 def test_calibrated_and_gpr_models_need_no_torch_and_the_rest_say_what_to_install():
     code = f"""
 import sys
@@ -56,7 +62,8 @@ for path in pathlib.Path({str(SAMPLES)!r}).glob("*.npz"):
         model.calibration and print("calibrated")
         model = model.replace(contract=None, feature_names=None)
         graph = axkit.Graph(np.ones((2, 2)), np.ones((2, model.n_features)), [0, 1])
-        print(model.kind, round(model.probabilities(graph).sum()))
+        graphs = axkit.GraphCollection(graph.adjacency * np.eye(2), graph.features, [1, 1])
+        print(model.kind, round(model.probabilities(graphs if model.noun == "graph" else graph).sum()))
     except axkit.InputError as error:
         print(error)
 for call in ("axkit.adapt(model, graph)", "axkit.train(graph, 'gcn')", "axkit.from_pyg"):
@@ -69,5 +76,5 @@ print("numba" in sys.modules)
     out = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     lines = out.splitlines()
     assert "calibrated" in lines and {"gpr 2", "gpr-relu 2"} & set(lines) and lines[-1] == "False"
-    assert "network 2" in lines
+    assert {"network 2", "graph-network 2"} <= set(lines)
     assert all(line.endswith("install axkit with its neural extra") for line in lines[-4:-1])

@@ -37,14 +37,14 @@ def evidence(setting: Setting, targets: Ints) -> dict[str, Any]:
     """Every part of a certificate but its claims."""
     model = setting.model
     common = {
-        "scope": model.scope,
+        "scope": setting.scope,
         "model": {"fingerprint": model.fingerprint, "student_of": model.student_of or ""},
         "graph": {"name": graph_name(setting), "fingerprint": setting.bound.fingerprint},
         "domain": {"name": setting.domain.name},
         "margin": setting.margin,
         "classes": model.class_names,
     }
-    return common | _BY_SHAPE[Shape.of(model)](setting, targets)
+    return common | _BY_SHAPE[Shape.of(model, setting.domain, setting.graph)](setting, targets)
 
 
 def field_of(setting: LinearSetting, targets: Any) -> Ints:

@@ -10,6 +10,7 @@ import numpy as np
 from axkit.certificates.terms import ROOT_BITS, TABLE_BITS, ZERO, Condition, Script, Table, Term, number
 from axkit.certificates.unrolling import Row, Unrolling, curved_step
 from axkit.errors import InputError
+from axkit.models.head import HeadModel
 from axkit.problems import kinds
 from axkit.problems.deletions import Deletion, Edge, Node
 from axkit.problems.setting import Setting
@@ -23,6 +24,11 @@ from axsolve.problem import rivals_of
 def check_writable(setting: Setting) -> None:
     """Refuse what linear arithmetic cannot say."""
     network, domain = setting.model.network, setting.domain
+    if setting.graph.noun == "graph":
+        head = ", and --domain present certifies its linear head" * isinstance(setting.model, HeadModel)
+        raise InputError(
+            f"certificates do not cover deletions from whole graphs; axkit verify checks such claims{head}"
+        )
     if network is None:
         raise InputError(f"a certificate holds proofs, and this model's answers are only {setting.knows}")
     if step := curved_step(network):

@@ -34,7 +34,7 @@ def preamble(setting: Setting) -> Iterator[str]:
     model = setting.model
     yield "; axkit sufficiency claims, format version 1"
     yield f"; model {model.fingerprint}, graph {quoted(graph_name(setting))} {setting.bound.fingerprint}"
-    yield f"; scope {model.scope}, domain {setting.domain}, margin {setting.margin!r}"
+    yield f"; scope {setting.scope}, domain {setting.domain}, margin {setting.margin!r}"
     if model.student_of:
         yield f"; The model is a student: nothing is claimed of its teacher, {quoted(model.student_of)}."
     if model.caveat:

@@ -1,6 +1,6 @@
 """The nine integer codes with which OGB and PyG describe an atom, as named Boolean features."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -38,14 +38,22 @@ _PYG_AHEAD = np.array([1, 0, 0, 0, 0, 0, 2, 0, 0])  # PyG also has codes for ele
 ATOM_CODES = len(_COLUMNS)
 
 
+class Atoms(NamedTuple):
+    """The codes as they came, which a module's embeddings read. `book` is "OGB" or "MoleculeNet"."""
+
+    codes: Ints
+    book: str
+
+
 def from_pyg_codes(codes: Ints) -> Ints:
     """OGB's codes for those of PyG's MoleculeNet."""
     shifted = codes - _PYG_AHEAD
     return np.where((shifted < 0) | (shifted >= _COUNTS), _COUNTS - 1, shifted)
 
 
-def atom_features(codes: Ints) -> dict[str, Any]:
-    """The features, feature names and type names of a collection, from atoms x 9 of OGB's codes."""
+def atom_features(given: Ints, book: str = "OGB") -> dict[str, Any]:
+    """The features of a collection, with their names, from atoms x 9 codes."""
+    codes = given if book == "OGB" else from_pyg_codes(given)
     if codes.shape[1] != ATOM_CODES:
         raise InputError(f"expected {ATOM_CODES} codes for each atom, got {codes.shape[1]}")
     if len(bad := np.argwhere((codes < 0) | (codes >= _COUNTS))):
@@ -60,4 +68,4 @@ def atom_features(codes: Ints) -> dict[str, Any]:
         shape=(len(codes), _COUNTS.sum()),
     )
     names = [name for names in _COLUMNS for name in names]
-    return {"features": features, "feature_names": names, "type_names": ELEMENTS}
+    return {"features": features, "feature_names": names, "type_names": ELEMENTS, "atoms": Atoms(given, book)}

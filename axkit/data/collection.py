@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from axkit.arrays import Ints, fingerprint, read_only
+from axkit.arrays import Bools, Ints, fingerprint, frozen_floats, read_only
+from axkit.data.atoms import Atoms
 from axkit.data.collection_parts import member_rows, offsets_of
 from axkit.data.converters.from_pyg_dataset import arguments_of
-from axkit.data.dataset import Dataset, as_list, numbered, with_changes
+from axkit.data.dataset import Dataset, as_list, checked_names, numbered, with_changes
 from axkit.data.graph import Graph
 from axkit.data.splits import stratified_folds
 from axkit.errors import InputError, some
@@ -29,6 +30,9 @@ class GraphCollection(Dataset):
     feature_names, class_names, graph_ids : distinct names; the indices by default
     type_names : the features that say, one-hot, what a node is, such as its element.
         By default all features if they are one-hot, and otherwise none.
+    type_captions : what screens call each type, if not by its name
+    edge_features : a row for each stored entry of the adjacency, in the order of a sorted CSR matrix
+    atoms, listed_edges : set by readers: the atoms' codes, and the columns of each edge_index in turn
     truth : ground truth for explanations, an integer per node: 1 in a motif, or the node's community
     split : (train, validation, test), as masks or indices; seeded and stratified by default
     name : what messages call this collection
@@ -53,6 +57,10 @@ class GraphCollection(Dataset):
         class_names: Sequence[Any] | None = None,
         graph_ids: Iterable[Any] | None = None,
         type_names: Iterable[Any] | None = None,
+        type_captions: Iterable[Any] | None = None,
+        edge_features: Any = None,
+        atoms: Atoms | None = None,
+        listed_edges: Any = None,
         truth: Any = None,
         split: Any = None,
         name: str = "the collection",
@@ -86,7 +94,15 @@ class GraphCollection(Dataset):
             raise InputError(
                 f"truth needs a value for each of {self.n_nodes:,} nodes, got {len(self.truth):,}"
             )
-        self.type_names = self._checked_types(type_names)
+        self.type_names = types = self._checked_types(type_names)
+        captions = types if type_captions is None or not types else type_captions
+        self.type_captions = checked_names(captions, len(types), "type captions")
+        self.atoms = atoms and Atoms(read_only(np.array(atoms.codes)), atoms.book)
+        self.listed_edges = None if listed_edges is None else read_only(np.array(listed_edges))
+        rows = None if edge_features is None else frozen_floats(edge_features, "edge_features")
+        if rows is not None and rows.shape[:-1] != (self.adjacency.nnz,):
+            raise InputError(f"edge_features needs a row for each of {self.adjacency.nnz:,} stored entries")
+        self.edge_features = rows
 
     def _checked_types(self, names: Iterable[Any] | None) -> tuple[str, ...]:
         if names is None:
@@ -136,21 +152,61 @@ class GraphCollection(Dataset):
         names = changes.get("feature_names", self.feature_names)
         has_types = np.iterable(names) and set(self.type_names) <= set(names)
         current["type_names"] = self.type_names if has_types else None
+        along = {
+            "type_captions": has_types and "type_names" not in changes,
+            "atoms": "features" not in changes,
+            **dict.fromkeys(("edge_features", "listed_edges"), "adjacency" not in changes),
+        }
+        current |= {name: getattr(self, name) if stays else None for name, stays in along.items()}
         return GraphCollection(**with_changes(current, changes))
 
     def subset(self, graphs: Any) -> "GraphCollection":
         """Some of the graphs, in the order given. Each keeps its id and its part of the split."""
         chosen = self.targets(graphs)
         rows = member_rows(self.offsets, chosen)
+        listed = self.listed_edges
+        if listed is not None:
+            shifts = offsets_of(self.sizes[chosen])[:-1] - self.offsets[chosen]
+            shifts = np.repeat(shifts, np.diff(self._listed_offsets)[chosen])
+            listed = listed[member_rows(self._listed_offsets, chosen)] + shifts[:, None]
         return self.replace(
             adjacency=self.adjacency[rows][:, rows],
-            features=self.features[rows],
+            **self._values(rows, member_rows(self.adjacency.indptr[self.offsets], chosen)),
+            listed_edges=listed,
             sizes=self.sizes[chosen],
             labels=None if self.labels is None else self.labels[chosen],
             graph_ids=[self.ids[graph] for graph in chosen],
             truth=None if self.truth is None else self.truth[rows],
             split=[np.isin(chosen, part) for part in self.split],
             mirrored=self.mirrored,
+        )
+
+    def _values(self, rows: Ints, entries: Ints) -> dict[str, Any]:
+        return {
+            "features": self.features[rows],
+            "atoms": self.atoms and self.atoms._replace(codes=self.atoms.codes[rows]),
+            "edge_features": None if self.edge_features is None else self.edge_features[entries],
+        }
+
+    @cached_property
+    def _listed_offsets(self) -> Ints:
+        assert self.listed_edges is not None
+        return offsets_of(np.bincount(self.graph_of[self.listed_edges[:, 0]], minlength=self.n_graphs))
+
+    def parts(self, graph: int, nodes: Bools, entries: Bools) -> "GraphCollection":
+        """Parts of one graph: for each, a mask of the nodes that stay, and one of the stored entries."""
+        rows, first = self.rows(graph), self.adjacency.indptr[self.offsets[graph]]
+        own = self.adjacency[rows, rows]
+        sources, targets = entry_rows(own), own.indices
+        part, entry = np.nonzero(entries & nodes[:, sources] & nodes[:, targets])
+        numbers = np.cumsum(nodes).reshape(nodes.shape) - 1
+        ends = numbers[part, sources[entry]], numbers[part, targets[entry]]
+        return GraphCollection(
+            sparse.csr_array((own.data[entry], ends), shape=(nodes.sum(),) * 2),
+            sizes=nodes.sum(axis=1),
+            **self._values(rows.start + np.nonzero(nodes)[1], first + entry),
+            **{name: getattr(self, name) for name in ("feature_names", "type_names", "type_captions")},
+            name=f"what is left of graph {self.ids[graph]}",
         )
 
     def folds(self, count: int = 10, *, seed: int = 0) -> list["GraphCollection"]:
@@ -168,6 +224,9 @@ class GraphCollection(Dataset):
         """One graph by itself."""
         rows = self.rows(index)
         name = f"graph {self.ids[index]} of {self.name}"
+        listed = self.listed_edges
+        if listed is not None:
+            listed = listed[self._listed_offsets[index] : self._listed_offsets[index + 1]] - rows.start
         return Graph(
             self.adjacency[rows, rows],
             self.features[rows],
@@ -175,6 +234,7 @@ class GraphCollection(Dataset):
             self.feature_names,
             name=name,
             mirrored=self.mirrored,
+            listed_edges=listed,
         )
 
     @cached_property
@@ -193,14 +253,26 @@ class GraphCollection(Dataset):
     def node_captions(self, graph: int) -> list[str]:
         """One graph's nodes for people, with their types where there are several, such as ``N 12``."""
         types = self.node_types[self.rows(graph)].tolist()
-        typed = len(self.type_names) > 1 and self.type_names != numbered(len(self.type_names))
-        return [
-            f"{self.type_names[t]} {node}" if typed and t >= 0 else str(node) for node, t in enumerate(types)
-        ]
+        captions = self.type_captions
+        typed = len(captions) > 1 and captions != numbered(len(captions))
+        return [f"{captions[t]} {node}" if typed and t >= 0 else str(node) for node, t in enumerate(types)]
 
     @cached_property
     def fingerprint(self) -> str:
-        return fingerprint(self.adjacency, self.features, self.offsets)
+        extras = [*(self.atoms or ()), *[self.edge_features] * (self.edge_features is not None)]
+        return fingerprint(self.adjacency, self.features, self.offsets, *extras)
+
+    def reading(self, *, atoms: bool, edge_features: bool) -> "GraphCollection":
+        """Without what a model does not read, so that its results belong to the same data either way."""
+        unread = {"atoms": not atoms and self.atoms, "edge_features": not edge_features}
+        names = tuple(name for name, drop in unread.items() if drop and getattr(self, name) is not None)
+        if names and names not in self._without:
+            self._without[names] = self.replace(**dict.fromkeys(names))
+        return self._without[names] if names else self
+
+    @cached_property
+    def _without(self) -> dict[tuple[str, ...], "GraphCollection"]:
+        return {}
 
     def __len__(self) -> int:
         return self.n_graphs

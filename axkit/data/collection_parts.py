@@ -9,6 +9,7 @@ from scipy import sparse
 from axkit.arrays import Floats, Ints
 from axkit.data.limits import check_size
 from axkit.errors import InputError, some
+from axsolve.network.propagation import entry_rows
 
 
 def offsets_of(sizes: Any) -> Ints:
@@ -36,6 +37,21 @@ def listed_edges(sources: Ints, targets: Ints, n_nodes: int, *, directed: bool |
     listed = plain_edges(sources, targets, n_nodes, directed=True)
     adjacency = listed if directed else listed + listed.T
     return {"adjacency": adjacency, "mirrored": adjacency.nnz > listed.nnz}
+
+
+def entry_values(adjacency: sparse.csr_array, sources: Ints, targets: Ints, values: Any) -> Floats | None:
+    """A row for each stored entry, from one for each listed edge. An unlisted reverse takes its edge's.
+
+    None if repeats of an edge differ.
+    """
+    count = adjacency.shape[0]
+    sources, targets = sources.astype(np.int64), targets.astype(np.int64)
+    entries = np.unique(entry_rows(adjacency).astype(np.int64) * count + adjacency.indices)
+    keys = np.append(sources * count + targets, targets * count + sources)
+    keys, firsts, slots = np.unique(keys, return_index=True, return_inverse=True)
+    if not np.array_equal(values, values[firsts[slots[: len(values)]]]):
+        return None
+    return values[firsts[keys.searchsorted(entries)] % max(len(values), 1)]
 
 
 def constant_feature(n_nodes: int) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """What users pass where a graph is expected: axkit's own data, or PyG's."""
 
 import weakref
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,32 +10,53 @@ from axkit.data.collection import GraphCollection
 from axkit.data.dataset import Dataset
 from axkit.data.graph import Graph
 
-_converted: dict[int, tuple[dict[str, list[Any]], Graph]] = {}  # by the id of a Data, for as long as it lives
+# By the id of a Data or data set, for as long as that lives, and by the class that it became.
+_converted: dict[tuple[int, str], tuple[dict[Any, list[Any]], Any]] = {}
 
 
-def as_graph(given: Any) -> Any:
+def as_graph(given: Any, noun: str = "node") -> Any:
     """A PyG Data as a Graph, and a PyG data set as a GraphCollection. Anything else is left as it is.
 
-    A Data is converted again only once it has changed. Its values are compared, as a tensor does not count
-    every change, and a proof about what it held before would be wrong.
+    With the `noun` "graph", a single Data or a Batch is a collection too. Each is converted again only once
+    it has changed. Its values are compared, as a tensor does not count every change, and a proof about what
+    it held before would be wrong.
     """
-    if isinstance(given, Dataset):
+    if isinstance(given, Dataset) or (graphs := listed_graphs(given)) is None:
         return given
-    if hasattr(given, "index_select") and hasattr(given, "num_node_features") and not _is_data(given):
-        return Graph.from_pyg(given[0]) if len(given) == 1 else GraphCollection.from_pyg(given)
-    if isinstance(given, list | tuple) and given and all(map(_is_data, given)):
-        return GraphCollection.from_pyg(given)
-    if not _is_data(given):
-        return given
-    held = {name: _parts(value) for name, value in given.to_dict().items()}
-    seen, graph = _converted.get(id(given), ({}, None))
-    if graph is None or seen.keys() != held.keys() or not all(_same(seen[n], held[n]) for n in held):
-        copies = {name: list(map(_copied, parts)) for name, parts in held.items()}
-        new = Graph.from_pyg(given)
-        if graph is None:
-            weakref.finalize(given, _converted.pop, id(given), None)
-        _converted[id(given)] = copies, (graph := new)
-    return graph
+    if noun == "node" and (_is_data(given) or (len(graphs) == 1 and not isinstance(given, list | tuple))):
+        data = given if _is_data(given) else graphs[0]
+        held = {name: _parts(value) for name, value in data.to_dict().items()}
+        return _once(data, held, Graph, lambda: Graph.from_pyg(data))
+    values = {
+        (number, name): [value]
+        for number, graph in enumerate(graphs)
+        for name, value in graph.to_dict().items()
+        if hasattr(value, "shape")
+    }
+    held = values | {"sizes": [np.array([graph.num_nodes or 0 for graph in graphs])]}
+    owner = graphs[0] if isinstance(given, list | tuple) else given
+    return _once(
+        owner, held, GraphCollection, lambda: GraphCollection.from_pyg(graphs if _is_data(given) else given)
+    )
+
+
+def listed_graphs(given: Any) -> list[Any] | None:
+    """Each Data of a PyG data set, list or Batch, or a single one; None for anything else."""
+    if _is_data(given):
+        return given.to_data_list() if hasattr(given, "_slice_dict") else [given]
+    is_set = hasattr(given, "index_select") and hasattr(type(given), "num_node_features")
+    graphs = list(given) if is_set or isinstance(given, list | tuple) else []
+    return graphs if graphs and all(map(_is_data, graphs)) else None
+
+
+def _once(owner: Any, held: dict[Any, list[Any]], kind: type, convert: Callable[[], Any]) -> Any:
+    seen, result = _converted.get(key := (id(owner), kind.__name__), ({}, None))
+    if result is None or seen.keys() != held.keys() or not all(_same(seen[n], held[n]) for n in held):
+        copies, new = {name: list(map(_copied, parts)) for name, parts in held.items()}, convert()
+        if result is None:
+            weakref.finalize(owner, _converted.pop, key, None)
+        _converted[key] = copies, (result := new)
+    return result
 
 
 def _is_data(given: Any) -> bool:

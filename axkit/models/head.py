@@ -34,11 +34,17 @@ class Gates(NamedTuple):
 
 
 class HeadModel(Model):
-    """A model explained at head scope. A subclass supplies the encoder, as `gates`."""
+    """A model explained at head scope. A subclass supplies the encoder, as `gates`.
 
-    scope = "head"
+    A classifier of graphs is explained at input scope in the domains nodes and edges.
+    """
+
     gate_noun: str  # what its gates are called on screen, in the plural
     held_fixed: str  # what a proof takes as given, such as "Embeddings and attention"
+
+    @property
+    def scope(self) -> str:  # type: ignore[override]
+        return "input" if self.noun == "graph" and self.domain.startswith(("nodes", "edges")) else "head"
 
     @abstractmethod
     def gates(self, bound: Any) -> Gates:

@@ -28,11 +28,13 @@ class NetworkModel(Model):
     kind, title, scope = "network", "Network", "input"
     network: Network
 
-    def __init__(self, network: Network, **options: Any) -> None:
+    def __init__(self, network: Network, *, n_features: int | None = None, **options: Any) -> None:
+        if bool(network.head) != (self.noun == "graph"):
+            raise InputError("a network must pool if it classifies graphs, and only then")
         self.network = _restored(*network.stored())  # a read-only copy
         self.hops = self.network.hops
         options.setdefault("propagation", _leading_propagation(self.network))
-        super().__init__(network.input.width, network.output.width, **options)
+        super().__init__(n_features or network.input.width, network.output.width, **options)
 
     def arrays(self) -> dict[str, Any]:
         return self.network.stored()[1]

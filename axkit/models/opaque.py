@@ -8,7 +8,7 @@ from uuid import uuid4
 import numpy as np
 from scipy import sparse
 
-from axkit.arrays import Floats, Ints
+from axkit.arrays import Bools, Floats, Ints
 from axkit.errors import InputError
 from axkit.models.base import Model
 
@@ -48,3 +48,26 @@ class OpaqueModel(Model):
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any], **options: Any) -> Self:
         raise NotImplementedError
+
+
+class OpaqueGraphModel(OpaqueModel):
+    """Any function of whole graphs, on the one collection that came with it.
+
+    Its function is `run_parts`, less the first argument. `logits` are those of the whole graphs.
+    """
+
+    noun, reads_edge_features = "graph", True
+
+    def __init__(self, run: Any, collection: Any, logits: Floats, noise: float, **options: Any) -> None:
+        self.atom_codes = collection.atoms and collection.atoms.book
+        super().__init__(run, collection.n_features, logits.shape[1], 0, noise, domain="nodes", **options)
+        self._run, self._known = run, (collection.fingerprint, logits)
+
+    def classify(self, bound: Any) -> tuple[Floats, Ints]:
+        digest, logits = self._known
+        if bound.fingerprint != digest:
+            raise InputError("a module that is not frozen runs only on the data that came with it")
+        return logits, logits.argmax(axis=1)
+
+    def run_parts(self, bound: Any, graph: int, nodes: Bools, entries: Bools) -> Floats:
+        return self._run(graph, nodes, entries)

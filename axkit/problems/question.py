@@ -109,7 +109,7 @@ class Question:
             return kind.hops_of(rows, hops)[:, None], np.array(wanted, int)
         if noun == "node" or noun in names:
             own = kind.nodes_of(rows) if noun == "node" else rows[:, [kind.columns.index(noun)]]
-            known = names.get(noun, kind.graph.ids)
+            known = names.get(noun, kind.at(self.target).graph.ids)
             return own, np.array([as_index(value, known, noun) for value in values], int)
         named = []
         for value in values:

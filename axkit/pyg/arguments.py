@@ -84,6 +84,12 @@ def call_of(
         return [data.x if names[:1] in (["x"], ["input"]) else data], dict(given)
     further = {name: defaults[name] for name in names[2:]}
     keywords = {name: data[name] for name in further if name in data} | dict(given)
+    if "ptr" in data:  # a batch of graphs
+        for name in further.keys() - keywords.keys():
+            if "batch" in name:
+                keywords[name] = data.num_graphs if "size" in name else data.batch
+            elif name.startswith(("edge_attr", "edge_feat")):
+                keywords[name] = data.edge_attr
     slot = _weight_parameter(further)
     if slot and slot not in keywords and getattr(module, "supports_edge_weight", True):
         keywords[slot] = _weights(type(module).__name__, slot, further[slot] is _REQUIRED, data)

@@ -100,6 +100,13 @@ def _gin(layer: Any, x: Operation, call: Call) -> Operation:
     return add([call.aggregated(x), x], [1, 1 + as_array(layer.eps).item()])
 
 
+def _gine(layer: Any, x: Operation, call: Call) -> Operation:
+    if not isinstance(of_edges := call.arguments["edge_attr"], Operation):
+        raise Unsupported("edge features freeze only in a classifier of whole graphs, from data.edge_attr")
+    messages = call.with_edge_features(x, of_edges if layer.lin is None else _through(layer.lin, of_edges))
+    return add([messages, x], [1, 1 + as_array(layer.eps).item()])
+
+
 def _gat(layer: Any, x: Operation, call: Call) -> Operation:
     values, own = (_through(layer.lin or part, x) for part in (layer.lin_src, layer.lin_dst))
     sending, receiving = (
@@ -128,6 +135,7 @@ LAYERS: dict[type, Callable[[Any, Operation, Call], Operation]] = {
     gnn.SAGEConv: _sage,
     gnn.GraphConv: _graph_conv,
     gnn.GINConv: _gin,
+    gnn.GINEConv: _gine,
     gnn.GATConv: _gat,
     gnn.GATv2Conv: _gatv2,
     gnn.SGConv: _sgc,
@@ -138,7 +146,7 @@ LAYERS: dict[type, Callable[[Any, Operation, Call], Operation]] = {
     gnn.GCN2Conv: _gcn2,
 }
 #: The part that a layer applies last. Its rule stops short of that part, which is traced like any other code.
-LAST_PARTS: dict[type, str] = {gnn.GINConv: "nn"}
+LAST_PARTS: dict[type, str] = {gnn.GINConv: "nn", gnn.GINEConv: "nn"}
 #: Their statistics run over all nodes, so that every node would be in every receptive field.
 _COUPLING = (gnn.GraphNorm, gnn.InstanceNorm, gnn.PairNorm, gnn.GraphSizeNorm, gnn.MeanSubtractionNorm)
 

@@ -14,8 +14,8 @@ from torch_geometric.nn import aggr
 from torch_geometric.utils import coalesce, is_undirected
 
 from axkit.pyg.arguments import edge_numbers
-from axkit.pyg.operations import Unsupported
-from axsolve.network.aggregation import Aggregate, Attention, Weights
+from axkit.pyg.operations import EdgeInput, Unsupported, linear_form
+from axsolve.network.aggregation import Aggregate, Attention, Messages, Weights
 from axsolve.network.operations import Operation, add, filtered
 from axsolve.network.propagation import Propagation
 
@@ -132,6 +132,14 @@ class Call:
         if reduce == "mean" and scaled:
             mode = self._counting("scales")
         return Aggregate((x,), self._own_loops(False), mode, reduce)
+
+    def with_edge_features(self, x: Operation, of_edges: Operation) -> Operation:
+        """See `Messages`."""
+        self.reduction("sum")
+        root, weights, bias = linear_form(of_edges)
+        if not isinstance(root, EdgeInput):
+            raise Unsupported("its edge features are not data.edge_attr")
+        return Messages((x,), self._own_loops(False), self._mode(), weights, bias)
 
     def attended(self, values: Operation, sending: Operation, receiving: Operation, mix: Any) -> Operation:
         """See `Attention`."""

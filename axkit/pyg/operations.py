@@ -11,7 +11,9 @@ from torch import Tensor
 from axkit.arrays import Floats
 from axkit.data.converters.from_pyg import as_array
 from axsolve.network.operations import (
+    Add,
     Affine,
+    Input,
     Normalize,
     Operation,
     Product,
@@ -25,6 +27,7 @@ from axsolve.network.operations import (
 QUERIES = {
     *("shape", "size", "dim", "ndim", "numel", "len", "dtype", "device", "layout", "requires_grad"),
     *("is_cuda", "is_sparse", "is_nested", "is_floating_point", "is_contiguous"),
+    *("new_zeros", "new_ones"),
 }
 #: These change no value, given that the result has a row per node and is in single or double precision.
 NEUTRAL = {
@@ -51,6 +54,27 @@ class Stack(NamedTuple):
 
     parts: list[Operation]
     axis: int
+
+
+class EdgeInput(Input):
+    """The features of the edges."""
+
+
+def linear_form(x: Operation) -> tuple[Operation, Floats, Floats]:
+    """The one input, the weights and the bias of an operation that is affine in that input."""
+    if isinstance(x, Input):
+        return x, np.eye(x.width), np.zeros(x.width)
+    if isinstance(x, Affine | Add):
+        roots, weights, biases = zip(*map(linear_form, x.sources), strict=True)
+        if isinstance(x, Affine):
+            return roots[0], weights[0] @ x.weights, biases[0] @ x.weights + x.bias
+        if len(set(roots)) == 1:
+            return (
+                roots[0],
+                np.sum(x.factors[:, None] * weights, axis=0),
+                np.sum(x.factors * biases, axis=0) + x.bias,
+            )
+    raise Unsupported("codes and edge features may pass through embeddings and linear layers only")
 
 
 def _constant(operand: Any) -> Floats:

@@ -17,10 +17,7 @@ from axkit.data.converters.from_pyg import as_array
 from axkit.errors import InputError
 from axkit.text import counted
 
-WHOLE_GRAPHS = (
-    "axkit neither freezes nor distils a classifier of whole graphs. It explains those that it trains "
-    "itself: axkit.train(axkit.GraphCollection.from_pyg(dataset), 'sgr'), or 'tif'"
-)
+WHOLE_GRAPHS = "a classifier of whole graphs is frozen with its data set: axkit.from_pyg(module, dataset)"
 _ONE_CLASS = "axkit explains models that give each node one class"
 ONE_TYPE = "axkit explains models with one type of node and one type of edge"
 _LINKS = "is a link predictor: it scores pairs of nodes, and " + _ONE_CLASS

@@ -12,11 +12,14 @@ from functools import partial
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
+import numpy as np
 import torch
+from scipy import special
 from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 from torch_geometric.nn import MessagePassing
 
+from axkit.arrays import Floats
 from axkit.errors import InputError
 from axkit.pyg import layers
 from axkit.pyg.arguments import edge_numbers, edge_values, edges_of
@@ -33,10 +36,18 @@ from axkit.pyg.operations import (
     Stack,
     Unsupported,
 )
+from axsolve.network.aggregation import Pool
 from axsolve.network.network import Network
 from axsolve.network.operations import Activation, Input, Operation
 
 PRECISIONS = (torch.float32, torch.float64)
+HEADS: dict[str | None, Callable[[Floats], Floats]] = {
+    None: np.asarray,
+    "softmax": partial(special.softmax, axis=1),
+    "log_softmax": partial(special.log_softmax, axis=1),
+    "sigmoid": special.expit,
+}
+SLACK = 40  # times the rounding error that is expected of the module
 _FROM_EDGES = "it uses values that forward computes from the edges outside a layer, such as degrees"
 
 
@@ -55,9 +66,9 @@ class Trace(NamedTuple):
 
 def trace(fresh: Callable[[], Caller], normalized: bool) -> Trace:
     """What a module computes from features that are `normalized` first, or not. Each call spends a caller."""
-    traced = (tracer := _Tracer(fresh(), None)).run(normalized)
+    traced = (tracer := Tracer(fresh(), None)).run(normalized)
     if tracer.unweighted and traced.weights:  # a layer that ignores weights must know that there are some
-        traced = _Tracer(fresh(), traced.weights).run(normalized)
+        traced = Tracer(fresh(), traced.weights).run(normalized)
     return traced
 
 
@@ -78,7 +89,7 @@ def _name(function: Any) -> str:
 def _last_sigmoid(ending: Ending) -> Ending:
     """A single output is a logit, or its sigmoid."""
     step = ending.logits
-    while step.width == 1 and len(step.sources) == 1 and not step.hops:
+    while step.width == 1 and len(step.sources) == 1 and not (step.hops or isinstance(step, Pool)):
         if isinstance(step, Activation) and step.curve == "sigmoid":
             if step is not ending.logits:
                 raise Unsupported("it follows a sigmoid on a single logit, which may only come last")
@@ -87,7 +98,7 @@ def _last_sigmoid(ending: Ending) -> Ending:
     return ending
 
 
-class _Tracer(TorchFunctionMode):
+class Tracer(TorchFunctionMode):
     def __init__(self, caller: Caller, weights: str | None) -> None:
         super().__init__()
         self.caller, self.data = caller, caller.inputs()
@@ -107,12 +118,13 @@ class _Tracer(TorchFunctionMode):
         # Parents come first, so each graph layer is examined before its parts are touched.
         for name, layer in self.caller.module.named_modules():
             self._watch(layer, f"layer {name!r} ({type(layer).__name__})" if name else title)
-        self._record(self.data.x, Input((), self.data.x.shape[1], normalized))
+        self._start(normalized)
         arguments = self.caller.moved_arguments()
         per_edge = [
             value
             for given in (self.data.to_dict(), arguments)
             for value in edge_values(given, self.data).values()
+            if id(value) not in self.known
         ]
         self._mark([edges_of(self.data), *per_edge], own=True)
         with self:
@@ -120,12 +132,24 @@ class _Tracer(TorchFunctionMode):
         try:
             logits, head = _last_sigmoid(self._ending(output))
             return Trace(Network(logits), head, self.weights)
-        except Unsupported as error:
-            raise refusal(f"the output of {title}", error) from None
+        except (Unsupported, ValueError) as error:
+            raise self.refusal(f"the output of {title}", error) from None
+
+    refusal = staticmethod(refusal)
+
+    def _start(self, normalized: bool) -> None:
+        self._record(self.data.x, Input((), self.data.x.shape[1], normalized))
+
+    def _fits(self, tensor: Tensor, operation: Operation) -> bool:
+        shapes = [(self.n_nodes, operation.width)] + [(self.n_nodes,)] * (operation.width == 1)
+        return tensor.shape in shapes and tensor.dtype in PRECISIONS
+
+    def _rank(self, tensor: Tensor) -> int:
+        return tensor.ndim
 
     def _watch(self, layer: nn.Module, place: str) -> None:
         if isinstance(layer, torch.jit.ScriptModule):
-            raise refusal(place, "TorchScript hides its steps; pass the module that it was made from")
+            raise self.refusal(place, "TorchScript hides its steps; pass the module that it was made from")
         forward: Callable[..., Any] = layer.forward
         try:
             layers.check_rows_apart(layer)
@@ -140,7 +164,7 @@ class _Tracer(TorchFunctionMode):
             try:
                 return forward(*arguments, **keywords)
             except Unsupported as error:
-                raise refusal(place, error) from None
+                raise self.refusal(place, error) from None
             finally:
                 self.running.pop()
 
@@ -175,7 +199,7 @@ class _Tracer(TorchFunctionMode):
             if name and self.weights not in (None, name):
                 raise Unsupported(f"it takes data.{name} as weights, and another layer data.{self.weights}")
             self.weights, self.unweighted = name or self.weights, self.unweighted or not name
-        weights = edge_numbers(self.given)[self.weights] if self.weights else None
+        weights = edge_numbers(self.given).get(self.weights) if self.weights else None
         call = Call(layer, {key: self._operand(value) for key, value in arguments.items()}, weights)
         return layers.LAYERS[type(layer)](layer, before, call)
 
@@ -184,6 +208,8 @@ class _Tracer(TorchFunctionMode):
         of_edges = any(id(tensor) in self.of_edges for tensor in _tensors((args, kwargs)))
         follows = self._follows((args, kwargs))
         if self.paused or not (follows or of_edges) or (name := _name(func)) in QUERIES:
+            return func(*args, **kwargs)
+        if name == "expand_as" and not (of_edges or self._follows(args[:1])):  # only the shape is read
             return func(*args, **kwargs)
         try:
             if not follows:
@@ -197,7 +223,9 @@ class _Tracer(TorchFunctionMode):
             self._record(output[0] if isinstance(output, tuple) else output, result)
             return output
         except Unsupported as error:
-            raise refusal(f"{name!r} in {self.running[-1] if self.running else 'a hook'}", error) from None
+            raise self.refusal(
+                f"{name!r} in {self.running[-1] if self.running else 'a hook'}", error
+            ) from None
 
     def _on_edges(self, name: str, args: Any, result: Any) -> Any:
         """Follow a function of the edges. Its result does no harm until it meets the features."""
@@ -227,7 +255,7 @@ class _Tracer(TorchFunctionMode):
             return self._ending(args[0])
         if name in REDUCTIONS and isinstance(stack := self._value(args[0]), Stack):
             args = stack, *args[1:]
-        ranks = {tensor.ndim for tensor in _tensors((args, kwargs)) if id(tensor) in self.known}
+        ranks = {self._rank(tensor) for tensor in _tensors((args, kwargs)) if id(tensor) in self.known}
         if 1 in ranks and (name in NEED_ROWS or len(ranks) > 1):
             raise Unsupported("it mixes nodes")
         try:
@@ -269,12 +297,8 @@ class _Tracer(TorchFunctionMode):
 
     def _record(self, tensor: Tensor, result: Operation | Ending | Stack) -> Tensor:
         value = Ending(result, None) if isinstance(result, Operation) else result
-        if isinstance(value, Ending):
-            shapes = [(self.n_nodes, value.logits.width)] + [(self.n_nodes,)] * (value.logits.width == 1)
-            if tensor.shape not in shapes or tensor.dtype not in PRECISIONS:
-                raise Unsupported(
-                    f"it gives {tensor.dtype} of shape {tuple(tensor.shape)}, not a row per node"
-                )
+        if isinstance(value, Ending) and not self._fits(tensor, value.logits):
+            raise Unsupported(f"it gives {tensor.dtype} of shape {tuple(tensor.shape)}, not a row per node")
         self.known[id(tensor)] = tensor, tensor._version, value
         return tensor
 

@@ -1,15 +1,17 @@
 """The parts of a collection, from a PyG data set. Only its attributes are used, so torch is not imported."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from axkit.arrays import Ints
-from axkit.data.atoms import ATOM_CODES, atom_features, from_pyg_codes
-from axkit.data.collection_parts import constant_feature, offsets_of, task_labels
+from axkit.data.atoms import ATOM_CODES, atom_features
+from axkit.data.collection_parts import constant_feature, entry_values, offsets_of, task_labels
 from axkit.data.converters.from_pyg import as_array, chosen_weight, pyg_weights
 from axkit.data.dataset import numbered
+from axkit.data.legends import legends_of
 from axkit.errors import InputError, placed
 
 
@@ -20,8 +22,12 @@ def arguments_of(dataset: Any, task: int | None, weight: str | None) -> dict[str
         raise InputError(f"expected a PyG data set or a list of Data, got {dataset!r:.60}")
     name = str(getattr(dataset, "name", "the collection"))
     sizes = np.array([graph.num_nodes or 0 for graph in graphs])
-    arguments = {"adjacency": _adjacency(graphs, offsets_of(sizes), weight), "sizes": sizes, "name": name}
+    arguments = _edges(graphs, offsets_of(sizes), weight) | {"sizes": sizes, "name": name}
     arguments |= _features(graphs, int(sizes.sum()), from_ogb=name.startswith("ogbg-mol"))
+    if getattr(dataset, "num_node_labels", 0) == arguments["features"].shape[1] and not dataset.transform:
+        legend = legends_of(Path(dataset.raw_dir), f"{name}_").get("node", {})  # of a TUDataset
+        if len(legend) == dataset.num_node_labels:
+            arguments["type_captions"] = [legend[code] for code in sorted(legend)]
     if labels := _labels(graphs, task):
         arguments |= labels
     # A slice of an OGB data set still hands out the split of the whole.
@@ -31,11 +37,17 @@ def arguments_of(dataset: Any, task: int | None, weight: str | None) -> dict[str
     return arguments
 
 
-def _adjacency(graphs: list[Any], offsets: Ints, weight: str | None) -> sparse.csr_array:
+def weight_attribute(graphs: list[Any], weight: str | None = "auto") -> str | None:
+    """The attribute that holds these graphs' edge weights. An edge_attr of integers holds codes."""
     # The largest graph decides: with one edge, a molecule's own `weight` would pass for that of the edge.
     weighted = [graph for graph in graphs if graph.edge_weight is not None]
-    name = chosen_weight(max(weighted or graphs, key=lambda graph: graph.num_edges), weight)
-    ends, values = [], []
+    name = chosen_weight(largest := max(weighted or graphs, key=lambda graph: graph.num_edges), weight)
+    coded = (weight, name) == ("auto", "edge_attr") and as_array(largest.edge_attr).dtype.kind in "iu"
+    return None if coded else name
+
+
+def _edges(graphs: list[Any], offsets: Ints, weight: str | None) -> dict[str, Any]:
+    name, ends, values = weight_attribute(graphs, weight), [], []
     for index, graph in enumerate(graphs):
         edges = np.empty((2, 0), int) if graph.edge_index is None else as_array(graph.edge_index)
         size = offsets[index + 1] - offsets[index]
@@ -45,7 +57,13 @@ def _adjacency(graphs: list[Any], offsets: Ints, weight: str | None) -> sparse.c
         with placed(f"graph {index}"):
             unweighted = weight == "auto" and getattr(graph, name or "", None) is None
             values.append(pyg_weights(graph, None if unweighted else name, edges.shape[1]))
-    return sparse.csr_array((np.concatenate(values), tuple(np.hstack(ends))), shape=(offsets[-1],) * 2)
+    listed = np.hstack(ends)
+    adjacency = sparse.csr_array((np.concatenate(values), tuple(listed)), shape=(offsets[-1],) * 2)
+    blocks = [as_array(graph.edge_attr) for graph in graphs if graph.edge_attr is not None]
+    blocks = [block.reshape(len(block), -1) for block in blocks if block.size]
+    whole = len({block.shape[1] for block in blocks}) == 1 and sum(map(len, blocks)) == listed.shape[1]
+    rows = entry_values(adjacency, listed[0], listed[1], np.concatenate(blocks)) if whole else None
+    return {"adjacency": adjacency, "listed_edges": listed.T, "edge_features": rows}
 
 
 def _features(graphs: list[Any], n_nodes: int, *, from_ogb: bool) -> dict[str, Any]:
@@ -57,7 +75,7 @@ def _features(graphs: list[Any], n_nodes: int, *, from_ogb: bool) -> dict[str, A
         raise InputError("x must have a row for each node, and the same columns in every graph")
     x = np.concatenate(blocks)
     if x.dtype.kind == "i" and x.shape[1] == ATOM_CODES and (from_ogb or "smiles" in graphs[0]):
-        return atom_features(x if from_ogb else from_pyg_codes(x))
+        return atom_features(x, "OGB" if from_ogb else "MoleculeNet")
     return {"features": x}
 
 

@@ -1,6 +1,7 @@
 """The layout of OGB's molecule data sets (Hu et al. 2020): raw/*.csv.gz, split/scaffold and mapping."""
 
 import csv
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from axkit.arrays import Floats
 from axkit.data.atoms import ATOM_CODES, atom_features
-from axkit.data.collection_parts import offsets_of, plain_edges, task_labels
+from axkit.data.collection_parts import entry_values, offsets_of, plain_edges, task_labels
 from axkit.data.dataset import numbered
 from axkit.data.limits import LIMITS, check_size
 from axkit.data.readers.matrices import Matrix, unpacked_text
@@ -27,6 +28,9 @@ def read(size_file: Path, directed: bool | None, *, task: str | int | None = Non
     ends = bonds.within(0, np.repeat(sizes - 1, n_bonds)[:, None], "an atom's number")
     sources, targets = ends.T + np.repeat(offsets_of(sizes)[:-1], n_bonds)
     arguments = {"adjacency": plain_edges(sources, targets, n_atoms), "sizes": sizes}
+    with suppress(InputError):  # few models read them, and those say if there are none
+        codes = Matrix(raw / f"edge-feat{ending}").expect_rows(len(sources), "bond").values
+        arguments["edge_features"] = entry_values(arguments["adjacency"], sources, targets, codes)
 
     atoms = Matrix(raw / f"node-feat{ending}", ATOM_CODES).expect_rows(n_atoms, f"atom in {size_file.name}")
     with placed(atoms.path):

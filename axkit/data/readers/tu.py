@@ -1,20 +1,25 @@
 """The TU layout (Morris et al. 2020): NAME_A.txt, NAME_graph_indicator.txt and optional files beside them."""
 
-import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from axkit.data.collection_parts import coded_labels, constant_feature, listed_edges, type_features
-from axkit.data.limits import LIMITS, check_size, checked_file
+from axkit.data.collection_parts import (
+    coded_labels,
+    constant_feature,
+    entry_values,
+    listed_edges,
+    type_features,
+)
+from axkit.data.legends import legends_of
+from axkit.data.limits import LIMITS, check_size
 from axkit.data.readers.matrices import Matrix
 from axkit.errors import InputError
-from axkit.files import naming
 
-_HEADING = re.compile(r"(node|edge|class|graph) labels\b.*:\s*$", re.IGNORECASE)
-_ENTRY = re.compile(r"(-?[0-9]{1,9})\s+([A-Za-z][\w+-]*( [\w+-]+){0,2})")
+_MOST_EDGE_LABELS = 64
 
 
 def read(edge_file: Path, directed: bool | None, *, attributes: bool = False) -> dict[str, Any]:
@@ -28,7 +33,7 @@ def read(edge_file: Path, directed: bool | None, *, attributes: bool = False) ->
     def beside(part: str) -> Path:
         return edge_file.with_name(f"{prefix}{part}.txt")
 
-    legends = _legends(beside("label_readme")) or _legends(edge_file.with_name("README.txt"))
+    legends = legends_of(edge_file.parent, prefix)
     indicator = Matrix(beside("graph_indicator"), 1)
     check_size(n_nodes := len(indicator.values), "nodes", indicator.path)
     if not n_nodes:
@@ -62,6 +67,13 @@ def read(edge_file: Path, directed: bool | None, *, attributes: bool = False) ->
     order = np.argsort(graph_of, kind="stable")  # the files need not list one graph after another
     row = np.argsort(order)
     arguments |= listed_edges(row[sources], row[targets], n_nodes, directed=directed)
+    with suppress(InputError):  # few models read them, and those say if there are none
+        codes = Matrix(beside("edge_labels"), 1).expect_rows(len(sources), "edge").values
+        if len(codes) and np.ptp(codes) < _MOST_EDGE_LABELS:
+            one_hot = codes == np.arange(codes.min(), codes.max() + 1)
+            arguments["edge_features"] = entry_values(
+                arguments["adjacency"], row[sources], row[targets], one_hot
+            )
     return arguments | nodes | {"features": nodes["features"][order]}
 
 
@@ -83,21 +95,3 @@ def _with_attributes(nodes: dict[str, Any], numbers: Any) -> dict[str, Any]:
         "features": sparse.hstack([sparse.csr_array(numbers), *blocks], format="csr"),
         "feature_names": [*names, *nodes.get("feature_names", [])],
     }
-
-
-def _legends(readme: Path) -> dict[str, dict[int, str]]:
-    """The names that a README lists under headings such as "Node labels:", as lines such as "0 C"."""
-    if not readme.exists():
-        return {}
-    with naming(readme):  # prose in any encoding must not keep the numbers from being read
-        text = checked_file(readme).read_text("utf-8-sig", errors="replace")
-    legends: dict[str, dict[int, str]] = {}
-    legend = None
-    for line in filter(None, map(str.strip, text.splitlines())):
-        if heading := _HEADING.match(line):
-            legend = legends[heading[1].lower().replace("graph", "class")] = {}
-        elif legend is not None and (entry := _ENTRY.fullmatch(line)):
-            legend[int(entry[1])] = entry[2]
-        elif line != "Component 0:":
-            legend = None
-    return {what: names for what, names in legends.items() if len(set(names.values())) == len(names)}

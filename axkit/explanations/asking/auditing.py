@@ -64,7 +64,7 @@ def audit(
     client : a Dask client whose workers do the work
     """
     seconds = as_seconds(time_limit, SEARCH_SECONDS)
-    checked_model(model).columns(graph := as_graph(graph))
+    checked_model(model).columns(graph := as_graph(graph, model.noun))
     if isinstance(claims, str | os.PathLike):
         claims, setting = claims_in(claims, model, graph, domain, margin, budget)
         domain = setting.domain
@@ -95,9 +95,14 @@ def _by_target(graph: Any, claims: Any) -> dict[int, Any]:
         claims = {each.target: each for each in claims if each.size >= 0}
     elif is_pyg(claims) or (isinstance(claims, list | tuple) and all(map(is_pyg, claims))):
         listed = [claims] if is_pyg(claims) else claims
+        if graph.noun == "graph" and len(listed) == len(graph):  # one for each, in order
+            return dict(enumerate(listed))
+        if graph.noun == "graph" and len(listed) == 1 and getattr(listed[0], "batch", None) is not None:
+            return dict.fromkeys(pyg_targets(listed[0]) or range(len(graph)), listed[0])
         if not all(map(pyg_targets, listed)):
             raise InputError(
-                "a PyG Explanation without an index does not say its node; pass {node: explanation}"
+                f"a PyG Explanation without an index does not say its {graph.noun}; "
+                f"pass {{{graph.noun}: explanation}}"
             )
         claims = {target: each for each in listed for target in pyg_targets(each)}
         if len(claims) < sum(len(set(pyg_targets(each))) for each in listed):

@@ -1,5 +1,6 @@
 """What a PyG Explanation claims, read without importing torch. A part that cannot be checked is refused."""
 
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -53,6 +54,21 @@ def _follows_nodes(explanation: Any) -> bool:
     return edges.shape == (len(ends),) and bool(np.all(edges[kept[ends].all(axis=1)] == 1))
 
 
+def _of_one_graph(explanation: Any, target: int, count: int) -> Any:
+    """The part about one graph, with no index: PyG's counts within a batch, which may be the collection."""
+    batch, part = getattr(explanation, "batch", None), copy(explanation)
+    if batch is not None and len(batch) and (size := int(batch.max()) + 1) > 1:
+        if size != count or target not in (pyg_targets(explanation) or [target]):
+            raise InputError(
+                f"that explanation is of a batch, and not of graph {target} among these {count:,}; "
+                "explain each graph alone, or pass the batch as the data"
+            )
+        part = explanation.subgraph(batch == target)
+        part.target = None if (classes := getattr(explanation, "target", None)) is None else classes[target]
+    part.index = None
+    return part
+
+
 def checked_mask(setting: Setting, target: int, explanation: Any) -> tuple[Any, np.ndarray | None]:
     """The mask of this domain's variables, with the edges that it scores if it lists them.
 
@@ -60,6 +76,9 @@ def checked_mask(setting: Setting, target: int, explanation: Any) -> tuple[Any, 
     """
     used = "edge_mask" if isinstance(setting.kind, Edge) else "node_mask"
     alone = _ALONE.format(used)
+    of_graphs = setting.graph.noun == "graph" and setting.scope == "input"
+    if of_graphs:
+        explanation = _of_one_graph(explanation, target, len(setting.graph))
     if (own := pyg_targets(explanation)) and target not in own:
         raise InputError(f"that explanation is of node {some(own)}, not of {target}")
     if (mask := getattr(explanation, used, None)) is None:
@@ -73,7 +92,7 @@ def checked_mask(setting: Setting, target: int, explanation: Any) -> tuple[Any, 
             )
     if (classes := getattr(explanation, "target", None)) is not None:
         _check_class(setting, target, own, as_array(classes), alone)
-    if setting.graph.noun == "node" and (part := _other_input(setting, explanation)):
+    if (of_graphs or setting.graph.noun == "node") and (part := _other_input(setting, target, explanation)):
         raise InputError(f"that explanation's {part} is not this graph's; {alone}")
     return mask, _listed_edges(explanation) if used == "edge_mask" else None
 
@@ -93,9 +112,11 @@ def _check_class(setting: Setting, target: int, own: list[int], classes: np.ndar
         )
 
 
-def _other_input(setting: Setting, explanation: Any) -> str | None:
+def _other_input(setting: Setting, target: int, explanation: Any) -> str | None:
     """Which of the inputs that an Explainer attaches differs from the graph, as that of a subgraph would."""
-    graph = setting.graph
+    graph = setting.kind.at(target).graph
+    if atoms := getattr(setting.graph, "atoms", None):
+        graph = graph.replace(features=atoms.codes[setting.graph.rows(target)], feature_names=None)
     if (x := getattr(explanation, "x", None)) is not None:
         rows = sparse.csr_array(np.atleast_2d(as_array(x.to_dense())), dtype=float)
         if rows.shape != graph.features.shape or np.any(

@@ -17,7 +17,7 @@ from axkit.explanations.records.claims import Claim
 from axkit.explanations.records.verdicts import Judgement
 from axkit.explanations.results.explanations import Explanation, Explanations
 from axkit.explanations.results.verdicts import Verdict
-from axkit.models.base import Model
+from axkit.models.base import Model, checked_model
 from axkit.problems.arguments import as_seconds, one_target
 from axkit.problems.chunks import Arrays, Chunk
 from axkit.problems.domains import Domain
@@ -57,7 +57,7 @@ def verify(
     domain, budget, margin : an Explanation's own, or the domain that a mask implies; else as in `explain`
     time_limit : seconds of search, for models that need a search
     """
-    graph, own = as_graph(graph), pairs if isinstance(pairs, Explanation) else None
+    graph, own = as_graph(graph, checked_model(model).noun), pairs if isinstance(pairs, Explanation) else None
     if (
         own
         and domain is None

@@ -13,7 +13,7 @@ class About:
 
     def __init__(self, setting: Setting, target: int) -> None:
         self.setting, self.target, self.prediction = setting, int(target), int(setting.predictions[target])
-        self.scope, self.domain, self.margin = setting.model.scope, setting.domain, setting.margin
+        self.scope, self.domain, self.margin = setting.scope, setting.domain, setting.margin
         self.budget, self.caveat = setting.domain.budget, setting.model.caveat
 
     def _repr(self, subject: str, figures: str) -> str:

@@ -1,4 +1,4 @@
-"""A trained SGR, explained at head scope."""
+"""A trained SGR: a network at input scope, and a sum over nodes at head scope."""
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
@@ -14,8 +14,13 @@ from axkit.errors import InputError
 from axkit.models.head import Gates
 from axkit.neural.frozen import EncoderModel
 from axkit.neural.graphs.batches import Batch, Batches
+from axkit.neural.graphs.networks import encoded, through
 from axkit.neural.sgr.network import SGRNetwork
 from axkit.neural.training.loop import one_thread
+from axsolve.network.aggregation import Pool
+from axsolve.network.network import Network
+from axsolve.network.operations import Input, Product, activation, add, affine
+from axsolve.network.rewriting import weights_first
 
 
 def check_alpha(alpha: float) -> None:
@@ -69,6 +74,21 @@ class FrozenSGR(EncoderModel[SGRNetwork]):
         items = np.arange(bound.n_nodes) - bound.offsets[bound.graph_of]
         terms = self._per_node(self._network.node_terms, bound)
         return Gates(bound.offsets, items, terms, self._network.head.bias.numpy().copy())
+
+    def network_on(self, bound: GraphCollection) -> Network | None:
+        """A virtual node, or a cap on degrees with negative weights, is only run."""
+        own, features = self._network, Input((), self.n_features)
+        encoders = own.encoder, own.selector[0]
+        if any(each.summaries for each in encoders) or bound.adjacency.data.min(initial=0) < 0:
+            return None
+        degrees = None if bound.is_weighted else bound.adjacency.sum(axis=0) + 1
+        nodes, selecting = (encoded(each, features, degrees) for each in encoders)
+        scores = activation(through(own.selector[1], selecting), "sigmoid")
+        # The head comes before the product, so that only a number for each class is pooled.
+        votes = affine(nodes, own.head.weight.numpy().T)
+        terms = Product((affine(scores, np.ones((1, self.n_classes))), votes))
+        pooled = Pool((terms,), "sum" if self.pooling == "sum" else "mean")
+        return weights_first(Network(add([pooled], 1.0, own.head.bias.numpy())))
 
     def item_names(self, graph: GraphCollection, target: int) -> tuple[str, ...]:
         return graph.node_names(target)

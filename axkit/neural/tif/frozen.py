@@ -1,4 +1,4 @@
-"""A trained TIF, explained at head scope."""
+"""A trained TIF, which is run at input scope and proved at head scope."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
