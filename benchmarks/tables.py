@@ -48,7 +48,7 @@ def bank(random):
 
 
 def suppliers(random):
-    """A thin margin or late-paying customers, as one sum of the two, and 1% of the labels wrong: 10%."""
+    """A thin margin or late-paying customers, as one sum of the two, and 1% of the labels wrong."""
     nodes = {
         "margin": random.normal(0.1, 0.04, COUNT).round(4),
         "days_late": random.exponential(12, COUNT).round(),
@@ -66,7 +66,7 @@ def suppliers(random):
 
 
 def clinic(random):
-    """Over 65, and over half of the contacts smoke: 8%. No linear model can say that exactly."""
+    """Over 65, and over half of the contacts smoke. No linear model can say that exactly."""
     nodes = {
         "age": random.integers(1, 95, COUNT),
         "smoker": random.choice(["yes", "no"], COUNT, p=[0.4, 0.6]),
