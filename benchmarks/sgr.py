@@ -92,12 +92,13 @@ def precision_at_5(model, test, rng):
 
 
 def verified(model, test):
-    """The percentage of sufficient rationales, and the mean size of graph, rationale and smallest set."""
+    """At head scope: the percentage of sufficient rationales, and the sizes of graph, rationale and set."""
     rationales = model.rationales(test)
     sufficient = [
-        axkit.verify(model, test, graph, nodes).sufficient for graph, nodes in enumerate(rationales)
+        axkit.verify(model, test, graph, nodes, domain="present").sufficient
+        for graph, nodes in enumerate(rationales)
     ]
-    smallest = axkit.explain(model, test, minimum=True)
+    smallest = axkit.explain(model, test, domain="present", minimum=True)
     assert all(each.lower_bound == each.size for each in smallest), "a set was not proved smallest"
     return (
         100 * np.mean(sufficient),

@@ -128,7 +128,7 @@ def explanation_figures(model, data, test, options, seed):
     figures = {"Path importance": 100 * metrics.path_importance(model, test)}
     test = test.subset(np.random.default_rng(seed).permutation(len(test))[:EXPLAINED])
     figures["Path consistency"] = 100 * metrics.path_consistency(model, test, noise=0.05, runs=5, seed=seed)
-    smallest = axkit.explain(model, test, minimum=True)
+    smallest = axkit.explain(model, test, domain="present", minimum=True)
     assert all(each.lower_bound == each.size for each in smallest), "a set was not proved smallest"
     figures["Leaves kept"] = smallest.sizes.mean()
     shares = [path.shares(None if test.truth is None else 1) for path in model.paths(test)]

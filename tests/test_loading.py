@@ -62,7 +62,7 @@ for path in pathlib.Path({str(SAMPLES)!r}).glob("*.npz"):
         model.calibration and print("calibrated")
         model = model.replace(contract=None, feature_names=None)
         graph = axkit.Graph(np.ones((2, 2)), np.ones((2, model.n_features)), [0, 1])
-        graphs = axkit.GraphCollection(graph.adjacency * np.eye(2), graph.features, [1, 1])
+        graphs = axkit.GraphCollection(np.eye(2), graph.features, [1, 1])
         print(model.kind, round(model.probabilities(graphs if model.noun == "graph" else graph).sum()))
     except axkit.InputError as error:
         print(error)

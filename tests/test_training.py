@@ -15,7 +15,7 @@ def test_plain_sgc_is_the_usual_fit(citations):
 
 def test_the_wrong_data_are_refused(citations):
     with pytest.raises(InputError, match="sgc classifies nodes, and this is a collection"):
-        axkit.train(GraphCollection(np.zeros((2, 2)), np.eye(2), [1, 1], [0, 1]))
+        axkit.train(GraphCollection(np.zeros((2, 2)), np.eye(2), [1, 1], [0, 1]), "sgc")
     with pytest.raises(InputError, match="training needs labels"):
         axkit.train(citations.replace(labels=None), "gpr")
 

@@ -78,7 +78,7 @@ def test_a_lone_node_without_features_is_classified(name):
 @pytest.mark.parametrize(
     ("name", "options", "message"),
     [
-        ("gin", {}, "unknown model 'gin'; expected one of sgc, gcn"),
+        ("pna", {}, "unknown model 'pna'; expected one of sgc, linear, gcn"),
         ("sgr", {}, "sgr classifies whole graphs, and this is one graph"),
         ("gpr", {"scar": True}, "SCAR calibrates gcn, gat, sgc, not gpr"),
         ("gcn", {"hops": 3}, "gcn has no option 'hops'; it has decay, dropout, epochs"),

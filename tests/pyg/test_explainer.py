@@ -58,7 +58,7 @@ def test_no_mask_is_given_without_a_proof_of_the_modules_own_class(data):
         explainer(SGC(6, 3), AXpExplainer(margin=100))(data.x, data.edge_index, index=2)
     module = MODULES["SGConv, cached, no bias"](6, 3)
     module(-data.x, data.edge_index)
-    with pytest.raises(axkit.InputError, match="cache of other inputs"):
+    with pytest.raises(axkit.InputError, match="cache of other data"):
         explainer(module, AXpExplainer())(data.x, data.edge_index, index=2)
 
 

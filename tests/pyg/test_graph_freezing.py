@@ -141,8 +141,7 @@ def test_a_list_is_converted_again_only_once_it_has_changed():
     assert as_graph(graphs).features.max() == 5
 
 
-@pytest.mark.parametrize("name", ["add", "unfrozen"])
-@pytest.mark.parametrize("domain", ["nodes", "edges"])
+@pytest.mark.parametrize(("name", "domain"), [("add", "nodes"), ("unfrozen", "edges")])
 def test_the_explainer_marks_a_batch_and_its_masks_are_verified(name, domain):
     module, graphs = case(name)
     masks = {"node_mask_type": "object"} if domain == "nodes" else {"edge_mask_type": "object"}

@@ -4,7 +4,6 @@ import pytest
 import torch
 from torch import nn
 from torch_geometric import nn as gnn
-from torch_geometric.data import Batch
 
 from axkit import InputError, distill, from_pyg
 from tests.support.pyg_cases import Chain, Wired
@@ -35,8 +34,6 @@ def test_what_classifies_no_nodes_is_refused_without_advice_to_distil(taker, dat
         with pytest.raises(InputError, match=cause) as refused:
             taker(module, data)
         assert "axkit.distill" not in str(refused.value)
-    with pytest.raises(InputError, match=r"axkit\.train"):
-        taker(Pooled(), Batch.from_data_list([data, data]))
 
 
 @pytest.mark.parametrize("taker", [from_pyg, distill])

@@ -1,28 +1,64 @@
-"""SGR's own rationales as a file of claims."""
+"""SGR's own rationales as a file of claims, and how often they suffice."""
 
 from typing import Any
 
+import numpy as np
+
+from axkit.arrays import Ints
 from axkit.data.collection import GraphCollection
 from axkit.data.tables.csv_files import write_table
+from axkit.explanations.wording.common import asked, model_notes, question
 from axkit.files import PathLike
+from axkit.problems.posing import pose
+from axkit.problems.running import Values, one_by_one
+from axkit.problems.setting import Setting
 from axkit.text import counted
+from axsolve.numerics.clock import deadline_after
 
 
-def write_rationales(model: Any, chosen: GraphCollection, output: PathLike) -> tuple[str, dict[str, Any]]:
-    """Write each graph's nodes, the highest score first, and say so in words and as JSON."""
+def _suffices(setting: Setting, target: int, nodes: Ints, seconds: float) -> Values:
+    problem, variables = setting.problem(target)
+    return {
+        "sufficient": problem.check(variables.locate(nodes[:, None])[0], deadline_after(seconds)).sufficient
+    }
+
+
+def write_rationales(
+    model: Any, chosen: GraphCollection, output: PathLike, seconds: float
+) -> tuple[str, dict[str, Any]]:
+    """Write each graph's nodes, the highest score first, and check them. Both in words and as JSON."""
     rows: list[tuple[str, object, None, str | None]] = []
-    for id_, scores, kept in zip(
-        chosen.ids, model.node_scores(chosen), model.rationales(chosen), strict=True
-    ):
+    rationales = model.rationales(chosen)
+    for id_, scores, kept in zip(chosen.ids, model.node_scores(chosen), rationales, strict=True):
         rows += [(id_, node, None, f"{scores[node]:.6g}") for node in kept]
         if not len(kept):
             rows.append((id_, None, None, None))
     write_table(output, ["target", "node", "feature", "score"], rows)
-    size = sum(node is not None for _, node, _, _ in rows) / len(chosen)
-    alpha = model.alpha
-    text = (
-        f"Wrote {counted(len(chosen), 'rationale')} to {output}: the {alpha * 100:g}% of nodes with the "
-        f"highest scores, {size:,.1f} a graph.\n"
-        "They are the model's claim; axkit verify proves or refutes each."
-    ) + f"\n{model.caveat}" * bool(model.caveat)
-    return text, {"graphs": len(chosen), "alpha": alpha, "mean_size": size, "caveat": model.caveat}
+    setting, targets, size = (
+        pose(model, chosen, "nodes"),
+        chosen.targets(),
+        np.mean(list(map(len, rationales))),
+    )
+    results = one_by_one(
+        setting,
+        _suffices,
+        targets,
+        lambda target: {"nodes": rationales[target]},
+        "Verifying",
+        seconds=seconds,
+    )
+    answers = [found.get("sufficient") for _, found in results]
+    counts = dict(
+        zip(("sufficient", "refuted", "undecided"), map(answers.count, (True, False, None)), strict=True)
+    )
+    shares = ", ".join(f"{count:,} {name} ({count / len(chosen):.0%})" for name, count in counts.items())
+    lines = [
+        f"Wrote {counted(len(chosen), 'rationale')} to {output}: the {model.alpha * 100:g}% of nodes with "
+        f"the highest scores, {size:,.1f} a graph.",
+        f"{setting.knows.capitalize()}: {shares}.",
+        f"Sufficient ({question(setting)}) means: holds {setting.guarantee()}",
+        *["axkit verify --domain nodes shows the counterexamples."] * bool(counts["refuted"]),
+        *model_notes(setting, targets),
+    ]
+    figures = {"graphs": len(chosen), "alpha": model.alpha, "mean_size": size, "caveat": model.caveat}
+    return "\n".join(lines), figures | asked(setting, targets) | counts

@@ -28,8 +28,12 @@ def test_weights_in_pyg(collect):
         return convert([data] if collect else data, weight=weight_).adjacency.data.tolist()
 
     assert (
-        weights(weight=[2, 3]) == weights(edge_attr=[[2], [3]]) == weights("amount", amount=[2, 3]) == [2, 3]
+        weights(weight=[2, 3])
+        == weights(edge_attr=[[2.0], [3.0]])
+        == weights("amount", amount=[2, 3])
+        == [2, 3]
     )
+    assert weights(edge_attr=[2, 3]) == ([1, 1] if collect else [2, 3])  # a molecule's integers are codes
     assert weights(edge_weight=[2, 3], edge_attr=[4, 5]) == [2, 3]
     assert weights(None, edge_weight=[2, 3]) == weights(edge_attr=[[0, 1], [1, 0]]) == [1, 1]
     with pytest.raises(InputError, match="both weight and edge_attr"):

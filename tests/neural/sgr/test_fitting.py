@@ -47,7 +47,8 @@ def test_it_learns(model, chains):
     assert np.array_equal(model.predict(chains)[75:90], chains.labels[75:90])
 
 
-def test_verdicts_and_smallest_sets_agree_with_brute_force(model, chains):
+def test_at_head_scope_verdicts_and_smallest_sets_agree_with_brute_force(model, chains):
+    model = model.replace(domain="present")
     gates, smallest = model.gates(chains), axkit.explain(model, chains, minimum=True)
     rationales, seen = model.rationales(chains), set()
     for graph in range(75, 92):
@@ -159,7 +160,7 @@ def test_data_of_the_wrong_kind(model, chains):
 def test_commands(cli, tmp_path):
     data, path, claims = SAMPLES / "molecules", tmp_path / "model", tmp_path / "rationales.csv"
     assert cli("train", data, "--model", "sgr", "--epochs", 3, "--set", "hidden=8", "-o", path)[0] == 0
-    assert cli("rationales", path, data, "-o", claims)[0] == 0
+    told = json.loads(cli("rationales", path, data, "-o", claims, "--json")[1])
     fitted, collection = axkit.load_model(path), axkit.load_graph(data)
     own = fitted.rationales(collection)
     rows = list(csv.DictReader(claims.read_text().splitlines()))
@@ -167,7 +168,9 @@ def test_commands(cli, tmp_path):
     proved = [axkit.verify(fitted, collection, graph, nodes).sufficient for graph, nodes in enumerate(own)]
     status, out, _ = cli("verify", path, data, claims, "--json")
     assert (status, json.loads(out)["sufficient"]) == (0 if all(proved) else 1, sum(proved))
-    assert "nothing about deleting" in " ".join(cli("explain", path, data, "--nodes", "1")[1].split())
+    assert (told["scope"], told["sufficient"], told["refuted"]) == ("input", sum(proved), proved.count(False))
+    head = cli("explain", path, data, "--nodes", "1", "--domain", "present")[1]
+    assert "nothing about deleting" in " ".join(head.split())
 
 
 def test_version_1_of_the_model_file_opens():

@@ -74,7 +74,8 @@ def test_the_gates_add_up_to_the_networks_own_logits(model, chains):
     assert np.allclose(model.logits(chains), network(batch), rtol=0, atol=1e-10)
 
 
-def test_verdicts_and_smallest_sets_agree_with_brute_force(model, chains):
+def test_at_head_scope_verdicts_and_smallest_sets_agree_with_brute_force(model, chains):
+    model = model.replace(domain="present")
     gates, smallest, seen = model.gates(chains), axkit.explain(model, chains, minimum=True), set()
     corners = np.array(list(product([0, 1], repeat=4)))
     subsets = [list(kept) for count in range(5) for kept in combinations(range(4), count)]
@@ -90,7 +91,7 @@ def test_verdicts_and_smallest_sets_agree_with_brute_force(model, chains):
 
 
 def test_leaf_clusters_map_back_to_input_nodes(model, chains):
-    explanation = next(each for each in axkit.explain(model, chains) if each.size > 0)
+    explanation = next(each for each in axkit.explain(model, chains, domain="present") if each.size > 0)
     members, kept = model.paths(chains)[explanation.target].members(), explanation.items
     nodes = model.input_nodes(chains, explanation.target, kept)
     assert nodes.tolist() == sorted(np.concatenate([members[cluster] for cluster in kept]))
@@ -195,7 +196,7 @@ def test_the_commands(cli, tmp_path):
     assert cli("train", data, "--model", "tif", "--epochs", 2, "--set", "clusters=[4,2]", "-o", file)[0] == 0
     assert cli("explain", file, data, "-o", claims)[0] == 0
     status, out, _ = cli("verify", file, data, claims)
-    assert status == 0 and "scope head" in out
+    assert status == 0 and "scope input" in out
     paths = axkit.load_model(file).paths(axkit.load_graph(data))
     records = json.loads(cli("path", file, data, "--json")[1])["paths"]
     assert [record["clusters"][1] for record in records] == [path.clusters().tolist() for path in paths]
