@@ -9,7 +9,8 @@ from tests.support.rule_cases import OWN, random_dnf
 
 def meaning(rules):
     """The function of a list, or the formula of each class."""
-    fired, classes = rules.classifier.fired(EVALUATOR), rules.classifier.classes
+    values, classes = EVALUATOR.values(rules.classifier.quantities), rules.classifier.classes
+    fired = np.array([rule.holds(values, len(EVALUATOR.targets)) for rule in rules])
     return (
         given(rules).tolist()
         if rules.ordered
