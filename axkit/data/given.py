@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from axkit.data.collection import GraphCollection
-from axkit.data.dataset import Dataset
 from axkit.data.graph import Graph
 
 # By the id of a Data or data set, for as long as that lives, and by the class that it became.
@@ -21,10 +20,10 @@ def as_graph(given: Any, noun: str = "node") -> Any:
     it has changed. Its values are compared, as a tensor does not count every change, and a proof about what
     it held before would be wrong.
     """
-    if isinstance(given, Dataset) or (graphs := listed_graphs(given)) is None:
+    if not (graphs := [given] if noun == "node" and _is_data(given) else listed_graphs(given)):
         return given
-    if noun == "node" and (_is_data(given) or (len(graphs) == 1 and not isinstance(given, list | tuple))):
-        data = given if _is_data(given) else graphs[0]
+    if noun == "node" and len(graphs) == 1 and not isinstance(given, list | tuple):
+        (data,) = graphs
         held = {name: _parts(value) for name, value in data.to_dict().items()}
         return _once(data, held, Graph, lambda: Graph.from_pyg(data))
     values = {

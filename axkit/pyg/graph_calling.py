@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch_geometric.data import Batch, Data
+from torch_geometric.data import Batch, Data, Dataset
 
 from axkit.arrays import Bools, Floats
 from axkit.data.collection import GraphCollection
 from axkit.data.converters.from_pyg import as_array
-from axkit.data.given import as_graph, listed_graphs
+from axkit.data.given import listed_graphs
 from axkit.errors import InputError
 from axkit.pyg.calling import Caller, as_data, clean_copy
 from axkit.pyg.outputs import LastSigmoid
@@ -23,7 +23,9 @@ _BATCH = 256  # graphs
 
 def is_collection(data: Any) -> bool:
     """Whether these data are graphs to classify. A data set of one graph holds nodes to classify."""
-    return isinstance(as_graph(data), GraphCollection) or isinstance(data, Batch)
+    if isinstance(data, Dataset) and not isinstance(data, Data):
+        return len(data) > 1
+    return isinstance(data, GraphCollection) or (isinstance(data, list | tuple) and bool(listed_graphs(data)))
 
 
 def graphs_of(data: Any) -> list[Data]:

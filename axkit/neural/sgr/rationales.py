@@ -51,11 +51,11 @@ def write_rationales(
     counts = dict(
         zip(("sufficient", "refuted", "undecided"), map(answers.count, (True, False, None)), strict=True)
     )
-    shares = ", ".join(f"{count:,} {name} ({count / len(chosen):.0%})" for name, count in counts.items())
+    proved, refuted, undecided = (f"{count:,} ({count / len(chosen):.0%})" for count in counts.values())
     lines = [
         f"Wrote {counted(len(chosen), 'rationale')} to {output}: the {model.alpha * 100:g}% of nodes with "
         f"the highest scores, {size:,.1f} a graph.",
-        f"{setting.knows.capitalize()}: {shares}.",
+        f"Of these, {proved} are {setting.shown} sufficient, {refuted} refuted and {undecided} undecided.",
         f"Sufficient ({question(setting)}) means: holds {setting.guarantee()}",
         *["axkit verify --domain nodes shows the counterexamples."] * bool(counts["refuted"]),
         *model_notes(setting, targets),

@@ -25,7 +25,7 @@ def path_figure(model: Any, collection: GraphCollection, graph: int) -> Figure:
     minor shares. A ring marks the leaf clusters of a minimal sufficient set.
     """
     single = collection.subset([graph])
-    (path,), (explanation,) = model.paths(single), explain(model, single)
+    (path,), (explanation,) = model.paths(single), explain(model, single, domain="present")
     levels = len(path.branches)
     figure = Figure(figsize=(3.4 * (levels + 1), 4.1), layout="constrained")
     panels = figure.subplots(1, levels + 1)

@@ -31,7 +31,8 @@ class _CompilingNotice(event.Listener):
     told = False
 
     def on_start(self, started: event.Event) -> None:
-        if not self.told and started.data["dispatcher"].py_func.__module__.startswith("axsolve.general"):
+        module = started.data["dispatcher"].py_func.__module__
+        if not self.told and module.startswith(("axsolve.general", "axsolve.tables")):
             self.told = True
             print("Compiling the solver for its first use; this takes about a minute.", file=sys.stderr)
 

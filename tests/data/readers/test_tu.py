@@ -8,6 +8,17 @@ from axkit import GraphCollection, InputError, load_graph
 from tests.support.collection_files import TU, write
 
 
+def test_edge_labels_follow_their_edges_and_leave_other_models_fingerprints_alone(tmp_path):
+    files = {"A": "3,2\n1,2\n4,5", "graph_indicator": "1\n1\n1\n2\n2", "edge_labels": "2\n1\n2"}
+    for part, text in files.items():
+        (tmp_path / f"T_{part}.txt").write_text(text)
+    data = load_graph(tmp_path)
+    assert data.edge_features.argmax(axis=1).tolist() == [0, 0, 1, 1, 1, 1]
+    assert data.subset([1, 0]).edge_features.argmax(axis=1).tolist() == [1, 1, 0, 0, 1, 1]
+    (tmp_path / "T_edge_labels.txt").unlink()
+    assert data.reading(atoms=False, edge_features=False).fingerprint == load_graph(tmp_path).fingerprint
+
+
 def test_tu(tmp_path):
     found = load_graph(write(tmp_path, TU))
     assert (found.ids, found.sizes.tolist(), found.n_edges) == (("1", "2", "3"), [3, 0, 1], 2)

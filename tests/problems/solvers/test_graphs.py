@@ -57,6 +57,20 @@ def test_queries_and_files(counting, domain, tmp_path):
     assert change.size == 1 and model.predict(change.counterexample).tolist() == [0]
 
 
+def test_a_cluster_writes_the_same_file(counting, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    options = {"host": "127.0.0.1", "protocol": "tcp", "processes": False, "dashboard_address": None}
+    with (
+        distributed.LocalCluster(
+            1, scheduler_kwargs={"dashboard_address": "127.0.0.1:0"}, **options
+        ) as local,
+        distributed.Client(local.scheduler_address, set_as_default=False) as client,
+    ):
+        for name, workers in (("shared.csv", client), ("alone.csv", None)):
+            axkit.explain(*counting, domain="edges", output=tmp_path / name, client=workers)
+    assert (tmp_path / "shared.csv").read_text() == (tmp_path / "alone.csv").read_text()
+
+
 def test_what_is_not_covered_is_refused(counting):
     with pytest.raises(axkit.InputError, match="domains nodes and edges; got present"):
         axkit.explain(*counting, domain="present")
