@@ -45,7 +45,7 @@ def telling_values(setting: Setting, target: int, among: Ints | None = None) -> 
         cells = setting if isinstance(setting.kind, Cell) else model.cache.get("cells")
         if cells is None or cells.graph is not graph:
             domain = Observed().of(model, graph)
-            cells = model.cache["cells"] = solver_for(model, domain)(model, graph, domain, 0.0)
+            cells = model.cache["cells"] = solver_for(model, domain, graph)(model, graph, domain, 0.0)
         problem, variables = cells.problem(target)
     except InputError:  # too large, and only a remark
         return {}
