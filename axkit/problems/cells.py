@@ -32,12 +32,10 @@ def table_of(model: Any, bound: Any) -> Encoding:
     if _is_encoded(model):
         return model.encoding
     ranges = model.ranges or ranges_of(bound, bound.targets()).tolist()
-    listed = zip(bound.feature_names, ranges, strict=True)
+    names = [name if name.strip("0123456789") else f"feature_{name}" for name in bound.feature_names]
+    listed = zip(names, ranges, strict=True)
     return Encoding(
-        tuple(
-            Column(name or " ", NUMBER, False, low, high, low, bool(whole))
-            for name, (low, high, whole) in listed
-        )
+        tuple(Column(name, NUMBER, False, low, high, low, bool(whole)) for name, (low, high, whole) in listed)
     )
 
 
@@ -144,7 +142,7 @@ class Cell(Pair):
 
         moves = zip(self._meant(rows, self.own(rows)), self._meant(rows, values), strict=True)
         return [
-            f"{column.title} from {word(column, _short(column, old))} to {word(column, new)}"
+            f"{column.title} from {word(column, _short(column, old))} to {word(column, _short(column, new))}"
             for (column, old), (_, new) in moves
         ]
 

@@ -1,6 +1,7 @@
 """The cells of a table in words, node by node."""
 
 from collections.abc import Callable
+from typing import cast
 
 import numpy as np
 
@@ -54,4 +55,4 @@ def telling_values(setting: Setting, target: int, among: Ints | None = None) -> 
     order = np.argsort(-losses, kind="stable")
     order = order[(losses > 0 if among is None else variables.locate(among)[0])[order]]
     rows = variables.rows[order[np.unique(variables.rows[order, 0], return_index=True)[1]]]
-    return dict(zip(rows[:, 0].tolist(), cells.kind.says(rows), strict=True))  # type: ignore[attr-defined]
+    return dict(zip(rows[:, 0].tolist(), cast(Cell, cells.kind).says(rows), strict=True))

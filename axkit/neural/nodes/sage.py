@@ -44,7 +44,8 @@ class SageNetwork(Backbone):
         self.unit.fill_(float(np.sqrt(np.mean(graph.features.data**2))) if graph.features.nnz else 1.0)
 
     def inputs(self, graph: Graph, nodes: Ints) -> Any:
-        means, layers = mean_matrices(graph), []
+        means = mean_matrices(graph)
+        layers: list[Any] = []
         for _ in self.weights[::_WAYS]:
             rows = [mean[nodes] for mean in means]
             field = np.unique(np.concatenate([nodes, *(each.indices for each in rows)]))

@@ -14,6 +14,7 @@ from axkit.problems.cells import Cell
 from axkit.problems.domains import Domain
 from axkit.problems.setting import Setting, Shape
 from axkit.problems.solvers.general import GeneralSetting
+from axsolve.general.decider import Decider
 from axsolve.network.distances import nodes_by_distance
 from axsolve.observed import general, linear
 from axsolve.problem import LimitError, Problem
@@ -69,6 +70,7 @@ class GeneralCellSetting(GeneralSetting):
     def _problem(self, target: int) -> tuple[Problem, Ints]:
         (features, pairs), layout = self.solver.problem(target), self.kind.layout
         rows = pairs[pairs[:, 1] < len(layout)]  # every feature of every node is listed
+        assert isinstance(features.decider, Decider)
         decider = general.CellDecider(features.decider, layout)
         problem = general.CellProblem(decider, self.logits[target])  # type: ignore[arg-type]
         return problem, self.kind.renumbered(rows, self.kind.places)

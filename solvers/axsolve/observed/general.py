@@ -211,7 +211,7 @@ class CellGroups(GeneralGroups):
             point = np.where(stays, base.intervals.value, base.alone[0][rival])
             if leads(point) and wins(point := base.least_change(point, leads)):
                 return self.change_to(point, costs, 0.0, deadline)
-        sufficient, _, point = self.check(ranks < 0, deadline)
-        if point is not None and leads(point) and wins(point := base.least_change(point, leads)):
+        sufficient, _, found = self.check(ranks < 0, deadline)
+        if found is not None and leads(found) and wins(point := base.least_change(found, leads)):
             return self.change_to(point, costs, 0.0, deadline)
         return IMPOSSIBLE if sufficient else UNDECIDED, None

@@ -108,7 +108,8 @@ class Walker:
 
     def shares(self, target: int, convert: Convert) -> tuple[Ints, Any, int]:
         """The sorted nodes that reach it, their nodes x paths shares, and a bound on the roundings in one."""
-        rows, roundings = {(): (np.array([target]), convert(np.ones(1)))}, 0
+        rows: dict[Path, Any] = {(): (np.array([target]), convert(np.ones(1)))}
+        roundings = 0
         for path in (whole[:length] for whole in self.paths for length in range(1, len(whole) + 1)):
             if path in rows:
                 continue
