@@ -1,63 +1,77 @@
 """Remake this gallery and its index: ``AXKIT_DATA=... python -m rules.make``, from the repository's root."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import axkit
 from axkit.data.loading import DEMO_DATA
 from axkit.files import write_text
-from axkit.rules.language.header import KINDS
 from axkit.rules.scoring.results import percent
-from benchmarks.common import data_path
+from benchmarks.common import load
+from rules.bank import write_bank
 
 HERE = Path(__file__).parent
 INTRODUCTION = """# Rule gallery
 
-Rules for a two-hop SGC on binarised features, made with default settings. Start with Cora-ML or
-Coauthor-CS, whose features are real words; Cora and CiteSeer have only numbers.
-[docs/rules.md](../docs/rules.md) explains the files.
+Rules made with default settings, unless the table names an option.
+[docs/rules.md](../docs/rules.md) explains them.
 
+    python -m rules.bank bank                          # writes the bank's two tables
+    axkit apply rules/bank.dnf bank -o classes.csv --why
     AXKIT_DATA=/path/to/data python -m rules.make      # remakes every file here
-    axkit apply rules/cora-ml-grounded.dnf /path/to/data/citation_full/cora_ml -o classes.csv --why
 
-The DNF kinds are written as first-match lists, and for the demo data also as one formula per class
-(`*-dnf.dnf`). `axsgc` files run only with the model they were made for. All figures are on the test split,
-which the rules did not see. Size counts conditions, or a scorecard's terms. Fidelity is agreement with the
-model, and accuracy with the labels.
+All figures are on the test split, which the rules did not see. Fidelity is agreement with the teacher,
+and accuracy with the labels. The majority class is the teacher's.
 
-| Data | File | Rules | Size | Fidelity | Majority class | Accuracy | Model's accuracy |
+| File | Shows | Rules | Terms | Fidelity | Majority class | Accuracy | Teacher's accuracy |
 |---|---|---|---|---|---|---|---|
 """
 CREDITS = """
-Data: the demo graph is made from Python's standard library. Cora: McCallum, Nigam, Rennie and Seymore 2000.
-CiteSeer: Giles, Bollacker and Lawrence 1998. Both: Sen et al. 2008, with the split of Yang, Cohen and
-Salakhutdinov 2016. Cora-ML: Bojchevski and Günnemann 2018. Coauthor-CS: Shchur, Mumme, Bojchevski and
-Günnemann 2018, from the Microsoft Academic Graph.
+Data: the bank is made up, and [its generator](bank.py) plants one rule. The demo graph is made from
+Python's standard library. Cora-ML, binarised here: Bojchevski and Günnemann 2018, from McCallum, Nigam,
+Rennie and Seymore 2000. Mutagenicity: Kazius, McGuire and Bursi 2005.
 """
 
 
-def rows(name, path):
-    graph = axkit.load_graph(path)
-    model = axkit.SGC.fit(graph, binarize=not graph.is_boolean)
-    for kind in KINDS:
-        rules, stem = axkit.extract_rules(model, graph, kind), f"{name.lower()}-{kind}"
-        if kind != "scorecard":
-            if path == DEMO_DATA:
-                rules.save(HERE / f"{stem}-dnf.dnf")
-            rules = rules.as_ordered()
-        rules.save(HERE / f"{stem}.dnf")
-        score = rules.held_out
-        fidelity = percent(score.fidelity) + f" ({percent(score.raw_fidelity)} on raw data)" * (
-            kind == "axsgc"
-        )
-        others = map(percent, (score.majority, score.accuracy, score.model_accuracy))
-        row = " | ".join([name, f"[{kind}]({stem}.dnf)", str(len(rules)), str(rules.size), fidelity, *others])
-        print(row, flush=True)
-        yield f"| {row} |\n"
+def entries():
+    """Each file's name, what it shows, and its rules."""
+    with TemporaryDirectory() as folder:
+        bank = axkit.load_graph(write_bank(Path(folder)))
+    rules = axkit.extract_rules(axkit.train(bank), bank)
+    rules.export(HERE / "bank.sql")
+    yield "bank", "the default model for tables, in their own words; also [as SQL](bank.sql)", rules
+    molecules = load("tu/Mutagenicity")
+    yield (
+        "mutagenicity",
+        "substructures of molecules, fitted to the labels",
+        axkit.extract_rules("labels", molecules),
+    )
+    papers = load("Cora-ML")
+    yield (
+        "cora-ml",
+        "an SGC on the words of papers",
+        axkit.extract_rules(axkit.train(papers, binarize=True), papers),
+    )
+    rules = axkit.extract_rules(axkit.train(papers, binarize=True, max_terms=70), papers)
+    yield "cora-ml-scorecard", "rules that are the model: `train --max-terms 70`", rules
+    demo = axkit.load_graph(DEMO_DATA)
+    model = axkit.train(demo)
+    yield "demo", "an SGC on the names in Python modules", axkit.extract_rules(model, demo)
+    rules = axkit.extract_rules(model, demo, "axsgc").as_ordered()
+    yield "demo-axsgc", "what its explanations hold, so they need it to run: `--kind axsgc --ordered`", rules
+
+
+def row(name, shows, rules):
+    rules.save(HERE / f"{name}.dnf")
+    score = rules.held_out
+    fidelity = percent(score.fidelity) + f" ({percent(score.raw_fidelity)} on raw data)" * (
+        rules.kind == "axsgc"
+    )
+    others = map(percent, (score.majority, score.accuracy, score.model_accuracy))
+    cells = [f"[{name}]({name}.dnf)", shows, str(len(rules)), str(rules.classifier.terms), fidelity, *others]
+    print(line := f"| {' | '.join(cells)} |", flush=True)
+    return line + "\n"
 
 
 if __name__ == "__main__":
-    paths = {"Demo": DEMO_DATA} | {
-        name: data_path(name) for name in ("Cora-ML", "Coauthor-CS", "Cora", "CiteSeer")
-    }
-    table = "".join(row for name, path in paths.items() for row in rows(name, path))
-    write_text(HERE / "README.md", INTRODUCTION + table + CREDITS)
+    write_text(HERE / "README.md", INTRODUCTION + "".join(row(*entry) for entry in entries()) + CREDITS)
