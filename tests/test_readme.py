@@ -10,7 +10,7 @@ import axkit
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-RUNNABLE = [page for page in PAGES if re.search("axkit-demo/data|samples/papers", page.read_text())]
+RUNNABLE = [page for page in PAGES if re.search("axkit-demo/data|samples/papers|axkit init shop", page.read_text())]
 
 
 def users_own():
