@@ -13,7 +13,8 @@ from axkit.problems.deletions import Deletion
 from axkit.problems.setting import Setting
 from axkit.text import counted
 
-_MOST_NUMBERED = 8
+_MOST_NUMBERED = 6
+_TOUCHED = "#bdd5f0"  # the ends of kept edges
 
 
 def molecule(
@@ -37,8 +38,8 @@ def molecule(
     picture.bonds(adjacency - gone, BOND, free * edges)
     picture.bonds(kept.adjacency * deletes, BLUE, role * edges)
     picture.bonds(gone - gone * (kept.adjacency != 0), RED, dashed=True)
-    picture.atoms(kept.nodes & (not edges), BLUE, role)
-    picture.atoms(~kept.nodes | edges, PALE, free * (not edges))
+    picture.atoms(kept.nodes, _TOUCHED if edges else BLUE, role * (not edges))
+    picture.atoms(~kept.nodes, PALE, free * (not edges))
     model: Any = setting.model
     if hasattr(model, "claimed_nodes") and (own := model.claimed_nodes(data, target)) is not None:
         picture.rings(own, ORANGE, "the model's own rationale", 1.5)
@@ -46,8 +47,8 @@ def molecule(
         picture.crosses(changed, change)
     else:
         picture.rings(lost.nodes, RED, change, 1)
-    named = np.flatnonzero(lost.nodes)[:_MOST_NUMBERED]  # as the words beside the picture call them
-    picture.name(named, map(str, named))
+    if len(named := np.flatnonzero(lost.nodes)) <= _MOST_NUMBERED:  # as the words beside it call them
+        picture.name(named, map(str, named))
 
     part, whole = (len(members), len(picture.ends(adjacency))) if edges else (kept.nodes.sum(), count)
     counts = f"{part:,} of {counted(whole, 'edge' if edges else 'node')} {role}"

@@ -27,7 +27,7 @@ from axkit.rules.learners.lists import Entry, ListLearner
 MOST_FITTED = 10_000
 SUPPORT = 0.005  # the share of the graphs that must have a substructure
 MOST_CANDIDATES = 1_500
-MOST_EXPLAINED, LARGEST_EXPLAINED = 60, 24  # graphs, and nodes in one; the solvers limit their work on each
+MOST_EXPLAINED, LARGEST_EXPLAINED = 200, 24  # graphs, and nodes in one; the solvers limit their work on each
 _MOST_LISTED = 3  # neighbours before "..."
 _COST_UNKEPT = 2  # times the price of a condition
 _COST_DEEP = 3
@@ -49,15 +49,15 @@ def learn(evaluator: Evaluator, *, max_rules: int, seed: int) -> list[Dnf]:
         costs[~kept & np.array([one.depth > 0 for one in vocabulary], bool)] *= _COST_UNKEPT
     learner = ListLearner(sparse.csc_array(table), costs, labels)
 
+    def condition(test: int) -> Condition:
+        column, operator, threshold = learner.condition(test)
+        return Condition.of(Nodes(vocabulary[column]), operator, threshold)
+
     def rules(entries: list[Entry]) -> Dnf:
-        parts = [
-            (
-                label,
-                [Condition.of(Nodes(vocabulary[at]), *rest) for at, *rest in map(learner.condition, tests)],
-            )
-            for label, tests in [*entries, Entry(learner.rest, ())]
+        named = [
+            Rule(f"R{at}", header.class_names[label], tuple(map(condition, tests)))
+            for at, (label, tests) in enumerate([*entries, Entry(learner.rest, ())], 1)
         ]
-        named = [Rule(f"R{at}", header.class_names[c], tuple(own)) for at, (c, own) in enumerate(parts, 1)]
         return Dnf(header, named, ordered=True)
 
     by_size = {}
