@@ -128,15 +128,8 @@ def rows(name, folder):
     predicted, test = model.predict(graph), graph.split.test
     majority = np.bincount(predicted[test]).max() / len(test)
     yield name, "majority class", "", percent(majority), "", "", ""
-    yield (
-        name,
-        "tree on raw hop features",
-        "64 leaves",
-        percent(plain_tree(graph, model, predicted)),
-        "",
-        "",
-        "",
-    )
+    if "empty" not in name:
+        yield name, "plain tree", "64 leaves", percent(plain_tree(graph, model, predicted)), "", "", ""
     if model.kind == "sgc":
         axkit.explain(model, graph, [0])  # loads the kernels
     for title, options in (list(RUNS.items())[run] for run in runs):

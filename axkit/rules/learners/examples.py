@@ -25,7 +25,7 @@ MOST_COPIES = 100
 MOST_EXPLAINED = 300
 SWAPPED = 0.7  # the share of a node's features that come from another node
 WALK = 3  # the steps of a random walk to that node
-STRAY = 0.25  # how often it is any node instead
+STRAY, DEEP_STRAY = 0.25, 0.6  # how often it is any node instead; deep models need more variety
 USUAL_SIZES = 1e-3, 1e3  # features of a typical size within these keep a weight of 1
 
 
@@ -72,7 +72,7 @@ def _covariances(evaluator: Evaluator, logits: Floats) -> Floats:
     pull = np.zeros((evaluator.data.n_nodes, logits.shape[1]))
     pull[evaluator.targets] = logits - logits.mean(axis=0)
     pulls = (pull, links.T @ pull, links.T @ (links.T @ pull))
-    return sum(np.ptp(features.T @ (each - each.mean(axis=0)), axis=1) for each in pulls)
+    return np.sum([np.ptp(features.T @ (each - each.mean(axis=0)), axis=1) for each in pulls], axis=0)
 
 
 def vocabulary(evaluator: Evaluator, logits: Floats, size: int, seed: int) -> Ints:
@@ -93,7 +93,7 @@ def vocabulary(evaluator: Evaluator, logits: Floats, size: int, seed: int) -> In
     return filled[np.argsort(-merit[filled], kind="stable")[:size]]
 
 
-def _perturbed(evaluator: Evaluator, rng: np.random.Generator) -> sparse.csr_array:
+def _perturbed(evaluator: Evaluator, stray: float, rng: np.random.Generator) -> sparse.csr_array:
     """Features in which each node takes most of its own from a node nearby, or now and then from any."""
     features, links, count = evaluator.data.features, evaluator.matrix, evaluator.data.n_nodes
     donors = np.arange(count)
@@ -101,7 +101,7 @@ def _perturbed(evaluator: Evaluator, rng: np.random.Generator) -> sparse.csr_arr
         degrees = np.diff(links.indptr)[donors]
         moving = np.flatnonzero(degrees)
         donors[moving] = links.indices[links.indptr[donors[moving]] + rng.integers(degrees[moving])]
-    donors = np.where(rng.random(count) < STRAY, rng.integers(count, size=count), donors)
+    donors = np.where(rng.random(count) < stray, rng.integers(count, size=count), donors)
     # A feature is swapped or not by a coin of its own and one of the node's, so no entry is held twice.
     feature_coins, node_coins = rng.random(features.shape[1]), rng.random(features.shape[0])
     if encoding := evaluator.header.encoding:  # the features of one column go together
@@ -169,7 +169,7 @@ def lessons(evaluator: Evaluator, count: int, n_features: int, seed: int) -> Les
     copies = 1 if isinstance(model, Answers) else copies  # nobody could label others
     with progress("Labelling perturbed inputs", copies - 1) as advance:
         for _ in range(copies - 1):
-            mixed = _perturbed(evaluator, rng)
+            mixed = _perturbed(evaluator, STRAY if fast_layers(model) else DEEP_STRAY, rng)
             logits.append(model.classify(data.replace(features=mixed))[0][evaluator.targets])
             features.append(mixed[:, columns])
             advance(1)

@@ -50,7 +50,7 @@ class _Task:
             (ranks - np.searchsorted(np.sort(real), real)) % VALIDATED == VALIDATED - 1, copies
         )
         counts = np.bincount(labels)
-        by_size = np.argsort(counts, kind="stable")[-min(most_classes, np.count_nonzero(counts)) :]
+        by_size = np.argsort(counts, kind="stable")[-min(most_classes, int(np.count_nonzero(counts))) :]
         *self.classes, self.rest = by_size.tolist()
 
     def gains(self, label: int, taken: Any = False) -> Floats:
@@ -108,7 +108,9 @@ def _unions(singles: Sequence[Candidate], gains: Floats) -> Iterator[Candidate]:
             for chosen in (members[-count:], members[:count]):
                 fact = Fact(column, "in", tuple(sorted(one.quantity.fact.categories[0] for one in chosen)))
                 yield Candidate(
-                    empty.part((), [(fact, 1.0)]), sum(one.values for one in chosen), chosen[0].fuss + count
+                    empty.part((), [(fact, 1.0)]),
+                    np.sum([one.values for one in chosen], axis=0),
+                    chosen[0].fuss + count,
                 )
 
 
@@ -154,7 +156,8 @@ def _validated(task: _Task, rules: list[tuple[int, Conjunction]], header: Any) -
 
 def _chosen(fits: list[_Fit]) -> list[Dnf]:
     """The smallest set that does as well as the best, after the smaller ones that each beat the last."""
-    best, kept = max(fits, key=lambda fit: fit.earnings.sum()), []
+    best = max(fits, key=lambda fit: fit.earnings.sum())
+    kept: list[_Fit] = []
     for fit in sorted(fits, key=lambda fit: (fit.rules.terms, -fit.earnings.sum())):
         behind = best.earnings - fit.earnings
         if behind.mean() <= min(behind.std() / np.sqrt(len(behind)), AS_WELL * best.earnings.mean()):

@@ -134,7 +134,7 @@ def fitted_sums(
         while (total := sum(len(one.places) for one in sums)) > size:
             leaving = min(total - size, int(np.ceil(PRUNED * total)))
             steps = [(*step, one) for one in sums for step in one.prunings(leaving)]
-            last = {one: rest for _, *rest, one in sorted(steps, key=lambda step: step[0])[:leaving]}
+            last = {step[3]: step[1:3] for step in sorted(steps, key=lambda step: step[0])[:leaving]}
             for one, (kept, weights) in last.items():
                 one.keep(kept, weights)
         yield [
