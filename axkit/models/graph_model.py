@@ -99,7 +99,7 @@ class GraphModel(NetworkModel):
             )
         return features, self.edge_codes.spread(sparse.csr_array(rows), "edge features").toarray()
 
-    def classify(self, bound: GraphCollection) -> tuple[Floats, Ints]:
+    def classify(self, bound: Any) -> tuple[Floats, Ints]:
         features, edge_features = self.inputs(bound)
         # A spare last graph, so that one without nodes still gets its row.
         adjacency = sparse.block_diag([bound.adjacency, sparse.csr_array((1, 1))], format="csr")

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
@@ -59,7 +59,8 @@ class Deletion(Kind):
 class Node(Deletion):
     """A node with its edges. The target always stays, so a claim may name it or not."""
 
-    headings, selectors = ("node",), ("nodes", "hops")
+    headings = ("node",)
+    selectors: ClassVar[tuple[str, ...]] = ("nodes", "hops")
 
     def taken(self, rows: Ints, ends: Ints) -> Mask:
         return np.logical_or(*np.isin(ends.T, rows))
@@ -81,7 +82,7 @@ class Edge(Deletion):
 
     plural, attribute = "edges", "edges"
     columns = headings = ("source", "destination")
-    selectors = ("edges", "nodes", "hops")
+    selectors: ClassVar[tuple[str, ...]] = ("edges", "nodes", "hops")
 
     @cached_property
     def _keys(self) -> Ints:

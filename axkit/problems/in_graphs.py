@@ -67,7 +67,7 @@ class _InGraph(Deletion):
 class GraphNode(_InGraph, Node):
     """A deleted node leaves the pools too."""
 
-    plain_kind, selectors = Node, ("nodes",)
+    plain_kind, selectors = Node, Node.selectors[:-1]  # there are no hops
     checked, named, scored = Kind.checked, Kind.named, Kind.scored  # no node is the target
 
     def lines(self, target: int, rows: Ints) -> list[str]:
@@ -79,7 +79,7 @@ class GraphNode(_InGraph, Node):
 
 
 class GraphEdge(_InGraph, Edge):
-    plain_kind, selectors = Edge, ("edges", "nodes")
+    plain_kind, selectors = Edge, Edge.selectors[:-1]
 
     def checked(self, target: int, rows: np.ndarray) -> Ints:
         return self.at(target).checked(target, rows)

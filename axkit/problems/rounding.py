@@ -102,7 +102,7 @@ def _estimated(
     graph_of, of_edges = pooled
     runs = []
     for links, values, entries in points:
-        extras = {} if graph_of is None else {Pool: [graph_of], Messages: [of_edges[entries]]}
+        extras: Any = {} if graph_of is None else {Pool: [graph_of], Messages: [of_edges[entries]]}
         runs.append(_simulated(network, links, values, random, extras))
     errors = np.max(runs, axis=0)
     return np.maximum(errors, errors.mean()) + _STEP  # one node's errors may cancel by chance

@@ -50,7 +50,11 @@ class _GraphTracer(Tracer):
         super().__init__(caller, weights)
         self.codes, self.batch = codes, self.data.batch.clone()
         self.sizes = self.batch.bincount()
-        self.rows = {Input: self.n_nodes, EdgeInput: self.data.num_edges, Pool: len(self.sizes)}
+        self.rows: dict[type, int] = {
+            Input: self.n_nodes,
+            EdgeInput: self.data.num_edges,
+            Pool: len(self.sizes),
+        }
         self.embedded: dict[type, list[int]] = {}
 
     def _start(self, normalized: bool) -> None:

@@ -22,7 +22,7 @@ def arguments_of(dataset: Any, task: int | None, weight: str | None) -> dict[str
         raise InputError(f"expected a PyG data set or a list of Data, got {dataset!r:.60}")
     name = str(getattr(dataset, "name", "the collection"))
     sizes = np.array([graph.num_nodes or 0 for graph in graphs])
-    arguments = _edges(graphs, offsets_of(sizes), weight) | {"sizes": sizes, "name": name}
+    arguments: dict[str, Any] = _edges(graphs, offsets_of(sizes), weight) | {"sizes": sizes, "name": name}
     arguments |= _features(graphs, int(sizes.sum()), from_ogb=name.startswith("ogbg-mol"))
     if getattr(dataset, "num_node_labels", 0) == arguments["features"].shape[1] and not dataset.transform:
         legend = legends_of(Path(dataset.raw_dir), f"{name}_").get("node", {})  # of a TUDataset

@@ -78,7 +78,7 @@ class FrozenSGR(EncoderModel[SGRNetwork]):
     def network_on(self, bound: GraphCollection) -> Network | None:
         """A virtual node, or a cap on degrees with negative weights, is only run."""
         own, features = self._network, Input((), self.n_features)
-        encoders = own.encoder, own.selector[0]
+        encoders: Any = own.encoder, own.selector[0]
         if any(each.summaries for each in encoders) or bound.adjacency.data.min(initial=0) < 0:
             return None
         degrees = None if bound.is_weighted else bound.adjacency.sum(axis=0) + 1
