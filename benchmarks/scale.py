@@ -1,8 +1,8 @@
 """Large graphs: a million nodes, heavy tails, a star, public data sets, and two threads against one.
 
-    python benchmarks/scale.py [million] [public] [star] [threads]
+    python benchmarks/scale.py [million] [public] [star] [threads] [photo]
 
-Each row runs in a process of its own, so that its peak memory is its own.
+A part's rows by pair and by feature come from one run. Each row runs in a process of its own, so that its peak memory is its own.
 """
 
 import multiprocessing
@@ -47,10 +47,11 @@ def synthetic(shape, n_nodes):
 
 def warm_up():
     model, graph = synthetic("uniform", 100)
-    assert all(axkit.verify_all(model, graph, axkit.explain(model, graph)))
+    for by in ("pair", "feature"):
+        assert all(axkit.verify_all(model, graph, axkit.explain(model, graph, by=by)))
 
 
-def explain_and_verify(name, n_nodes=None, nodes=None):
+def explain_and_verify(by, name, n_nodes=None, nodes=None):
     warm_up()
     if n_nodes:
         model, graph = synthetic(name, n_nodes)
@@ -59,18 +60,19 @@ def explain_and_verify(name, n_nodes=None, nodes=None):
         model = axkit.SGC.fit(graph, binarize=name == "Coauthor-CS")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "explanations"
-        found, explaining = timed(lambda: axkit.explain(model, graph, nodes, output=path))
+        found, explaining = timed(lambda: axkit.explain(model, graph, nodes, by=by, output=path))
         proved, verifying = timed(
             lambda: sum(each.minimal is True for each in axkit.verify_all(model, graph, found))
         )
         return (
             name,
+            by,
             f"{len(found):,} of {graph.n_nodes:,}",
             f"{np.median(found.sizes):,.0f}",
-            f"{explaining:.1f} s",
-            f"{verifying:.1f} s",
+            f"{explaining:.2f} s",
+            f"{verifying:.2f} s",
             f"{proved:,}",
-            f"{path.stat().st_size / 1e6:,.0f} MB",
+            f"{path.stat().st_size / 1e6:,.1f} MB",
             f"{peak_megabytes():,.0f} MB",
         )
 
@@ -96,18 +98,20 @@ def threads():
 
 ROWS = {
     "million": [
-        ("uniform", 100_000),
-        ("uniform", 1_000_000),
-        ("heavy-tailed", 100_000),
-        ("heavy-tailed", 1_000_000, range(10_000)),
+        ("pair", "uniform", 1_000_000),
+        ("feature", "uniform", 1_000_000),
+        ("pair", "heavy-tailed", 1_000_000, range(10_000)),
+        ("feature", "heavy-tailed", 1_000_000),
     ],
-    "public": [("PubMed",), ("Coauthor-CS",), ("Amazon Photo",), ("Twitch DE",)],
-    "star": [("star", 50_001, [0]), ("star", 50_001, range(200))],
+    "photo": [("pair", "Amazon Photo"), ("feature", "Amazon Photo")],
+    "public": [(by, name) for name in ("PubMed", "Coauthor-CS", "Twitch DE") for by in ("pair", "feature")],
+    "star": [("pair", "star", 50_000, range(200)), ("feature", "star", 5_000), ("feature", "star", 50_000)],
 }
 
 if __name__ == "__main__":
     header = [
         "Graph",
+        "By",
         "Nodes",
         "Median size",
         "Explain and write",
@@ -116,7 +120,7 @@ if __name__ == "__main__":
         "File",
         "Peak memory",
     ]
-    for part in sys.argv[1:] or ["million", "star", "threads", "public"]:
-        if part == "public":
+    for part in sys.argv[1:] or ["million", "star", "threads", "photo", "public"]:
+        if part in ("photo", "public"):
             data_path("PubMed")
         threads() if part == "threads" else print_table(header, map(alone, ROWS[part]))

@@ -53,6 +53,8 @@ class _Claim(NamedTuple):
 def certifiable(setting: Setting) -> Setting:
     """The same question in a domain that checkers know. Over numbers alone, observed is a box."""
     domain, kind = setting.domain, setting.kind
+    if setting.finest is not setting:
+        raise InputError("certificates do not cover whole features; axkit verify proves such claims")
     if not (isinstance(domain, Observed) and isinstance(kind, Cell)):
         return setting
     if kind.layout.flags.any():

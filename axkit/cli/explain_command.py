@@ -30,6 +30,10 @@ def explain(
     model: ModelPath,
     data: DataPath,
     nodes: Nodes = None,
+    by: Annotated[
+        str | None,
+        typer.Option(metavar="UNIT", help="pair (the default), or feature: shorter, and quick around hubs."),
+    ] = None,
     domain: OwnDomain = None,
     budget: Budget = None,
     margin: Margin = None,
@@ -60,7 +64,7 @@ def explain(
 
     fitted, graph = load_both(model, data)
     targets = chosen_targets(graph, nodes)
-    setting = pose(fitted, graph, domain, margin, budget=budget)
+    setting = pose(fitted, graph, domain, margin, budget=budget, by=by)
     if output:
         note_resuming(Path(f"{output}.partial"))
     with connected(scheduler) as client, running(client=client):
@@ -72,7 +76,7 @@ def explain(
                 fitted, graph, targets, domain=setting.domain, margin=margin, **options
             )
     if output:
-        _note_format(output, None if setting.domain == fitted.domain else domain, budget, margin)
+        _note_format(output, by, None if setting.finest.domain == fitted.domain else domain, budget, margin)
     if as_json:
         listed = list(each_figures(found, with_members=nodes is not None))
         show("", explanation_figures(found) | {"explanations": listed}, as_json)
@@ -83,8 +87,10 @@ def explain(
         raise typer.Exit(Status.UNDECIDED)
 
 
-def _note_format(output: Path, domain: str | None, budget: int | None, margin: float | None) -> None:
-    given = {"domain": None if domain == "edges" else domain, "budget": budget, "margin": margin}
+def _note_format(
+    output: Path, by: str | None, domain: str | None, budget: int | None, margin: float | None
+) -> None:
+    given = {"by": by, "domain": None if domain == "edges" else domain, "budget": budget, "margin": margin}
     flags = "".join(f" --{name} {value}" for name, value in given.items() if value is not None)
     if output.suffix.lower() == ".csv" and flags:
         note(f"A CSV file does not record the question, so verify it with{flags}")

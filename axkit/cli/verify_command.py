@@ -32,6 +32,9 @@ def verify(
             help="From axkit explain, or a CSV of target,node,feature or target,source,destination.",
         ),
     ],
+    by: Annotated[
+        str | None, typer.Option(metavar="UNIT", help="feature, if a CSV file lists whole features.")
+    ] = None,
     domain: FilesDomain = None,
     budget: Budget = None,
     margin: FilesMargin = None,
@@ -70,7 +73,7 @@ def verify(
         raise InputError("--counterexamples does not go with --repair")
     fitted, graph = load_both(model, data)
     with resumable(scheduler, "verify", model, data, explanations, repair):
-        claims, setting = claims_in(explanations, fitted, graph, domain, margin, budget)
+        claims, setting = claims_in(explanations, fitted, graph, domain, margin, budget, by)
         options: dict[str, Any] = {"domain": setting.domain, "margin": margin, "time_limit": time_limit}
         if repair:
             audits = audit(fitted, graph, claims, top=top, **options)

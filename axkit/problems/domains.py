@@ -14,6 +14,7 @@ from axkit.errors import InputError
 from axkit.problems.arguments import as_whole
 from axkit.problems.cells import Cell, as_columns, has_ranges, table_of
 from axkit.problems.deletions import Edge, Node
+from axkit.problems.features import Feature, WholeColumn
 from axkit.problems.kinds import REMOVED, Gate, Pair, Row
 from axkit.problems.variables import Kind
 from axkit.text import counted
@@ -328,6 +329,46 @@ class Nodes(Edges):
     kinds: ClassVar = {"input": Node}
 
 
+class ByFeature(Domain):
+    """Another domain, in which a feature is fixed at every node or at none."""
+
+    name, ending = "by feature", ", by feature"
+
+    def __init__(self, pairs: Domain) -> None:
+        if pairs.kinds["input"] not in (Pair, Cell):
+            raise InputError(f"the {pairs} domain has no features to explain by; give one such as present")
+        self.pairs, self.constraints = pairs, pairs.constraints
+        self.promise = pairs.promise
+
+    def inputs(self, graph: Graph, columns: Ints | None) -> Inputs:
+        return self.pairs.inputs(graph, columns)
+
+    def kind(self, scope: str) -> type[Kind]:
+        if scope != "input":
+            raise InputError(
+                f"at {scope} scope the variables are gates, so there are no features to explain by"
+            )
+        return WholeColumn if self.pairs.kind(scope) is Cell else Feature
+
+    def arguments(self) -> dict[str, Floats]:
+        return self.pairs.arguments()
+
+    def __str__(self) -> str:
+        return f"{self.pairs}{self.ending}"
+
+
+def in_units(domain: Domain, by: str | None) -> Domain:
+    """The domain with single pairs or whole features as its variables. None leaves it as it is."""
+    if by is None:
+        return domain
+    if by not in ("pair", "feature"):
+        raise InputError(
+            f'by must be "pair" or "feature", got {by!r:.60}; for whole nodes use the domain rows'
+        )
+    pairs = domain.pairs if isinstance(domain, ByFeature) else domain
+    return ByFeature(pairs) if by == "feature" else pairs
+
+
 _BY_NAME: dict[str, Any] = {each.name: each for each in (Present, Observed, Boolean, Rows, Box, _Around)}
 
 
@@ -335,6 +376,8 @@ def as_domain(domain: str | Domain, arrays: dict[str, Floats] | None = None) -> 
     """A domain from its text and, for a box with many bounds, its `arrays`."""
     if isinstance(domain, Domain):
         return domain
+    if str(domain).endswith(ByFeature.ending):
+        return ByFeature(as_domain(str(domain).partition(ByFeature.ending)[0], arrays))
     name, *numbers = str(domain).strip().lower().split(":")
     if not numbers and (plus := re.fullmatch(r"present *\+ *([0-9]{1,18})", name)):
         return PresentPlus(int(plus[1])) if int(plus[1]) else Present()

@@ -7,9 +7,10 @@ import numpy as np
 
 from axkit.errors import InputError
 from axkit.models.base import Model, checked_model
-from axkit.problems.domains import Boolean, Box, Domain, Present, Rows, as_domain
+from axkit.problems.domains import Boolean, Box, ByFeature, Domain, Present, Rows, as_domain, in_units
 from axkit.problems.rounding import default_margin
 from axkit.problems.setting import Setting, Shape, kind_of
+from axkit.problems.solvers.features import by_feature
 from axkit.problems.solvers.general import GeneralSetting
 from axkit.problems.solvers.graphs import RunGraphSetting, TableSetting
 from axkit.problems.solvers.head import HeadSetting
@@ -40,15 +41,19 @@ def pose(
     margin: float | None = None,
     *,
     budget: int | None = None,
+    by: str | None = None,
     like: Any = None,
 ) -> Setting:
     """A question about a model on its data. The last is kept, so a loop over nodes is cheap.
 
-    The domain and margin are by default those of the result `like`, or else the model's own.
+    The domain, unit and margin are by default those of the result `like`, or else the model's own.
     """
     checked_model(model)
     data = model.read(data)
     domain = as_domain(getattr(like, "domain", model.domain) if domain is None else domain).within(budget)
+    if by is None and isinstance(getattr(like, "domain", None), ByFeature):
+        by = "feature"
+    domain = in_units(domain, by)
     margin = getattr(like, "margin", None) if margin is None else margin
     if margin is not None and not (isinstance(margin, Real) and 0 <= float(margin) < np.inf):
         raise InputError(f"margin must be a finite number from 0, got {margin!r:.60}")
@@ -56,6 +61,13 @@ def pose(
     same = last and last.graph is data and last.domain == domain
     if same and last.domain.constraints == domain.constraints and margin in (asked, last.margin):
         return last
+    if isinstance(domain, ByFeature):
+        domain.kind(model.scope)
+        if model.noun != "node" or model.network is None:
+            raise InputError("only a frozen node classifier is explained by feature")
+        pairs = pose(model, data, domain.pairs, margin)
+        model.cache["setting"] = (whole := by_feature(pairs, ByFeature(pairs.domain))), margin
+        return whole
     wide = model.widened(data)
     solver, domain = solver_for(wide, domain, data), domain.of(wide, data)
     required = default_margin(wide, data, domain) if margin is None else float(margin)

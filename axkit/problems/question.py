@@ -37,6 +37,10 @@ class Question:
         keep_whole: bool = True,
     ) -> None:
         self.setting, self.target = setting, target
+        if setting.finest is not setting:
+            raise InputError(
+                f'here the unit is no part of the domain: give {setting.finest.domain!r}, by="feature"'
+            )
         allowed = setting.kind.units()
         if by is not None and by not in list(allowed):
             raise InputError(f"over {setting.kind.plural}, by must be one of {some(allowed)}, got {by!r}")

@@ -102,6 +102,15 @@ class Setting(ABC):
     def _problem(self, target: int) -> tuple[Problem, Ints]:
         """A target's problem, and a row for each variable, numbered as in the user's data."""
 
+    @property
+    def finest(self) -> "Setting":
+        """The setting of the variables that a counterexample changes: this one, unless these are groups."""
+        return self
+
+    def spelt_out(self, target: int, members: Ints) -> Ints:
+        """Some variables as those of `finest`."""
+        return members
+
     def problem(self, target: int) -> tuple[Problem, Variables]:
         """One target's problem, with every variable listed."""
         with self.within_limits(target):
@@ -146,7 +155,7 @@ class Setting(ABC):
         return f"{self.kind.promise(self.domain.promise)}. {self.exclusions()}"
 
     def exclusions(self) -> str:
-        return self.kind.exclusions(self.domain.exclusions)
+        return self.kind.exclusions(self.finest.domain.exclusions)
 
     def blocks(self, targets: Ints) -> Iterator[tuple[int, int]]:
         """Runs of the targets, as (start, stop), each a good unit of work for a thread."""

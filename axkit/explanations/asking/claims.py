@@ -120,12 +120,18 @@ def _from_mask(kind: Kind, target: int, mask: np.ndarray, ends: np.ndarray | Non
 
 
 def claims_in(
-    path: PathLike, model: Model, graph: Any, domain: Any, margin: float | None, budget: int | None = None
+    path: PathLike,
+    model: Model,
+    graph: Any,
+    domain: Any,
+    margin: float | None,
+    budget: int | None = None,
+    by: str | None = None,
 ) -> tuple[Any, Setting]:
     """What a file of either kind holds, axkit's Explanations or a `Claim` by target, and what it is about."""
     if is_archive(path):
         own = load_explanations(path, model=model, graph=graph)
-        return own, pose(model, graph, domain, margin, budget=budget, like=own)
+        return own, pose(model, graph, domain, margin, budget=budget, by=by, like=own)
     domain = "edges" if domain is None and lists_edges(path) else domain
-    setting = pose(model, graph, domain, margin, budget=budget)
+    setting = pose(model, graph, domain, margin, budget=budget, by=by)
     return read_claims(path, setting), setting

@@ -32,6 +32,7 @@ def explain(
     graph: Any,
     nodes: Any = None,
     *,
+    by: str | None = None,
     domain: str | Domain | None = None,
     budget: int | None = None,
     margin: float | None = None,
@@ -52,6 +53,8 @@ def explain(
     Parameters
     ----------
     nodes : indices or a mask; every node by default
+    by : "feature" fixes and counts whole features, each at every node. That is far shorter to read, and
+        for a linear model its time does not grow with the size of hubs. "pair" is the default.
     domain : what may change, such as "present", "edges" or "nodes"; by default ``model.domain``
     budget : in the domains edges and nodes, the most that may be deleted at once
     margin : by default 0 or, for a model frozen from a float32 module, what covers that module's rounding
@@ -65,7 +68,7 @@ def explain(
     --------
     verify : checks such a set, wherever it came from
     """
-    setting = pose(model, graph, domain, margin, budget=budget)
+    setting = pose(model, graph, domain, margin, budget=budget, by=by)
     targets = setting.graph.targets(nodes)
     targets = targets[np.sort(np.unique(targets, return_index=True)[1])]
     streams = output is not None and not is_table(output)

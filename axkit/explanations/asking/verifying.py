@@ -38,6 +38,7 @@ def verify(
     node: int,
     pairs: Any,
     *,
+    by: str | None = None,
     domain: str | Domain | None = None,
     budget: int | None = None,
     margin: float | None = None,
@@ -54,6 +55,7 @@ def verify(
         Explanation; or a mask or a PyG Explanation, whose positive entries are the set. A mask is (nodes or
         1) x (features or 1), or has a score for each node or for each column of the edge_index. A PyG
         Explanation of another class, node or graph is refused.
+    by : "feature" if the set is k indices of whole features; an Explanation knows its own
     domain, budget, margin : an Explanation's own, or the domain that a mask implies; else as in `explain`
     time_limit : seconds of search, for models that need a search
     """
@@ -65,8 +67,8 @@ def verify(
         and own.feature_names != getattr(graph, "feature_names", own.feature_names)
     ):
         raise InputError("that explanation's box is for columns in another order; pass the domain")
-    domain = implied_domain(model, graph, [pairs]) if domain is None else domain
-    setting = pose(model, graph, domain, margin, budget=budget, like=own)
+    domain = implied_domain(model, graph, [pairs]) if domain is None and by is None else domain
+    setting = pose(model, graph, domain, margin, budget=budget, by=by, like=own)
     claim = as_claim(setting, target := one_target(graph, node), pairs)
     with progress("Verifying", 1):
         found, witness = judge(setting, target, claim.members, as_seconds(time_limit))

@@ -40,6 +40,7 @@ def draw(
     path: PathLike | None = None,
 ) -> Picture:
     """`role` is what the legend calls the members. With a `path`, the picture is saved too."""
+    setting, members = setting.finest, setting.spelt_out(target, members)
     graph, prediction = setting.graph, setting.predictions[target]
     name = setting.model.class_names[prediction]
     title = f"{graph.noun.capitalize()} {plain(graph.ids[target])} → {plain(name)}"

@@ -15,7 +15,7 @@ from axkit.problems.domains import as_domain
 from axkit.problems.setting import Setting
 from axsolve.fixed_sets import FixedSets
 
-FORMAT_VERSION = 2  # 1 had no edges or nodes, and no undecided targets
+FORMAT_VERSION = 2  # 1 had no edges, nodes or whole features, and no undecided targets
 _PLAIN = ("scope", "margin", "method", "student_of")
 _PER_PART = ("listed_ends", "run_nodes", "run_lengths", "features", "band_ends", "cuts", "node_ends", "nodes")
 _READ_WHOLE = 2**27  # bytes; a larger file stays open, and its parts are read as they are needed

@@ -38,7 +38,7 @@ def masks_of(kind: Kind, axps: Iterable[Any], ends: Ints | None) -> dict[str, Te
     else:
         width = len(kind.feature_names) if "feature" in kind.columns else 1
         kept = np.zeros((kind.graph.n_nodes, width), bool)
-        kept[tuple(rows.T)] = True
+        kept[tuple(rows.T) if "node" in kind.columns else (slice(None), rows[:, 0])] = True
         masks["node_mask"] = kept = kind.per_feature(kept)
         if isinstance(kind, Node):
             kept[targets] = True

@@ -49,7 +49,9 @@ def read_claims(path: PathLike, setting: Setting) -> dict[int, Claim]:
         if claimed and claimed != (predicted := setting.model.class_names[setting.predictions[target]]):
             raise InputError(f"the row explains class {claimed!r}, but the model predicts {predicted!r}")
         if any(cells[width:]):
-            raise InputError(f"the variables here are {kind.plural}, so the feature must be empty")
+            raise InputError(
+                f"the variables here are {kind.plural}, so the {[*headings, *unused][-1]} must be empty"
+            )
         return target, *kind.named(target, cells)
 
     listed, rows = read_table(path, headings, ["score", "class", *unused]), []
@@ -94,7 +96,7 @@ def write_claims(path: PathLike, explanations: ExplanationsRecord) -> None:
 
 def write_changes(path: PathLike, setting: Setting, verdicts: Iterable[VerdictRecord]) -> None:
     """Write what each counterexample among some verdicts changes, from what value and to what."""
-    headings = setting.kind.headings
+    headings = setting.finest.kind.headings
 
     def rows() -> Iterator[list[Any]]:
         for witness in filter(None, (verdict.witness for verdict in verdicts)):

@@ -48,6 +48,7 @@ class Explanation:
     caveat : the model's
     pairs : the fixed (node, feature) pairs: k x 2. In the domain observed a feature is a whole column.
     feature_names : the name of each such feature
+    features : in their place the whole features, if explained by feature: k integers
     edges : in their place the kept edges, in the domain edges: k x 2 (source, destination)
     items : or the fixed nodes or gates, where those are the variables: k integers
     needed : those of them that a counterexample shows cannot be dropped; all, if the set is minimal
@@ -122,7 +123,10 @@ class Explanation:
         """A mask of the features that are fixed at any of these nodes. Nothing is expanded."""
         if "feature" not in self.kind.columns:
             raise InputError(f"an explanation in the {self.domain} domain names no features")
-        held = self._set.feature_counts(np.asarray(nodes), len(self.feature_names)) > 0
+        if "node" in self.kind.columns:
+            held = self._set.feature_counts(np.asarray(nodes), len(self.feature_names)) > 0
+        else:
+            held = np.isin(np.arange(len(self.feature_names)), self.members) & bool(np.size(nodes))
         return self.setting.kind.per_feature(held) if self.setting else held
 
     def describe(self, *, detail: bool = False) -> str:

@@ -63,6 +63,10 @@ def describe(setting: Setting, target: int, found: FixedSet, detail: bool = Fals
             lines += kept_lines(setting, kind, target, kept, detail)
         return framed(setting, target, [*lines, proved(setting)])
     lines[0] += _state(setting, found)
+    if setting.finest is not setting:  # whole features are told by what their pairs do
+        kind, (problem, variables) = setting.finest.kind, setting.finest.problem(target)
+        fixed = np.isin(variables.rows[:, 1], kept)
+        kept, value = variables.rows[fixed], problem.intervals.value[fixed]
     slopes = problem.slopes(runner_up(setting, target)[0])
     if isinstance(kind, Cell) and len(kept):
         lines += by_node(kind, target, kept, slopes[fixed], lambda at: kind.says(kept[at]), detail)

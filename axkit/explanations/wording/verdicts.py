@@ -32,7 +32,7 @@ _MINIMALITY = {True: " and minimal", False: " but not minimal", None: "; minimal
 def _worst(setting: Setting, margin: float) -> str:
     if margin == -np.inf:
         return "Worst margin unknown"
-    return f"Worst margin {'' if setting.linear else 'at least '}{margin:+.3g}"
+    return f"Worst margin {'' if setting.finest.linear else 'at least '}{margin:+.3g}"
 
 
 def describe_verdict(verdict: VerdictRecord) -> str:
@@ -62,7 +62,7 @@ def _counterexample(verdict: VerdictRecord, witness: Witness) -> list[str]:
     if isinstance(kind, Cell):
         first = f"Counterexample: changing {len(witness.moves()[0]):,} of the other {kind.plural} {outcome}."
         return [first, *changes(witness, lambda moved: witness.variables[moved].in_brief())]
-    slopes = setting.problem(target)[0].slopes(runner_up(setting, target)[0])
+    slopes = setting.finest.problem(target)[0].slopes(runner_up(setting, target)[0])
     moves = witness.new - witness.old
     effects = moves * np.pad(slopes, (0, len(moves) - len(slopes)))  # added pairs are no variables
 

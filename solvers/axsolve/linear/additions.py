@@ -123,7 +123,8 @@ class AdditionsSolver(LinearSolver):
         known = self.walker, self._features, kernel_array(targets, np.int64)
         return _worst_additions(*known, *self._sorted[prediction], self.count)
 
-    def _targets(self, targets: Ints) -> Targets:
+    def known(self, targets: Ints) -> Targets:
+        """What kernels need to know of these targets."""
         plain = super()._targets(targets)
         slack = plain.slack.copy()
         for prediction in np.unique(plain.predictions):

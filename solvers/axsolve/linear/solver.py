@@ -118,7 +118,8 @@ class LinearSolver:
         inner = np.searchsorted(done, np.arange(1, count) * total / count)
         return pairwise(np.unique([0, *inner, len(targets)]).tolist())
 
-    def _targets(self, targets: Ints) -> Targets:
+    def known(self, targets: Ints) -> Targets:
+        """What kernels need to know of these targets."""
         logits, predictions = self.logits[targets], self.predictions[targets]
         own = np.arange(logits.shape[1]) == predictions[:, None]
         slack = logits[own][:, None] - logits[~own].reshape(len(targets), -1) - self.required
@@ -129,7 +130,7 @@ class LinearSolver:
 
     def explain_in_floats(self, targets: Ints) -> tuple[FixedSets, Mask]:
         """A set for each target of a block, and whether floats prove it an AXp. `settle` the others."""
-        known, block = (self.walker, self._features), self._targets(targets)
+        known, block = (self.walker, self._features), self.known(targets)
         if self._columns:
             proved, sizes, listed = explain_present(*known, self._columns, block)
             return FixedSets.of_lists(sizes, listed.reshape(-1, 2)), proved
@@ -142,7 +143,7 @@ class LinearSolver:
 
     def propose_small(self, target: int) -> FixedSet:
         """Where zeros move: a set at or near the smallest size, yet to be confirmed, and a proved bound."""
-        features, known = self._features, self._targets(np.array([target]))
+        features, known = self._features, self.known(np.array([target]))
         nodes, weight = walk(self.walker, int(target), workspace(self.operator.shape[0]))
         entries = gather(features, nodes, weight, entry_starts(features, nodes), known.predictions[0])
         bands = lay_bands(features, nodes, weight, entries, known.predictions[0])
@@ -161,8 +162,8 @@ class LinearSolver:
         known = self.walker, self._features
         lists = kernel_array(sets.listed_ends, np.int64), kernel_array(sets.listed, np.int32)
         if self._columns:
-            rooms = confirm_present(*known, self._columns, self._targets(targets), *lists)
+            rooms = confirm_present(*known, self._columns, self.known(targets), *lists)
             return np.where(np.diff(sets.band_ends), np.nan, rooms + self.required)
         types = np.int64, np.int32, np.int64, np.int32
         bands = map(kernel_array, (sets.band_ends, sets.cuts.ravel(), sets.node_ends, sets.nodes), types)
-        return confirm_block(*known, self._targets(targets), (*lists, *bands)) + self.required
+        return confirm_block(*known, self.known(targets), (*lists, *bands)) + self.required
