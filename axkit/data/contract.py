@@ -11,6 +11,7 @@ from axkit.errors import InputError
 BOOLEAN, REAL, ROW_NORMALISED = "boolean", "real", "row-normalised"
 NOT_BOOLEAN = "not boolean"  # either of the last two: all that files of version 1 record
 _WORDS = {BOOLEAN: "0/1", REAL: "real-valued", ROW_NORMALISED: "row-normalised", NOT_BOOLEAN: "real-valued"}
+_ONCE = {"edges": "each edge", "loops": "each self loop"}
 _SLACK = 0.02  # on a row's sum, as a table may hold rounded values
 
 
@@ -35,6 +36,14 @@ def feature_kind(features: sparse.csr_array) -> str:
     return ROW_NORMALISED if _within_one(features) and np.median(sums[sums > 0]) >= 1 - _SLACK else REAL
 
 
+def _repeats(graph: Any, which: str) -> bool:
+    """Whether the data came from an edge_index that lists one of these, edges or loops, more than once."""
+    if (listed := graph.listed_edges) is None or len(listed) <= graph.adjacency.nnz:
+        return False
+    looped = listed[listed[:, 0] == listed[:, 1], 0]
+    return which == "edges" or len(np.unique(looped)) < len(looped)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Contract:
     """The kind of data that something was made for. None means not known, and is not checked.
@@ -44,14 +53,18 @@ class Contract:
     directed : whether an edge may lack its reverse
     weighted : whether edges have weights other than 1
     features : "boolean", "real", "row-normalised", or "not boolean" for either of those two
+    once : "edges" or "loops", if an edge_index may not repeat those: the module that a model was frozen
+        from takes repeats otherwise than axkit's data do
     """
 
     directed: bool | None = None
     weighted: bool | None = None
     features: str | None = None
+    once: str | None = None
 
     def __post_init__(self) -> None:
-        for name, allowed in (("directed", (True, False)), ("weighted", (True, False)), ("features", _WORDS)):
+        choices = {"directed": (True, False), "weighted": (True, False), "features": _WORDS, "once": _ONCE}
+        for name, allowed in choices.items():
             if (given := getattr(self, name)) not in (None, *allowed):
                 listed = ", ".join(map(repr, allowed))
                 raise InputError(f"a contract's {name} must be {listed} or None, got {given!r:.60}")
@@ -98,6 +111,12 @@ class Contract:
                 "unweighted edges, but these have weights or are repeated: list each edge once and "
                 "without a weight (Graph.from_pyg(data, weight=None) leaves out edge_weight, weight and "
                 "edge_attr)"
+            )
+        if self.once and _repeats(graph, self.once):
+            zeros = ", and delete those of weight 0" * (graph.noun == "graph")  # a collection drops them
+            return "once", (
+                f"an edge_index that lists {_ONCE[self.once]} once, and its module would take this one "
+                f"otherwise: merge repeats with torch_geometric.utils.coalesce{zeros}"
             )
         if self.directed and graph.mirrored:
             cause = "directed edges, but these were read as undirected: load them with directed=True"

@@ -1,6 +1,7 @@
 """Freezing a trained PyG module to a model that axkit can reason about."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -26,6 +27,7 @@ from axkit.pyg.arguments import edge_list, edge_numbers, with_edges
 from axkit.pyg.calling import Caller, as_data
 from axkit.pyg.graph_calling import is_collection
 from axkit.pyg.graph_freezing import freeze_graphs
+from axkit.pyg.messages import listed_once
 from axkit.pyg.operations import mapped
 from axkit.pyg.tracing import HEADS, PRECISIONS, SLACK, Trace, refusal, trace
 from axsolve.network.network import Network
@@ -121,6 +123,7 @@ def freeze(
             options = options_for(graph)
             if len(graph.class_names) != max(traced.network.output.width, 2):
                 del options["class_names"]
+        options["contract"] = replace(options["contract"], once=listed_once(traced.network, weights))
         model = _model(traced, **options)
         if not model.hops:
             model = model.replace(contract=Contract(features=model.contract.features))

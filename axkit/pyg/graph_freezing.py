@@ -1,6 +1,7 @@
 """Freezing a trained PyG classifier of whole graphs."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from axkit.problems.rounding import logit_errors, sample_of
 from axkit.pyg.calling import clean_copy
 from axkit.pyg.graph_calling import GraphCaller, graphs_of, part_of
 from axkit.pyg.graph_tracing import refusal, trace_graphs
+from axkit.pyg.messages import listed_once
 from axkit.pyg.operations import mapped
 from axkit.pyg.tracing import HEADS, PRECISIONS, SLACK, Trace
 from axsolve.network.network import Network
@@ -65,10 +67,8 @@ def freeze_graphs(
         )
         seen = _check(model, traced, caller, graphs, collection)
     roundoff = 0.0 if own == torch.float64 else max(torch.finfo(own).eps / 2, seen)
-    contract = Contract.of(collection)
-    return model.replace(
-        roundoff=roundoff, contract=Contract(weighted=contract.weighted, features=contract.features)
-    )
+    contract = replace(Contract.of(collection), directed=None, once=listed_once(traced.network, weights))
+    return model.replace(roundoff=roundoff, contract=contract)
 
 
 def _trials(graphs: list[Data], whole: GraphCollection) -> Iterator[tuple[str, list[Data], GraphCollection]]:

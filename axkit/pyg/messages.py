@@ -15,8 +15,9 @@ from torch_geometric.utils import coalesce, is_undirected
 
 from axkit.pyg.arguments import edge_numbers
 from axkit.pyg.operations import EdgeInput, Unsupported, linear_form
-from axsolve.network.aggregation import Aggregate, Attention, Messages, Weights
-from axsolve.network.operations import Operation, add, filtered
+from axsolve.network.aggregation import Aggregate, Attention, Gathering, Messages, Weights
+from axsolve.network.network import Network
+from axsolve.network.operations import Filter, Operation, add, filtered
 from axsolve.network.propagation import Propagation
 
 _REDUCTIONS: dict[type, Any] = {
@@ -153,6 +154,18 @@ class Call:
         propagation = replaced if layer.add_self_loops else self._own_loops(False)
         mode = self._mode() if self.listed else "ignored"
         return Attention((values, sending, receiving), propagation, mode, mix, float(layer.negative_slope))
+
+
+def listed_once(network: Network, weights: str | None) -> str | None:
+    """What `Call` refuses to see repeated, for the `Contract` to refuse in other data too.
+
+    Of several loops at a node, a Graph keeps the last, as GCNConv does, and a collection their sum.
+    """
+    steps = [step for step in network.operations if isinstance(step, Filter | Gathering) and step.hops]
+    if weights and any(isinstance(step, Gathering) and step.weights != "counts" for step in steps):
+        return "edges"
+    loops = {step.propagation.loops for step in steps if getattr(step, "reduce", None) != "max"}
+    return "loops" if ("fill" if network.head else "none") in loops else None
 
 
 def weights_name(used: Tensor | None, data: Data) -> str | None:

@@ -1,0 +1,56 @@
+"""On data that it was not frozen on, a model is still its module, or refuses."""
+
+import numpy as np
+import pytest
+import torch
+from torch import nn
+from torch_geometric import nn as gnn
+from torch_geometric.data import Batch, Data
+
+import axkit
+
+PATH = [(0, 1), (1, 0), (1, 2), (2, 1), (2, 3), (3, 2)]
+QUIRKS = {"repeats": [(0, 1), (1, 0)], "loop": [(1, 1)], "loops": [(1, 1), (1, 1)]}
+# For each layer: whether it takes weights, and what a model of nodes and one of graphs must refuse.
+LAYERS = {
+    "gcn": (lambda: gnn.GCNConv(3, 2), True, [], ["loops"]),
+    "sum": (lambda: gnn.GraphConv(3, 2), True, ["loops"], []),
+    "mean": (lambda: gnn.GraphConv(3, 2, aggr="mean"), True, ["repeats", "loops"], ["repeats", "loops"]),
+    "gin": (lambda: gnn.GINConv(nn.Linear(3, 2)), False, ["repeats", "loops"], ["repeats", "loops"]),
+}
+
+
+class Net(nn.Module):
+    def __init__(self, layer, weighted, pools):
+        super().__init__()
+        self.first, self.layer, self.weighted, self.pools = gnn.GCNConv(3, 3), layer, weighted, pools
+
+    def forward(self, data):
+        if self.weighted:
+            h = self.layer(data.x, data.edge_index, data.edge_weight)
+        else:
+            h = self.layer(self.first(data.x, data.edge_index, data.edge_weight), data.edge_index)
+        return gnn.global_add_pool(h, data.batch) if self.pools else h
+
+
+def graph_of(edges):
+    ends = torch.tensor(edges).T
+    return Data(x=torch.randn(4, 3), edge_index=ends, edge_weight=0.3 + ends.sum(0) / 4)
+
+
+@pytest.mark.parametrize("pools", [False, True])
+@pytest.mark.parametrize("name", LAYERS)
+def test_repeated_edges_are_refused_where_the_module_would_differ(name, pools, tmp_path):
+    torch.manual_seed(0)
+    make, weighted, *refused = LAYERS[name]
+    module = Net(make(), weighted, pools)
+    axkit.from_pyg(module, [graph_of(PATH)] * 2 if pools else graph_of(PATH)).save(tmp_path / "model.npz")
+    model = axkit.load_model(tmp_path / "model.npz")
+    for quirk, more in QUIRKS.items():
+        data = graph_of(PATH + more)
+        if quirk in refused[pools]:
+            with pytest.raises(axkit.InputError, match="coalesce"):
+                model.logits(data)
+        else:
+            expected = module(Batch.from_data_list([data])).detach()
+            np.testing.assert_allclose(model.logits(data), expected, atol=1e-5)
