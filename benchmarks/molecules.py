@@ -187,12 +187,12 @@ def published(sample=600):
     )
 
 
-def sgr(sample=30):
+def sgr(sample=30, part="validation"):
     """Validation graphs are as small as those of training, and test graphs five times larger."""
     data = axkit.spurious_motif(0.9, counts=(3000, 600, 600), seed=100)
     model = axkit.train(data, "sgr", seed=100, device="cpu")
 
-    def row(part):
+    def row():
         graphs = data.subset(sampled(getattr(data.split, part), sample))
         rationales = enumerate(model.rationales(graphs))
         answers = [axkit.verify(model, graphs, graph, nodes).sufficient for graph, nodes in rationales]
@@ -218,16 +218,18 @@ def sgr(sample=30):
         "Nodes kept",
         "Proved minimal",
     ]
-    print_table(
-        [*header, "Within the motif", "Of the motif kept", "CPU s a graph"], map(row, ("validation", "test"))
-    )
+    print_table([*header, "Within the motif", "Of the motif kept", "CPU s a graph"], [row()])
+
+
+def sgr_test(sample=10):
+    sgr(sample, "test")
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (mutag, mutagenicity, published, sgr)}
+    parts = {part.__name__: part for part in (mutag, mutagenicity, published, sgr, sgr_test)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; by default all")
-    parser.add_argument("--sample", type=int, help="graphs for each row; by default 188, 500, all and 30")
+    parser.add_argument("--sample", type=int, help="graphs for each row; by default 188, 500, all, 30, 10")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"unknown parts: {', '.join(unknown)}")
