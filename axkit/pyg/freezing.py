@@ -186,7 +186,7 @@ def _check(model: Model, traced: Trace, caller: Caller) -> float:
     Returns twice the roundoff that the differences imply. That exceeds the precision's own where the module
     has steps that cancel, which freezing folds away.
     """
-    model, roundoff = model.replace(contract=None, feature_names=None), 0.0
+    model, roundoff = model.replace(contract=None, feature_names=None, encoding=None), 0.0
     for which, data, arguments, graph in _trials(caller.data, caller.arguments, traced):
         caller.data, caller.arguments = data, arguments  # one copy takes all calls, so that a cache shows
         logits = model.logits(graph)[:, -traced.network.output.width :]

@@ -1,6 +1,7 @@
 """On data that it was not frozen on, a model is still its module, or refuses."""
 
 import numpy as np
+import pandas
 import pytest
 import torch
 from torch import nn
@@ -54,3 +55,14 @@ def test_repeated_edges_are_refused_where_the_module_would_differ(name, pools, t
         else:
             expected = module(Batch.from_data_list([data])).detach()
             np.testing.assert_allclose(model.logits(data), expected, atol=1e-5)
+
+
+def test_a_module_freezes_on_tables_and_reads_others_by_their_columns():
+    nodes = pandas.DataFrame({"age": [20, 30, 45, 60], "plan": [*"abab"], "split": "train"})
+    edges = pandas.DataFrame(PATH, columns=["source", "target"])
+    graph, turned = (
+        axkit.Graph.from_pandas(table, edges, categories=["plan"]) for table in (nodes, nodes.iloc[:, ::-1])
+    )
+    module = gnn.GraphSAGE(3, 4, 2, 2)
+    expected = module(torch.tensor(graph.features.toarray()).float(), torch.tensor(PATH).T).detach()
+    np.testing.assert_allclose(axkit.from_pyg(module, graph).logits(turned), expected, atol=1e-4)
