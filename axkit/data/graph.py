@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from scipy import sparse
 
 from axkit.arrays import LARGEST, fingerprint, frozen_csr, out_of_range, read_only
 from axkit.data.converters.from_pyg import pyg_arguments
@@ -162,7 +163,9 @@ class Graph(Dataset):
         With other features it has no `tables` and no `encoding`. With another split it learns a new encoding.
         """
         stale = {"mirrored": False, "listed_edges": None} if "adjacency" in changes else {}
-        arguments = with_changes(self._arguments() | stale, changes)
+        names = getattr(changes.get("features"), "feature_names", None)  # a counterexample's, of tables
+        named = {"feature_names": names} if names and sparse.issparse(changes["features"]) else {}
+        arguments = with_changes(self._arguments() | stale | named, changes)
         if changes.keys() & {"features", "feature_names"}:
             return Graph(**arguments)
         graph = Graph(**arguments, tables=self.tables, encoding=self.encoding)

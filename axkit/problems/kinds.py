@@ -34,6 +34,12 @@ class _OfFeatures(Kind):
     def promise(self, usual: str) -> str:
         return usual.replace(REMOVED, _LOWERED) if self._normalised else usual
 
+    def changed(self, target: int, rows: Ints, values: Floats) -> sparse.csr_array:
+        features = self.counterexample(rows, values)
+        if self.model.encoding:  # for `Graph.replace`, as the user's graph may have another encoding
+            features.feature_names = self.graph.feature_names
+        return features
+
     def _seen(self) -> sparse.csr_array:
         features = self.bound.features
         return features if self.order is None else features[:, np.argsort(self.order)]
