@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
+from axkit.data.description import Description
 from axkit.errors import InputError
 
 BOOLEAN, REAL, ROW_NORMALISED = "boolean", "real", "row-normalised"
@@ -36,6 +37,12 @@ def feature_kind(features: sparse.csr_array) -> str:
     return ROW_NORMALISED if _within_one(features) and np.median(sums[sums > 0]) >= 1 - _SLACK else REAL
 
 
+def _description(graph: Any) -> Description:
+    """How its tables were read; for other data, one that says nothing."""
+    tables = getattr(graph, "tables", None)
+    return tables.description if tables else Description()
+
+
 def _repeats(graph: Any, which: str) -> bool:
     """Whether the data came from an edge_index that lists one of these, edges or loops, more than once."""
     if (listed := graph.listed_edges) is None or len(listed) <= graph.adjacency.nnz:
@@ -55,12 +62,15 @@ class Contract:
     features : "boolean", "real", "row-normalised", or "not boolean" for either of those two
     once : "edges" or "loops", if an edge_index may not repeat those: the module that a model was frozen
         from takes repeats otherwise than axkit's data do
+    source, repeats : for tables, the column that directed edges run from, and the rule for repeated rows
     """
 
     directed: bool | None = None
     weighted: bool | None = None
     features: str | None = None
     once: str | None = None
+    source: str | None = None
+    repeats: str | None = None
 
     def __post_init__(self) -> None:
         choices = {"directed": (True, False), "weighted": (True, False), "features": _WORDS, "once": _ONCE}
@@ -72,11 +82,13 @@ class Contract:
     @classmethod
     def of(cls, graph: Any) -> Self:
         """What a graph or a collection is. Data without edges or features say nothing of them."""
-        edges = graph.adjacency.nnz > 0
+        edges, tables = graph.adjacency.nnz > 0, _description(graph)
         return cls(
             directed=graph.is_directed if edges else None,
             weighted=graph.is_weighted if edges else None,
             features=feature_kind(graph.features) if graph.features.nnz else None,
+            source=tables.source if tables.directed else None,
+            repeats=tables.repeats,
         )
 
     def fits(self, features: sparse.csr_array) -> bool:
@@ -123,6 +135,14 @@ class Contract:
             return "directed", cause
         if self.directed is False and graph.is_directed:
             return "directed", "undirected edges, but these are directed: load them with directed=False"
+        tables = _description(graph)
+        if self.source and tables.directed and self.source == tables.target:
+            return (
+                "source",
+                f"edges that run from {self.source!r}, but these run to it: swap source and target",
+            )
+        if self.repeats and tables.repeats not in (None, self.repeats):
+            return "repeats", f"edges read with repeats = {self.repeats!r}, but these with {tables.repeats!r}"
         if self.features and not self.fits(graph.features):
             given = _WORDS[feature_kind(graph.features)]
             step = "divide each row by its sum" if self.features == ROW_NORMALISED else "prepare them alike"

@@ -241,6 +241,7 @@ def linked(
         one_way = ~declared & bool(directed)
     elif one_way.any() and not declared.any():
         one_way[:] = True  # a type that is given once holds for the rows that leave it empty
+    declared = declared & ("direction" in table.columns)  # a description is a choice of how to read
     amounts = "weight" in table.columns or repeats in ("count", "sum")
     return {"directed": bool(np.any(one_way))} | Entries("edges", table.error, *ends, weights).edges(
         nodes.ids, directed=one_way, declared=declared, amounts=amounts, repeats=repeats

@@ -92,7 +92,14 @@ class Header:
 
     @property
     def contract(self) -> Contract:
-        return Contract(directed=self.directed, weighted=self.weighted, features=FEATURES[self.features])
+        tables = self.tables or Description()
+        return Contract(
+            directed=self.directed,
+            weighted=self.weighted,
+            features=FEATURES[self.features],
+            source=tables.source if self.directed else None,
+            repeats=tables.repeats,
+        )
 
     def admit(self, data: Any) -> Any:
         """The data as the rules read them. Data that break the contract are refused."""

@@ -116,7 +116,7 @@ def test_models_and_rules_read_new_tables_their_own_way(described, tmp_path):
 def test_repeats(described, edges, expected):
     with warnings.catch_warnings(action="error", category=InputWarning):
         graph = described(edges=edges)
-    assert graph.adjacency.data.tolist() == expected and not graph.mirrored
+    assert graph.adjacency.data.tolist() == expected and graph.mirrored == ("false" in edges)
     assert graph.tables.description.directed == ("true" in edges)
 
 
