@@ -90,7 +90,12 @@ def explain(
 def _note_format(
     output: Path, by: str | None, domain: str | None, budget: int | None, margin: float | None
 ) -> None:
-    given = {"by": by, "domain": None if domain == "edges" else domain, "budget": budget, "margin": margin}
+    given = {
+        "by": by,
+        "domain": None if domain in ("edges", "nodes") else domain,
+        "budget": budget,
+        "margin": margin,
+    }
     flags = "".join(f" --{name} {value}" for name, value in given.items() if value is not None)
     if output.suffix.lower() == ".csv" and flags:
         note(f"A CSV file does not record the question, so verify it with{flags}")

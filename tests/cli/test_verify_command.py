@@ -39,3 +39,10 @@ def test_written_counterexamples_change_the_prediction(cli, workspace, domain):
             assert features[place] == float(row["from"])
             features[place] = float(row["to"])
         assert model.predict(graph.replace(features=features))[node] != model.predict(graph)[node]
+
+
+@pytest.mark.parametrize("domain", ["edges", "nodes"])
+def test_a_table_of_deletions_is_known_by_its_columns(cli, workspace, domain):
+    cli("explain", *KNOWN, "--nodes", "p19", "--domain", domain, "-o", "found.csv")
+    status, out, _ = cli("verify", *KNOWN, "found.csv")
+    assert (status, f"Proved (scope input, domain {domain})" in out) == (0, True)

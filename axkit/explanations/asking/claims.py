@@ -11,7 +11,7 @@ from axkit.data.converters.from_pyg import as_array
 from axkit.errors import InputError
 from axkit.explanations.asking.loading import load_explanations, new_columns
 from axkit.explanations.asking.pyg_claims import checked_mask, is_pyg, pyg_domain
-from axkit.explanations.files.tables import lists_edges, read_claims
+from axkit.explanations.files.tables import listed_domain, read_claims
 from axkit.explanations.records.claims import Claim
 from axkit.explanations.results.explanations import Explanation, Explanations
 from axkit.files import PathLike
@@ -132,6 +132,6 @@ def claims_in(
     if is_archive(path):
         own = load_explanations(path, model=model, graph=graph)
         return own, pose(model, graph, domain, margin, budget=budget, by=by, like=own)
-    domain = "edges" if domain is None and lists_edges(path) else domain
+    domain = listed_domain(path) if domain is None else domain
     setting = pose(model, graph, domain, margin, budget=budget, by=by)
     return read_claims(path, setting), setting

@@ -23,13 +23,17 @@ def is_table(path: PathLike) -> bool:
     return as_path(path).suffix.lower() == ".csv"
 
 
-def lists_edges(path: PathLike) -> bool:
-    """Whether a table has the columns of claims about edges."""
-    try:
-        read_table(path, ("target", *Edge.columns))
-    except InputError:  # reading it as another table will say what is wrong
-        return False
-    return True
+def listed_domain(path: PathLike) -> str | None:
+    """The domain of deletions that a table's columns are for, if any."""
+
+    def has(*columns: str) -> bool:
+        try:
+            read_table(path, ("target", *columns))
+        except InputError:  # reading it as another table will say what is wrong
+            return False
+        return True
+
+    return "edges" if has(*Edge.columns) else "nodes" if has("node") and not has("feature") else None
 
 
 def read_claims(path: PathLike, setting: Setting) -> dict[int, Claim]:
