@@ -3,7 +3,6 @@
 import warnings
 from base64 import b64encode
 from io import BytesIO
-from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from scipy.sparse.csgraph import shortest_path
 
 from axkit.arrays import Floats
 from axkit.errors import InputError
-from axkit.files import PathLike, replacing
+from axkit.files import PathLike, as_path, replacing
 
 try:
     from matplotlib import rc_context
@@ -36,7 +35,7 @@ class Picture(Figure):
 
 
 def picture_format(path: PathLike) -> str:
-    if (suffix := Path(path).suffix.lower()) not in (".png", ".svg", ".pdf"):
+    if (suffix := as_path(path).suffix.lower()) not in (".png", ".svg", ".pdf"):
         raise InputError("expected a name that ends in .png, .svg or .pdf", path)
     return suffix[1:]
 
