@@ -12,6 +12,7 @@ from axsolve.general.links import Links, links_of
 from axsolve.general.problem import GeneralProblem
 from axsolve.general.program import ATTENTION, DEGREE, MEAN, SOURCE, compiled
 from axsolve.general.state import NONE, SETTINGS
+from axsolve.general.update import narrowed_nodes
 from axsolve.network.edges import numbered_edges
 from axsolve.network.inputs import Inputs, Intervals, LimitError
 from axsolve.network.network import Network
@@ -57,6 +58,7 @@ class GeneralSolver:
         settings["budget"] = NO_BUDGET if budget is None else min(budget, NO_BUDGET)
         settings["n_conventions"], settings["normalized"] = len(program.conventions), program.normalized
         settings["rounding"] = 4 * EPSILON * np.diff(inputs.matrix.indptr).max(initial=0)
+        settings["narrowed_nodes"] = narrowed_nodes(program)
         self._read = program.steps["reach"][program.steps["kind"] == SOURCE].max()  # hops
 
     def _wired(
@@ -86,7 +88,7 @@ class GeneralSolver:
         if self.inputs.matrix.shape[0] * self._weights.shape[1] > MAX_BOUNDS:
             (weights, sums), own = self._mapped(self.inputs.matrix[nodes]), np.arange(len(nodes))
         else:
-            (weights, sums), own = self._all_mapped, nodes
+            (weights, sums), own = self._all_mapped, np.asarray(nodes, np.int64)
         slots = np.flatnonzero(weights[own, -1])
         masses = sums[own[slots]] if self.program.normalized else np.ones(len(slots))
         gates = Intervals.gates(len(slots)) if self.kind == "rows" else None

@@ -43,7 +43,7 @@ CELL = record(
 )
 SETTINGS = record(
     f8="rounding required work",  # rounding * size bounds the error of any sum in a cell
-    i8="n_nodes n_conventions prediction budget seen_budget n_frames n_gathers",
+    i8="n_nodes n_conventions prediction budget seen_budget n_frames n_gathers narrowed_nodes",
     b1="binary normalized fresh broken",  # fresh: compute all anew; broken: the bounds overflowed
 )
 

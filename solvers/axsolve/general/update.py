@@ -4,13 +4,21 @@ import numpy as np
 
 from axsolve.general.intervals import bound_cell, bounds_of, summarise
 from axsolve.general.linear_bounds import MIDDLE, linear_bound
-from axsolve.general.program import DEGREE, EVERYWHERE, MAX, NOWHERE, SOURCE
+from axsolve.general.program import DEGREE, EVERYWHERE, MAX, NOWHERE, SOURCE, Program
 from axsolve.general.rows import refresh_rows, row_of, value_range
 from axsolve.general.state import State, Tape
 from axsolve.numerics.compiled import inner, pasted, small
 
 _NARROWING_FRAMES = np.int64(64)
-_NARROWED_NODES = 64  # the nearest
+_NARROWING_WORK = 3e8  # of one update
+
+
+def narrowed_nodes(program: Program) -> int:
+    """At how many of the nearest nodes intervals are narrowed: fewer as the network is deeper and wider."""
+    steps = program.steps
+    bounds = 2 * steps["width"][steps["narrowed"] != NOWHERE].sum()
+    frame_work = len(program.numbers) / (steps["reach"].max() + 1)
+    return int(min(_NARROWING_WORK / (bounds * _NARROWING_FRAMES * frame_work + 1), 64))
 
 
 @small
@@ -80,7 +88,7 @@ def update(state: State, tape: Tape) -> bool:
                 bound_cell(state, position, node)
                 if (
                     state.steps[position].narrowed != NOWHERE
-                    and node < _NARROWED_NODES
+                    and node < settings.narrowed_nodes
                     and state.cells[position, node].open
                     and not settings.broken
                 ):
