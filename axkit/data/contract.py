@@ -62,6 +62,7 @@ class Contract:
     features : "boolean", "real", "row-normalised", or "not boolean" for either of those two
     once : "edges" or "loops", if an edge_index may not repeat those: the module that a model was frozen
         from takes repeats otherwise than axkit's data do
+    weights_from : the attribute of a PyG Data that that module took its weights from; "" for none
     source, repeats : for tables, the column that directed edges run from, and the rule for repeated rows
     """
 
@@ -69,6 +70,7 @@ class Contract:
     weighted: bool | None = None
     features: str | None = None
     once: str | None = None
+    weights_from: str | None = None
     source: str | None = None
     repeats: str | None = None
 
@@ -123,6 +125,19 @@ class Contract:
                 "unweighted edges, but these have weights or are repeated: list each edge once and "
                 "without a weight (Graph.from_pyg(data, weight=None) leaves out edge_weight, weight and "
                 "edge_attr)"
+            )
+        if self.weights_from is not None and getattr(graph, "weights_from", None) not in (
+            None,
+            self.weights_from,
+        ):
+            own = (
+                f"the edge weights in data.{self.weights_from}"
+                if self.weights_from
+                else "edges without weights"
+            )
+            return "weights_from", (
+                f"{own}, but these have those of data.{graph.weights_from}: say which to take, as in "
+                f"Graph.from_pyg(data, weight={self.weights_from or None!r})"
             )
         if self.once and _repeats(graph, self.once):
             zeros = ", and delete those of weight 0" * (graph.noun == "graph")  # a collection drops them

@@ -77,7 +77,6 @@ def from_pyg(
         raise InputError(
             "the module's layers are not given data.edge_weight; pass that on, or delete it from the data"
         )
-    # A contract tells weights from none, but not one set of weights from another.
     if not is_graph and model.contract.weighted and (other := _rival_weights(data, graph)):
         raise InputError(
             f"the module takes {f'its edge weights from data.{weights}' if weights else 'no edge weights'}, "
@@ -123,7 +122,9 @@ def freeze(
             options = options_for(graph)
             if len(graph.class_names) != max(traced.network.output.width, 2):
                 del options["class_names"]
-        options["contract"] = replace(options["contract"], once=listed_once(traced.network, weights))
+        named = None if isinstance(data, Graph) or data.edge_index is None else weights or ""
+        once = listed_once(traced.network, weights)
+        options["contract"] = replace(options["contract"], once=once, weights_from=named)
         model = _model(traced, **options)
         if not model.hops:
             model = model.replace(contract=Contract(features=model.contract.features))

@@ -66,3 +66,16 @@ def test_a_module_freezes_on_tables_and_reads_others_by_their_columns():
     module = gnn.GraphSAGE(3, 4, 2, 2)
     expected = module(torch.tensor(graph.features.toarray()).float(), torch.tensor(PATH).T).detach()
     np.testing.assert_allclose(axkit.from_pyg(module, graph).logits(turned), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("taken", ["edge_attr", None])
+def test_other_numbers_on_the_edges_are_not_taken_for_the_weights(taken):
+    module, data = gnn.GCN(3, 4, 2, 2), Data(x=torch.randn(4, 3), edge_index=torch.tensor(PATH * 2).T)
+    weights = torch.arange(1.0, 13) if taken else None
+    data.edge_attr = weights
+    model = axkit.from_pyg(module, data, edge_weight=weights)
+    data.edge_weight = torch.rand(12)
+    with pytest.raises(axkit.InputError, match=f"weight={taken!r}"):
+        model.logits(data)
+    expected = module(data.x, data.edge_index, weights).detach()
+    np.testing.assert_allclose(model.logits(axkit.Graph.from_pyg(data, weight=taken)), expected, atol=1e-5)

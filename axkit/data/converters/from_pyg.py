@@ -25,9 +25,11 @@ def pyg_arguments(data: Any, weight: str | None) -> dict[str, Any]:
             )
     features = _matrix(data.x)
     n_nodes = features.shape[0]
+    listed = "strided" in str(getattr(edges, "layout", ""))
     return {
         "adjacency": _pyg_adjacency(data, edges, weight, n_nodes),
-        "listed_edges": as_array(edges).T if "strided" in str(getattr(edges, "layout", "")) else None,
+        "listed_edges": as_array(edges).T if listed else None,
+        "weights_from": _telling_weights(data) if listed and weight == "auto" else None,
         "features": features,
         "labels": _pyg_labels(getattr(data, "y", None), n_nodes),
         "split": _pyg_split(data, n_nodes),
@@ -61,6 +63,11 @@ def chosen_weight(data: Any, weight: str | None) -> str | None:
         numbers = [key for key, value in data.to_dict().items() if _is_per_edge(value, n_edges)]
         note_unused([key for key in numbers if key != "y" and not key.endswith(_NO_WEIGHTS)])
     return name
+
+
+def _telling_weights(data: Any) -> str | None:
+    name = weight_name(data)
+    return name if name and np.any(as_array(getattr(data, name)) != 1) else None
 
 
 def _edge_count(data: Any) -> int:
