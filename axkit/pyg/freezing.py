@@ -1,5 +1,6 @@
 """Freezing a trained PyG module to a model that axkit can reason about."""
 
+import copy
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
@@ -33,6 +34,8 @@ from axkit.pyg.tracing import HEADS, PRECISIONS, SLACK, Trace, refusal, trace
 from axsolve.network.network import Network
 from axsolve.network.rewriting import weights_first
 from axsolve.network.shapes import folded
+
+_GROWN = "with nodes added"
 
 
 def from_pyg(
@@ -163,7 +166,7 @@ def _model(traced: Trace, **options: Any) -> Model:
 def _trials(
     data: Data, arguments: Mapping[str, Any], traced: Trace
 ) -> Iterator[tuple[str, Data, Any, Graph]]:
-    """The data; features as sparse, with entries removed or with new ones of either sign; and fewer edges."""
+    """The data; features as sparse, with entries removed or of either sign; fewer edges; more nodes."""
     random, graph = np.random.default_rng(0), Graph.from_pyg(data, weight=traced.weights)
     yield "on the data's features", data, arguments, graph
     features, fewer = graph.features, graph.features.copy()
@@ -179,6 +182,13 @@ def _trials(
     for share in (0.5, 0.0):  # negative weights go, so that no degree turns negative
         rest, given = with_edges(data, arguments, (weights >= 0) & (lots < share))
         yield "with edges deleted", rest, given, Graph.from_pyg(rest, weight=traced.weights)
+    if data.edge_index is not None:
+        grown, x = copy.copy(data), data.x.to_dense()
+        grown.x = torch.cat([x, x[: len(x) // 4 + 1]])
+        if "num_nodes" in data:
+            grown.num_nodes = len(grown.x)
+        bare = Data(x=grown.x, edge_index=data.edge_index, edge_weight=torch.tensor(weights))
+        yield _GROWN, grown, arguments, Graph.from_pyg(bare)
 
 
 def _check(model: Model, traced: Trace, caller: Caller) -> float:
@@ -192,14 +202,19 @@ def _check(model: Model, traced: Trace, caller: Caller) -> float:
         caller.data, caller.arguments = data, arguments  # one copy takes all calls, so that a cache shows
         logits = model.logits(graph)[:, -traced.network.output.width :]
         features = traced.network.input.forward(graph.adjacency, graph.features)
-        output = as_array(caller(caller.inputs(features))).reshape(logits.shape)
+        try:
+            output = as_array(caller(caller.inputs(features))).reshape(logits.shape)
+        except ValueError:
+            if which == _GROWN:  # the module, or an argument of it, is for this number of nodes only
+                break
+            raise
         gaps = np.abs(HEADS[traced.head](logits) - output).max(axis=1)
         implied = gaps / logit_errors(model, graph, Present() if model.layers else None)
         if len(wrong := np.flatnonzero(~(implied <= SLACK * torch.finfo(caller.dtype).eps / 2))):
             raise refusal(
                 caller.title,
                 f"{which} its output at node {wrong[0]} is {gaps[wrong[0]]:.2g} away from what its steps "
-                "imply; it may keep state, draw random numbers or count the edges",
+                "imply; it may keep state, draw random numbers or count the nodes or edges",
             )
         roundoff = max(roundoff, 2 * implied.max())
     return roundoff

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch_geometric.data import Data
+from torch_geometric.nn import ChebConv
 
 from axkit.data.atoms import atom_features
 from axkit.data.collection import GraphCollection
@@ -67,7 +68,10 @@ def freeze_graphs(
         )
         seen = _check(model, traced, caller, graphs, collection)
     roundoff = 0.0 if own == torch.float64 else max(torch.finfo(own).eps / 2, seen)
-    contract = replace(Contract.of(collection), directed=None, once=listed_once(traced.network, weights))
+    # ChebConv divides by out-degrees, and its model by in-degrees.
+    symmetric = not collection.is_directed and any(isinstance(each, ChebConv) for each in module.modules())
+    once = listed_once(traced.network, weights)
+    contract = replace(Contract.of(collection), directed=False if symmetric else None, once=once)
     return model.replace(roundoff=roundoff, contract=contract)
 
 

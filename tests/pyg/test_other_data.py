@@ -79,3 +79,18 @@ def test_other_numbers_on_the_edges_are_not_taken_for_the_weights(taken):
         model.logits(data)
     expected = module(data.x, data.edge_index, weights).detach()
     np.testing.assert_allclose(model.logits(axkit.Graph.from_pyg(data, weight=taken)), expected, atol=1e-5)
+
+
+def test_a_module_that_counts_the_nodes_is_refused():
+    class Counting(gnn.GCN):
+        def forward(self, x, edge_index):
+            return super().forward(x / x.size(0), edge_index)
+
+    with pytest.raises(axkit.InputError, match="with nodes added"):
+        axkit.from_pyg(Counting(3, 4, 1, 2), Data(x=torch.randn(4, 3), edge_index=torch.tensor(PATH).T))
+
+
+def test_chebyshev_filters_of_whole_graphs_refuse_directed_ones():
+    model = axkit.from_pyg(Net(gnn.ChebConv(3, 2, 3), True, True), [graph_of(PATH)] * 2)
+    with pytest.raises(axkit.InputError, match="these are directed"):
+        model.logits(graph_of(PATH[1:]))
