@@ -18,6 +18,8 @@ _DATED = dict(zip(COMPARISONS, ("on or after", "after", "before", "on or before"
 
 
 def _name(name: str) -> str:
+    if name.isdecimal():  # as explanations name it; a bare number would read as a value
+        return f"feature_{name}"
     return name if name.isidentifier() else quoted(name)
 
 

@@ -103,3 +103,9 @@ def test_slack_widens_the_range_of_cuts():
     assert best_range(values, gains, 0) == (2, 3)
     assert best_range(values, gains, 1) == (1, 3)
     assert best_range(values * 0, gains, 1) is None
+
+
+def test_a_sentence_names_a_numbered_feature():
+    features = np.random.default_rng(0).integers(2, size=(200, 3))
+    rules = axkit.extract_rules(features[:, 2], axkit.Graph(np.zeros((200, 200)), features))
+    assert " feature_2." in rules.held_out.rules[0].sentence
