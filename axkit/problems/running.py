@@ -12,6 +12,7 @@ import numpy as np
 from axkit.arrays import Ints
 from axkit.problems.checkpoints import Checkpoints
 from axkit.problems.chunks import Arrays, Chunk, Task
+from axkit.problems.notices import Forecast
 from axkit.problems.setting import Setting
 from axkit.progress import progress
 from axsolve.numerics.compiled import in_threads
@@ -22,16 +23,22 @@ Values = dict[str, Any]  # arrays and scalars by name. A None is left out on the
 class _Place(NamedTuple):
     client: Any = None
     checkpoints: Path | None = None
+    forecast: bool = True
 
 
 _place = ContextVar("place", default=_Place())  # noqa: B039 - a tuple cannot change
 
 
 @contextmanager
-def running(*, client: Any = None, checkpoints: Path | None = None) -> Iterator[None]:
-    """Run the block's chunks on a Dask client; keep finished ones in a folder until the block ends well."""
+def running(*, client: Any = None, checkpoints: Path | None = None, forecast: bool = True) -> Iterator[None]:
+    """Run the block's chunks on a Dask client; keep finished ones in a folder until the block ends well.
+
+    A caller that makes its own `forecast` of the whole work turns off those of its parts.
+    """
     outer = _place.get()
-    token = _place.set(_Place(client or outer.client, checkpoints or outer.checkpoints))
+    token = _place.set(
+        _Place(client or outer.client, checkpoints or outer.checkpoints, forecast and outer.forecast)
+    )
     try:
         yield
     finally:
@@ -41,13 +48,21 @@ def running(*, client: Any = None, checkpoints: Path | None = None) -> Iterator[
 
 
 def in_chunks(
-    setting: Setting, task: Task, chunks: Iterable[Chunk | Callable[[], Chunk]], total: int, description: str
+    setting: Setting,
+    task: Task,
+    chunks: Iterable[Chunk | Callable[[], Chunk]],
+    total: int,
+    description: str,
+    *,
+    advice: str = "",
+    written: bool = False,
 ) -> Iterator[tuple[Chunk, Arrays]]:
     """Each chunk with its result, in order. Only a few are in memory at a time.
 
     A chunk that is large or slow to make is given as a function. Its thread makes it, and keeps only targets.
+    The forecast of long work ends with the `advice`, and has a size if the results are `written` to a file.
     """
-    client, folder = _place.get()  # now, not when the first result is asked for
+    client, folder, forecasts = _place.get()  # now, not when the first result is asked for
 
     def results() -> Iterator[tuple[Chunk, Arrays]]:
         with ExitStack() as stack:
@@ -60,6 +75,8 @@ def in_chunks(
             if folder is not None:
                 work = partial(Checkpoints(folder, setting, task).once, work)
             advance = stack.enter_context(progress(description, total))
+            count = len(chunks) if isinstance(chunks, list) else 0  # listed chunks are about equal in work
+            forecast = Forecast(description, count or total, advice)
 
             def run(given: Chunk | Callable[[], Chunk]) -> tuple[Chunk, Arrays]:
                 if not callable(given):
@@ -68,6 +85,9 @@ def in_chunks(
 
             for chunk, result in stack.enter_context(closing(in_threads(run, chunks, threads))):
                 advance(len(chunk.targets))
+                if forecasts:
+                    size = written * sum(array.nbytes for array in result.values())
+                    forecast.advance(1 if count else len(chunk.targets), size)
                 yield chunk, result
 
     return results()

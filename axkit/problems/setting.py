@@ -12,6 +12,7 @@ from axkit.arrays import Floats, Ints
 from axkit.errors import InputError
 from axkit.models.base import Model
 from axkit.models.head import HeadModel
+from axkit.problems import notices  # noqa: F401 - every solver says when it compiles
 from axkit.problems.domains import Domain, Edges
 from axkit.problems.in_graphs import IN_GRAPHS
 from axkit.problems.variables import Kind, Variables
@@ -188,6 +189,10 @@ class Setting(ABC):
     def confirm(self, targets: Ints, sets: FixedSets) -> Floats:
         """Per target of a block, the worst margin if its set is quickly proved minimal, else NaN."""
         return np.full(len(targets), np.nan)
+
+    def quicker(self) -> str:
+        """A sentence on how to explain many targets sooner."""
+        return f"It is quicker with fewer {self.graph.noun}s (--nodes), or a limit on each (--time-limit)."
 
     def way_out(self) -> str:
         """What to do about a target that is too large."""

@@ -29,4 +29,5 @@ def test_verify_runs_without_a_cache(cli, tmp_path, monkeypatch):
     status, _, err = cli(
         "verify", SAMPLES / "sgc-v1.npz", SAMPLES / "papers", SAMPLES / "explanations-present-v1.npz"
     )
-    assert (status, err) == (0, "")
+    assert status == 0
+    assert all(line.startswith("Compiling") for line in err.splitlines())

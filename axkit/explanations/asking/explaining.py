@@ -97,7 +97,11 @@ def _parts(
 ) -> Iterator[Arrays]:
     chunks = [Chunk(targets[start:stop], {}) for start, stop in setting.blocks(targets)]
     task = partial(_explain_chunk, minimum=bool(minimum), time_limit=as_seconds(time_limit), packed=packed)
-    return (arrays for _, arrays in in_chunks(setting, task, chunks, len(targets), "Explaining"))
+    advice = (
+        "Minimal sets are far quicker than smallest ones: drop --minimum." if minimum else setting.quicker()
+    )
+    results = in_chunks(setting, task, chunks, len(targets), "Explaining", advice=advice, written=packed)
+    return (arrays for _, arrays in results)
 
 
 def _explain_chunk(

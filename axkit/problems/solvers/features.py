@@ -73,6 +73,9 @@ class LinearFeatureSetting(FeatureSetting):
     def blocks(self, targets: Ints) -> Iterator[tuple[int, int]]:
         return self.solver.blocks(targets)
 
+    def quicker(self) -> str:
+        return "It is quicker with fewer nodes (--nodes), or on a cluster (--scheduler)."
+
     def explain(self, targets: Ints, time_limit: float | None) -> FixedSets:
         found, proved = self.solver.explain_in_floats(targets)
         found = self.kind.renumbered(found, self.columns)

@@ -1,12 +1,10 @@
 """Any network, and deletions from the graph: bounds through every layer, and branching on the variables."""
 
-import sys
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numba.core import event
 from scipy import sparse
 
 from axkit.arrays import Ints
@@ -23,24 +21,6 @@ from axsolve.network.distances import nodes_by_distance
 from axsolve.problem import LimitError, Problem
 
 _KINDS: dict[Any, Any] = {Pair: "pairs", Cell: "pairs", Row: "rows", Edge: "edges", Node: "nodes"}
-
-
-class _CompilingNotice(event.Listener):
-    """Numba tells of a kernel only if it is not in the cache."""
-
-    told = False
-
-    def on_start(self, started: event.Event) -> None:
-        module = started.data["dispatcher"].py_func.__module__
-        if not self.told and module.startswith(("axsolve.general", "axsolve.tables")):
-            self.told = True
-            print("Compiling the solver for its first use; this takes about a minute.", file=sys.stderr)
-
-    def on_end(self, ended: event.Event) -> None:
-        pass
-
-
-event.register("numba:compile", _CompilingNotice())
 
 
 class GeneralSetting(Setting):

@@ -42,6 +42,11 @@ class LinearSetting(LayeredSetting):
     def blocks(self, targets: Ints) -> Iterator[tuple[int, int]]:
         return self.solver.blocks(targets)
 
+    def quicker(self) -> str:
+        if self.of_pairs and not isinstance(self.solver, AdditionsSolver):
+            return 'Around hubs, whole features are far quicker and smaller: --by feature, or by="feature".'
+        return "It is quicker with fewer nodes (--nodes)."
+
     def explain(self, targets: Ints, time_limit: float | None) -> FixedSets:
         if not self.of_pairs:
             return super().explain(targets, time_limit)

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from tests.support.brute import subsets
-from tests.support.oracle import Oracle, domain_and_ends, random_graph, random_model
-from tests.support.relu_cases import random_relu
-from tests.support.table_cases import table_model, tiny_table
 
 import axkit
 from axkit import InputError
 from axkit.problems.posing import pose
 from axsolve.network.propagation import Propagation
+from tests.support.brute import subsets
+from tests.support.oracle import Oracle, domain_and_ends, random_graph, random_model
+from tests.support.relu_cases import random_relu
+from tests.support.table_cases import table_model, tiny_table
 
 SAMPLES = Path(__file__).parents[2] / "samples"
 
@@ -107,7 +107,9 @@ def test_a_table_is_explained_by_whole_columns(hidden, tmp_path):
     graph = tiny_table(random)
     drawn = (table_model(graph, random, hidden=hidden) for _ in range(50))
     model = next(each for each in drawn if len(set(each.predict(graph))) > 1)
-    found = axkit.explain(model, graph, by="feature", domain="observed", output=tmp_path / "found")
+    found = axkit.explain(
+        model, graph, by="feature", domain="observed", margin=0.013, output=tmp_path / "found"
+    )
     assert (found.feature_names, found.sizes.max() > 0) == (("age", "plan"), True)
     assert all(verdict.minimal for verdict in axkit.verify_all(model, graph, found))
     assert "columns" in str(found[int(found.sizes.argmax())])
