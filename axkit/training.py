@@ -40,7 +40,7 @@ def train(
     model : by default "gin" for a collection, "linear" for a table of measurements or categories, and else
         "sgc". "linear" has weights of its own for a node's columns, their mean over its senders, and that
         over its receivers.
-    device : "auto" (a CUDA device if there is one), "cpu", "cuda" or "cuda:N"
+    device : "cpu", "cuda", "cuda:N" or "auto": CUDA, if there is one, for one graph of 10,000 nodes or more
     scar : calibrate an "sgc", "gcn" or "gat" by SCAR, or by a temperature if validation nodes prefer that
     binarize : the model sees every non-zero feature as 1
     max_terms : cut an "sgc" or "linear" model down to a scorecard of at most this many terms. The

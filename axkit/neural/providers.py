@@ -36,7 +36,7 @@ def train_network(
     else:
         fit, defaults = _FITTERS[model], defaults_of(_FITTERS[model])
     check_options(model, options, {name: defaults[name] for name in defaults.keys() - _COMMON})
-    chosen = choose_device(device)
+    chosen = choose_device(device, data)
     seen = data.binarized() if binarize else data
     scaling = Scaling.of(seen.features, spare_words=True)
     fitted = fit(scaling.data(seen), device=chosen, seed=seed, **options)

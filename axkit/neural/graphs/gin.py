@@ -74,7 +74,7 @@ def fit_gin(
         raise InputError(
             f"layers must be from 1 to {MAX_LAYERS} and batch_size from 1, got {layers} and {batch_size}"
         )
-    device, (train, validation) = choose_device(device), labelled_parts(collection)
+    device, (train, validation) = choose_device(device, collection), labelled_parts(collection)
     if epochs is None:
         epochs = int(np.clip(_DEFAULT_STEPS / np.ceil(len(train) / batch_size), 10, 100))
     with seeded(seed, device):

@@ -124,7 +124,7 @@ def descended(
     model: GPR, graph: Graph, base: str, steps: int, rate: float, device: str
 ) -> tuple[GPR, float, float]:
     """The model after plain gradient steps, with the loss before and after them."""
-    chosen = choose_device(device)
+    chosen = choose_device(device, graph)
     with seeded(0, chosen):
         adapter = Adapter(model, graph, base, chosen)
         optimiser, first_loss = torch.optim.SGD(adapter.parameters(), rate), adapter.loss().item()

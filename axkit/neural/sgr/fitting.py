@@ -80,7 +80,7 @@ def fit_sgr(
     if not 1 <= batch_size <= MAX_BATCH:
         raise InputError(f"batch_size must be from 1 to {MAX_BATCH:,}, got {batch_size}")
     check_alpha(alpha)
-    device = choose_device(device)
+    device = choose_device(device, collection)
     train, validation = labelled_parts(collection)
     if epochs is None:
         epochs = int(np.clip(_DEFAULT_STEPS / np.ceil(len(train) / batch_size), 10, 100))

@@ -76,7 +76,7 @@ def fit_tif(
     check_weights(weights)
     if batch_size < 1:
         raise InputError(f"batch_size must be a whole number from 1, got {batch_size}")
-    device = choose_device(device)
+    device = choose_device(device, collection)
     train, validation = labelled_parts(collection)
     if epochs is None:
         epochs = int(np.clip(_DEFAULT_STEPS / np.ceil(len(train) / batch_size), 10, 60))
