@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from axkit.rules.language.classifier import Classifier, budgets
 from axkit.rules.language.conditions import Condition
 from axkit.rules.language.evaluator import Evaluator
-from axkit.rules.language.quantities import Kept
+from axkit.rules.language.quantities import Count, Kept
 from axkit.text import counted, first_few
 
 REASON_CONDITIONS = 4
@@ -27,7 +27,14 @@ class Dnf(Classifier):
         return len(self) > 1 and not self.rules[-1].size
 
     def fired(self, evaluator: Evaluator) -> NDArray[np.bool_]:
-        values, count = evaluator.values(self.quantities), len(evaluator.targets)
+        enough: dict[Count, int] = {}  # counts over two hops need only reach their largest threshold
+        for condition in (each for rule in self.rules for each in rule.conditions):
+            if isinstance(quantity := condition.quantity, Count) and quantity.hop == 2:
+                enough[quantity] = max(enough.get(quantity, 0), int(condition.threshold))
+        values = evaluator.values(one for one in self.quantities if one not in enough) | evaluator.up_to(
+            enough
+        )
+        count = len(evaluator.targets)
         fired = np.array([rule.holds(values, count) for rule in self.rules], bool).reshape(len(self), count)
         if self.ordered:
             fired[1:] &= ~np.logical_or.accumulate(fired[:-1])

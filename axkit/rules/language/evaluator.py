@@ -1,6 +1,6 @@
 """Computing quantities on data, and keeping what they share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -35,6 +35,7 @@ class Evaluator:
         self.targets: Ints = self.data.targets(targets)
         self.model = model
         self._values: dict[Any, Floats] = {}
+        self._partial: dict[Any, tuple[int, Floats]] = {}  # counts, each with how far it is exact
 
     def values(self, quantities: Iterable[Any]) -> dict[Any, Floats]:
         """The value of each `Quantity` at each target. Those of one type are computed together."""
@@ -44,6 +45,13 @@ class Evaluator:
             group = [quantity for quantity in missing if type(quantity) is kind]
             self._values.update(zip(group, kind.evaluate(group, self).T, strict=True))
         return {quantity: self._values[quantity] for quantity in wanted}
+
+    def up_to(self, enough: Mapping[Any, int]) -> dict[Any, Floats]:
+        """The value of each `Count`, where one that reaches its number may stand for any greater."""
+        if missing := {one: most for one, most in enough.items() if self._partial.get(one, (0,))[0] < most}:
+            found = next(iter(missing)).up_to(missing, self)
+            self._partial |= {count: (most, found[count]) for count, most in missing.items()}
+        return {count: self._partial[count][1] for count in enough}
 
     def at(self, targets: Ints) -> "Evaluator":
         """The same data at other targets."""
@@ -97,10 +105,14 @@ class Evaluator:
     def kept(self) -> sparse.csc_array:
         """Row t, column ``hop * F + j``: whether the AXp of target t holds feature j at that distance."""
         from axkit.explanations.asking.explaining import explain  # loads Numba, which most rules do not need
+        from axkit.problems.notices import Forecast
+        from axkit.problems.running import running
 
         model, header, width = self.own_model(), self.header, self.data.n_features
         held: list[Ints] = []  # the columns of one target after another
-        with progress("Explaining", len(self.targets)) as advance:
+        advice = "Grounded rules and score cards need no explanations."
+        forecast = Forecast("Explaining", len(self.targets), advice)
+        with progress("Explaining", len(self.targets)) as advance, running(forecast=False):
             for targets in chunks(self.targets):
                 found = explain(model, self.data, nodes=targets, domain=header.domain, margin=header.margin)
                 if header.method not in (None, found.method):
@@ -116,6 +128,7 @@ class Evaluator:
                         columns.append(hop * width + np.flatnonzero(explanation.features_at(nodes)))
                     held.append(np.concatenate(columns))
                 advance(len(targets))
+                forecast.advance(len(targets))
         starts = np.cumsum([0, *map(len, held)], dtype=np.int32)
         entries = np.ones(starts[-1], bool), np.concatenate([starts[:0], *held], dtype=np.int32), starts
         return sparse.csr_array(entries, (len(held), (model.hops + 1) * width)).tocsc()

@@ -6,7 +6,7 @@ scoring, logic and the exports that only print then handle it.
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar, Literal, Self
@@ -21,8 +21,11 @@ from axkit.rules.language.facts import Fact
 from axkit.rules.language.header import MAX_HOPS, Header
 from axkit.rules.language.rounding import settled, with_decimals
 from axkit.rules.language.tokens import Tokens, numeral
+from axkit.rules.language.witnesses import counted_up_to
 from axkit.text import quoted
 from axsolve.network.distances import nodes_by_distance
+
+_MOST_WALKS = 2_000  # of two steps from a target whose counts are made in full
 
 Term = tuple[str, float]  # a feature and its weight
 
@@ -251,6 +254,26 @@ class Count(Quantity):
             around = zip(nodes_by_distance(evaluator.matrix, targets, farthest), wanted, strict=True)
             parts.append(np.sum([(shell @ has).toarray() * used for shell, used in around], axis=0))
         return np.vstack(parts)
+
+    @classmethod
+    def up_to(cls, enough: Mapping[Self, int], evaluator: Evaluator) -> dict[Self, Floats]:
+        """Counts over two hops, exact below `enough`. Beside a hub, counting stops there."""
+        links, counts = evaluator.matrix, list(enough)
+        degrees = np.diff(links.indptr)
+        walks = sparse.csr_array((degrees[links.indices], links.indices, links.indptr), links.shape).sum(
+            axis=1
+        )
+        beside = walks[evaluator.targets] > _MOST_WALKS
+        values = np.empty((len(beside), len(counts)))
+        if not beside.all():
+            values[~beside] = cls.evaluate(counts, evaluator.at(evaluator.targets[~beside]))
+        if beside.any():
+            parts = [nodes_by_distance(links, part, 1) for part in chunks(evaluator.targets[beside])]
+            for at, count in enumerate(counts):
+                having = evaluator.by_column[:, [evaluator.columns[count.feature]]].nonzero()[0]
+                asked = links[:, having], having, count.within, enough[count]
+                values[beside, at] = np.concatenate([counted_up_to(shells, *asked) for shells in parts])
+        return dict(zip(counts, values.T, strict=True))
 
     def meaning(self, header: Header) -> Hashable:
         return header.directed, header.directed and header.propagation.reverse

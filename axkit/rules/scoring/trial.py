@@ -123,7 +123,7 @@ class Trial:
             warn(f"rules for {some(strange)} cannot be right: the classes are {some(known)}", rules.source)
         self._right = self._labels if self._model is None else self._model
         # Computed now, while the caller's cluster and checkpoints are in force.
-        self.evaluator.values(rules.quantities)
+        rules.fired(self.evaluator)
 
     def _translated(self, classes: Ints, names: Sequence[str]) -> Ints:
         """Another list's class indices as the rules'."""
