@@ -41,8 +41,8 @@ class Moves(NamedTuple):
         else:
             zeros = moves(inputs.zeros)
             stored = moves(inputs.stored) - zeros[:, matrix.indices]
-        structure = (kernel_array(part, np.int32) for part in (matrix.indptr, matrix.indices))
-        return cls(*structure, kernel_array(stored), kernel_array(zeros))
+        indptr, indices = (kernel_array(part, np.int32) for part in (matrix.indptr, matrix.indices))
+        return cls(indptr, indices, kernel_array(stored), kernel_array(zeros))
 
 
 class Hubs(NamedTuple):

@@ -124,8 +124,7 @@ class AdditionsSolver(LinearSolver):
         return _worst_additions(*known, *self._sorted[prediction], self.count)
 
     def known(self, targets: Ints) -> Targets:
-        """What kernels need to know of these targets."""
-        plain = super()._targets(targets)
+        plain = super().known(targets)
         slack = plain.slack.copy()
         for prediction in np.unique(plain.predictions):
             own = plain.predictions == prediction
