@@ -80,7 +80,7 @@ def _cheb(layer: Any, x: Operation, call: Call) -> Operation:
         raise Unsupported("its lambda_max is not one positive number")
     scaled, count = Polynomial([1, -1]) * 2 / largest.item() - 1, len(layer.lins)
     powers = [np.pad(Chebyshev.basis(k)(scaled).coef, (0, count))[:count] for k in range(count)]
-    matrices = np.einsum("kj,kof->jfo", powers, [as_array(part.weight) for part in layer.lins])
+    matrices = np.einsum("kj,kof->jfo", np.array(powers), [as_array(part.weight) for part in layer.lins])
     loopless = Propagation(loops="replace", loop_weight=0.0, reverse=call.reverse)
     return shifted(call.polynomial([affine(x, matrix) for matrix in matrices], loopless), layer.bias)
 

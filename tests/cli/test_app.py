@@ -55,7 +55,7 @@ def test_a_misspelt_id_gets_a_guess():
     ],
 )
 def test_a_path_is_no_model(function, more):
-    with pytest.raises(axkit.InputError, match="expected an axkit model, got str"):
+    with pytest.raises(axkit.InputError, match=r"axkit\.load_model reads a"):
         getattr(axkit, function)("model.npz", axkit.load_graph(DATA), *more)
 
 

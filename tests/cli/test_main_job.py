@@ -70,7 +70,7 @@ def test_anyones_table_is_proved_or_refuted(cli, tmp_path):
         ("explain {model} {data} --nodes p1,p99", "unknown node 'p99'"),
         ("explain {model} {tmp}/renamed", "the data lack 'gene'; the model lacks 'genes'"),
         ("explain {model} {tmp}/real --domain boolean", "feature 'gene' of node 'p0' is 0.5"),
-        ("explain {model} {tmp}/nan", "nodes.csv, line 2"),
+        ("explain {model} {tmp}/inf", "nodes.csv, line 2"),
         ("explain {model} {data} --margin -1", "margin must be"),
     ],
 )
@@ -81,7 +81,7 @@ def test_bad_input_gets_one_line_and_loses_nothing(cli, tmp_path, command, messa
     changes = {
         "renamed": ("gene,", "genes,"),
         "real": (first, first[:-1] + "0.5"),
-        "nan": (first, first[:-1] + "NaN"),
+        "inf": (first, first[:-1] + "inf"),
     }
     for name, change in changes.items():
         shutil.copytree(DATA, tmp_path / name)

@@ -48,5 +48,5 @@ def test_a_damaged_file_is_refused(seed, tmp_path):
     archive = Archive(tmp_path / "model.npz", "model", 2)
     for header, arrays in damaged(archive.header, dict(archive)):
         write_archive(tmp_path / "bad.npz", "model", 2, header, arrays, durable=False)
-        with pytest.raises(axkit.InputError, match="bad.npz"):
+        with pytest.raises(axkit.InputError, match=r"bad\.npz"):
             axkit.load_model(tmp_path / "bad.npz")

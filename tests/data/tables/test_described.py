@@ -96,7 +96,7 @@ def test_models_and_rules_read_new_tables_their_own_way(described, tmp_path):
     assert bound.features.toarray()[:2].tolist() == [[30, 1, 1, 0, 0, 18292, 1], [70, 0, 0, 0, 0, 18292, 1]]
     assert loaded.predict(new).tolist() == [1, 0, 0, 0]
     assert rules.header.admit(new).fingerprint == bound.fingerprint
-    assert "land=CY" in str(axkit.explain(loaded, new, [0])[0])
+    assert 'land = "CY"' in str(axkit.explain(loaded, new, [0])[0])
     with pytest.raises(InputError, match="no column 'age'"):
         loaded.predict(described(PEOPLE.replace("age", "years")))
 
