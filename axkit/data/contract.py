@@ -62,6 +62,7 @@ class Contract:
     features : "boolean", "real", "row-normalised", or "not boolean" for either of those two
     once : "edges" or "loops", if an edge_index may not repeat those: the module that a model was frozen
         from takes repeats otherwise than axkit's data do
+    edges_from : how that module was given its edges; see `Graph`
     weights_from : the attribute of a PyG Data that that module took its weights from; "" for none
     source, repeats : for tables, the column that directed edges run from, and the rule for repeated rows
     """
@@ -70,6 +71,7 @@ class Contract:
     weighted: bool | None = None
     features: str | None = None
     once: str | None = None
+    edges_from: str | None = None
     weights_from: str | None = None
     source: str | None = None
     repeats: str | None = None
@@ -115,6 +117,14 @@ class Contract:
 
     def _breach(self, graph: Any) -> tuple[str, str] | None:
         """The part that is broken, and what was expected, what came and what to do."""
+        if self.edges_from and (form := getattr(graph, "edges_from", None)) not in (None, self.edges_from):
+            own, given = (
+                f"an adj_t of {f}" if f != "edge_index" else "an edge_index" for f in (self.edges_from, form)
+            )
+            return "edges_from", (
+                f"{own}, but these have {given}, whose self loops and weights PyG's layers take otherwise: "
+                "freeze the module on these data, with axkit.from_pyg"
+            )
         if self.weighted and graph.adjacency.nnz and not graph.is_weighted:
             return "weighted", (
                 "weighted edges, but these all weigh 1: give the weights in a column 'weight', "

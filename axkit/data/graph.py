@@ -35,6 +35,7 @@ class Graph(Dataset):
     split : (train, validation, test), as masks or indices; seeded and stratified by default
     name : what messages call this graph
     listed_edges : k x 2, the (source, target) of each column of an edge_index; edge masks follow this order
+    edges_from : how a PyG Data held the edges: "edge_index", or an adj_t of "torch.sparse" or "torch_sparse"
     weights_from : the attribute of a PyG Data that gave the weights, if axkit chose it
     mirrored : whether reading added reverse edges that the source did not list
     tables, encoding : set by readers: the tables as they came, and how their columns became these features
@@ -55,12 +56,13 @@ class Graph(Dataset):
         name: str = "the graph",
         mirrored: bool = False,
         listed_edges: Any = None,
+        edges_from: str | None = None,
         weights_from: str | None = None,
         tables: "Tables | None" = None,
         encoding: Encoding | None = None,
     ) -> None:
         self.mirrored, self.tables, self.encoding = bool(mirrored), tables, encoding
-        self.weights_from = weights_from
+        self.edges_from, self.weights_from = edges_from, weights_from
         self.listed_edges = None if listed_edges is None else read_only(np.array(listed_edges))
         for matrix, columns in ((adjacency, "nodes"), (features, "features")):
             for size, what in zip(getattr(matrix, "shape", ()), ("nodes", columns), strict=False):
@@ -165,7 +167,7 @@ class Graph(Dataset):
 
         With other features it has no `tables` and no `encoding`. With another split it learns a new encoding.
         """
-        stale = {"mirrored": False, "listed_edges": None, "weights_from": None}
+        stale = {"mirrored": False, "listed_edges": None, "edges_from": None, "weights_from": None}
         stale = stale if "adjacency" in changes else {}
         names = getattr(changes.get("features"), "feature_names", None)  # a counterexample's, of tables
         named = {"feature_names": names} if names and sparse.issparse(changes["features"]) else {}
@@ -190,7 +192,9 @@ class Graph(Dataset):
 
     def _arguments(self) -> dict[str, Any]:
         kept = ("adjacency", "features", "labels", "feature_names", "node_ids", "name", "mirrored")
-        current = {name: getattr(self, name) for name in (*kept, "listed_edges", "weights_from")}
+        current = {
+            name: getattr(self, name) for name in (*kept, "listed_edges", "edges_from", "weights_from")
+        }
         return current | {"class_names": self.class_names or None, "split": self.given_split}
 
     @cached_property

@@ -117,6 +117,7 @@ def freeze(
         traced = trace(fresh, normalized)
         weights = traced.weights
         graph = Graph.from_pyg(pyg_data, weight=weights)
+        form = graph.edges_from
         if normalized:
             _check_raw(graph.features)
         options: dict[str, Any] = {"contract": Contract.of(graph), **domain_options(graph)}
@@ -127,7 +128,7 @@ def freeze(
                 del options["class_names"]
         named = None if isinstance(data, Graph) or data.edge_index is None else weights or ""
         once = listed_once(traced.network, weights)
-        options["contract"] = replace(options["contract"], once=once, weights_from=named)
+        options["contract"] = replace(options["contract"], once=once, edges_from=form, weights_from=named)
         model = _model(traced, **options)
         if not model.hops:
             model = model.replace(contract=Contract(features=model.contract.features))

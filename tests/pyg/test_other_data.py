@@ -7,6 +7,7 @@ import torch
 from torch import nn
 from torch_geometric import nn as gnn
 from torch_geometric.data import Batch, Data
+from torch_geometric.utils import to_torch_csr_tensor
 
 import axkit
 
@@ -94,3 +95,17 @@ def test_chebyshev_filters_of_whole_graphs_refuse_directed_ones():
     model = axkit.from_pyg(Net(gnn.ChebConv(3, 2, 3), True, True), [graph_of(PATH)] * 2)
     with pytest.raises(axkit.InputError, match="these are directed"):
         model.logits(graph_of(PATH[1:]))
+
+
+def test_edges_in_another_form_are_refused(tmp_path):
+    ends, x = torch.tensor([*PATH, (1, 1)]).T, torch.randn(4, 3)
+    listed, matrix = Data(x=x, edge_index=ends), Data(x=x, adj_t=to_torch_csr_tensor(ends))
+    module = gnn.GCN(3, 4, 2, 2)
+    for own, edges, other in ((listed, ends, matrix), (matrix, matrix.adj_t, listed)):
+        axkit.from_pyg(module, own).save(tmp_path / "model.npz")
+        model = axkit.load_model(tmp_path / "model.npz")
+        np.testing.assert_allclose(model.logits(own), module(x, edges).detach(), atol=1e-5)
+        with pytest.raises(axkit.InputError, match="freeze the module on these data"):
+            model.logits(other)
+    with pytest.raises(axkit.InputError, match="not an adj_t"):
+        axkit.GraphCollection.from_pyg([listed, matrix])

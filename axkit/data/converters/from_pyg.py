@@ -25,10 +25,13 @@ def pyg_arguments(data: Any, weight: str | None) -> dict[str, Any]:
             )
     features = _matrix(data.x)
     n_nodes = features.shape[0]
-    listed = "strided" in str(getattr(edges, "layout", ""))
+    layout = str(getattr(edges, "layout", ""))
+    listed = "strided" in layout
+    form = "torch_sparse" if hasattr(edges, "to_scipy") else "torch.sparse" if "sparse" in layout else None
     return {
         "adjacency": _pyg_adjacency(data, edges, weight, n_nodes),
         "listed_edges": as_array(edges).T if listed else None,
+        "edges_from": "edge_index" if listed else form,
         "weights_from": _telling_weights(data) if listed and weight == "auto" else None,
         "features": features,
         "labels": _pyg_labels(getattr(data, "y", None), n_nodes),

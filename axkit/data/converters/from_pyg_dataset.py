@@ -49,6 +49,8 @@ def weight_attribute(graphs: list[Any], weight: str | None = "auto") -> str | No
 def _edges(graphs: list[Any], offsets: Ints, weight: str | None) -> dict[str, Any]:
     name, ends, values = weight_attribute(graphs, weight), [], []
     for index, graph in enumerate(graphs):
+        if graph.edge_index is None and "adj_t" in graph:
+            raise InputError(f"graph {index} needs an edge_index, not an adj_t; leave out ToSparseTensor")
         edges = np.empty((2, 0), int) if graph.edge_index is None else as_array(graph.edge_index)
         size = offsets[index + 1] - offsets[index]
         if edges.ndim != 2 or len(edges) != 2 or np.any((edges < 0) | (edges >= size)):
