@@ -36,6 +36,7 @@ class GraphCollection(Dataset):
     truth : ground truth for explanations, an integer per node: 1 in a motif, or the node's community
     split : (train, validation, test), as masks or indices; seeded and stratified by default
     name : what messages call this collection
+    weights_from : the attribute of each PyG Data that gave the weights, if axkit chose it
     mirrored : whether reading added reverse edges that the source did not list
 
     Attributes
@@ -61,13 +62,14 @@ class GraphCollection(Dataset):
         edge_features: Any = None,
         atoms: Atoms | None = None,
         listed_edges: Any = None,
+        weights_from: str | None = None,
         truth: Any = None,
         split: Any = None,
         name: str = "the collection",
         mirrored: bool = False,
     ) -> None:
         union = Graph(adjacency, features, feature_names=feature_names, name=name, mirrored=mirrored)
-        self.union, self.mirrored = union, union.mirrored
+        self.union, self.mirrored, self.weights_from = union, union.mirrored, weights_from
         self.adjacency, self.features, self.n_nodes = union.adjacency, union.features, union.n_nodes
         self.sizes = _integers(sizes, "sizes")
         if np.any((self.sizes < 0) | (self.sizes > self.n_nodes)) or self.sizes.sum() != self.n_nodes:
@@ -155,7 +157,7 @@ class GraphCollection(Dataset):
         along = {
             "type_captions": has_types and "type_names" not in changes,
             "atoms": "features" not in changes,
-            **dict.fromkeys(("edge_features", "listed_edges"), "adjacency" not in changes),
+            **dict.fromkeys(("edge_features", "listed_edges", "weights_from"), "adjacency" not in changes),
         }
         current |= {name: getattr(self, name) if stays else None for name, stays in along.items()}
         return GraphCollection(**with_changes(current, changes))
@@ -173,6 +175,7 @@ class GraphCollection(Dataset):
             adjacency=self.adjacency[rows][:, rows],
             **self._values(rows, member_rows(self.adjacency.indptr[self.offsets], chosen)),
             listed_edges=listed,
+            weights_from=self.weights_from,
             sizes=self.sizes[chosen],
             labels=None if self.labels is None else self.labels[chosen],
             graph_ids=[self.ids[graph] for graph in chosen],

@@ -43,6 +43,11 @@ def _description(graph: Any) -> Description:
     return tables.description if tables else Description()
 
 
+def _differ(one: str | None, other: str | None) -> bool:
+    """Whether two columns are both known, and have different names."""
+    return one is not None and other is not None and one.strip().lower() != other.strip().lower()
+
+
 def _repeats(graph: Any, which: str) -> bool:
     """Whether the data came from an edge_index that lists one of these, edges or loops, more than once."""
     if (listed := graph.listed_edges) is None or len(listed) <= graph.adjacency.nnz:
@@ -64,7 +69,8 @@ class Contract:
         from takes repeats otherwise than axkit's data do
     edges_from : how that module was given its edges; see `Graph`
     weights_from : the attribute of a PyG Data that that module took its weights from; "" for none
-    source, repeats : for tables, the column that directed edges run from, and the rule for repeated rows
+    source, weight, repeats : for tables, the column that directed edges run from, the column of their
+        weights ("" for none), and the rule for repeated rows
     """
 
     directed: bool | None = None
@@ -74,6 +80,7 @@ class Contract:
     edges_from: str | None = None
     weights_from: str | None = None
     source: str | None = None
+    weight: str | None = None
     repeats: str | None = None
 
     def __post_init__(self) -> None:
@@ -92,6 +99,7 @@ class Contract:
             weighted=graph.is_weighted if edges else None,
             features=feature_kind(graph.features) if graph.features.nnz else None,
             source=tables.source if tables.directed else None,
+            weight=tables.weight,
             repeats=tables.repeats,
         )
 
@@ -126,8 +134,9 @@ class Contract:
                 "freeze the module on these data, with axkit.from_pyg"
             )
         if self.weighted and graph.adjacency.nnz and not graph.is_weighted:
+            column = self.weight or "weight"
             return "weighted", (
-                "weighted edges, but these all weigh 1: give the weights in a column 'weight', "
+                f"weighted edges, but these all weigh 1: give the weights in a column {column!r}, "
                 "or name them in Graph.from_pyg(data, weight=NAME)"
             )
         if self.weighted is False and graph.is_weighted:
@@ -145,9 +154,10 @@ class Contract:
                 if self.weights_from
                 else "edges without weights"
             )
+            kind = "GraphCollection" if graph.noun == "graph" else "Graph"
             return "weights_from", (
                 f"{own}, but these have those of data.{graph.weights_from}: say which to take, as in "
-                f"Graph.from_pyg(data, weight={self.weights_from or None!r})"
+                f"{kind}.from_pyg(data, weight={self.weights_from or None!r})"
             )
         if self.once and _repeats(graph, self.once):
             zeros = ", and delete those of weight 0" * (graph.noun == "graph")  # a collection drops them
@@ -168,6 +178,11 @@ class Contract:
             )
         if self.repeats and tables.repeats not in (None, self.repeats):
             return "repeats", f"edges read with repeats = {self.repeats!r}, but these with {tables.repeats!r}"
+        if self.weighted and self.repeats != "count" and _differ(self.weight, tables.weight):
+            own, given = (
+                f"column {name!r}" if name else "no column" for name in (self.weight, tables.weight)
+            )
+            return "weight", f"edge weights from {own}, but these are from {given}: name the same weight"
         if self.features and not self.fits(graph.features):
             given = _WORDS[feature_kind(graph.features)]
             step = "divide each row by its sum" if self.features == ROW_NORMALISED else "prepare them alike"

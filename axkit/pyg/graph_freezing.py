@@ -71,7 +71,10 @@ def freeze_graphs(
     # ChebConv divides by out-degrees, and its model by in-degrees.
     symmetric = not collection.is_directed and any(isinstance(each, ChebConv) for each in module.modules())
     once = listed_once(traced.network, weights)
-    contract = replace(Contract.of(collection), directed=False if symmetric else None, once=once)
+    taken = None if collection is data else weights or ""
+    contract = replace(
+        Contract.of(collection), directed=False if symmetric else None, once=once, weights_from=taken
+    )
     return model.replace(roundoff=roundoff, contract=contract)
 
 

@@ -109,3 +109,13 @@ def test_edges_in_another_form_are_refused(tmp_path):
             model.logits(other)
     with pytest.raises(axkit.InputError, match="not an adj_t"):
         axkit.GraphCollection.from_pyg([listed, matrix])
+
+
+def test_a_classifier_of_graphs_remembers_where_its_weights_were():
+    module, data = Net(gnn.GraphConv(3, 2), True, True), graph_of(PATH)
+    model = axkit.from_pyg(module, [data] * 2)
+    other = Data(x=data.x, edge_index=data.edge_index, edge_attr=data.edge_weight)
+    with pytest.raises(axkit.InputError, match=r"data\.edge_weight, but these have those of data\.edge_attr"):
+        model.logits([other] * 2)
+    named = axkit.GraphCollection.from_pyg([other], weight="edge_attr")
+    np.testing.assert_allclose(model.logits(named), model.logits([data]))

@@ -65,7 +65,8 @@ def _edges(graphs: list[Any], offsets: Ints, weight: str | None) -> dict[str, An
     blocks = [block.reshape(len(block), -1) for block in blocks if block.size]
     whole = len({block.shape[1] for block in blocks}) == 1 and sum(map(len, blocks)) == listed.shape[1]
     rows = entry_values(adjacency, listed[0], listed[1], np.concatenate(blocks)) if whole else None
-    return {"adjacency": adjacency, "listed_edges": listed.T, "edge_features": rows}
+    chosen = name if weight == "auto" and any(np.any(own != 1) for own in values) else None
+    return {"adjacency": adjacency, "listed_edges": listed.T, "weights_from": chosen, "edge_features": rows}
 
 
 def _features(graphs: list[Any], n_nodes: int, *, from_ogb: bool) -> dict[str, Any]:

@@ -98,6 +98,7 @@ class Header:
             weighted=self.weighted,
             features=FEATURES[self.features],
             source=tables.source if self.directed else None,
+            weight=tables.weight,
             repeats=tables.repeats,
         )
 

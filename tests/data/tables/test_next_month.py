@@ -16,6 +16,7 @@ def tables(seed, columns=slice(None), **changes):
     nodes["label"] = np.where((nodes.age > 45) & (nodes.plan != "a"), "bad", "good")
     ends = random.integers(count, size=(2, 150))
     edges = pandas.DataFrame({"payer": ends[0], "payee": ends[1], "amount": random.random(150)})
+    edges["fee"] = random.random(150)
     return axkit.Graph.from_pandas(nodes.iloc[:, columns], edges, **CHOICES | changes)
 
 
@@ -32,6 +33,7 @@ def stored(tmp_path_factory):
     [
         ({"source": "payee", "target": "payer"}, "edges that run from 'payer'"),
         ({"repeats": "count"}, "repeats = 'sum', but these with 'count'"),
+        ({"weight": "fee"}, "from column 'amount', but these are from column 'fee'"),
         ({"directed": False}, "read as undirected"),
     ],
 )
