@@ -17,6 +17,8 @@ from axkit.text import counted, quoted
 NUMBER, CATEGORY, DATE = KINDS = ("number", "category", "date")
 EPOCH = datetime(1970, 1, 1)  # a date is the days since then
 MOST_CATEGORIES = 200
+_FALSE, _TRUE = ("false", "no", "f", "0", "0.0"), ("true", "yes", "t", "1", "1.0")
+_TRUTH = dict.fromkeys((*_FALSE, "n"), _FALSE) | dict.fromkeys((*_TRUE, "y"), _TRUE)
 
 
 class Categories(NamedTuple):
@@ -84,6 +86,19 @@ class Column:
         own = [f"{self.name}={category}" for category in self.categories] or [self.name]
         return (*own, *[f"{self.name} is missing"] * self.missing)
 
+    @property
+    def spellings(self) -> dict[str, str]:
+        """For a Boolean column, the category of each other way in which programs save its values."""
+        words = [_TRUTH.get(name.lower(), ()) for name in self.categories]
+        return {
+            spelling: name
+            for name, own in zip(self.categories, words, strict=True)
+            if all(words) and words.count(own) == 1
+            for word in own
+            for spelling in (word, word.title(), word.upper())
+            if spelling != name
+        }
+
     def encode(self, source: Source) -> tuple[sparse.csr_array, str]:
         """Rows x this column's features, and what to say of the values that training did not meet."""
         if self.kind != CATEGORY:
@@ -93,7 +108,8 @@ class Column:
             count = 0 if self.missing else int(gaps.sum())
             cause = f"is missing in {counted(count, 'row')}, as never in training; they count as the median"
             return sparse.csr_array(features), f"{cause}, {self.literal(self.fill)}" * bool(count)
-        names, codes = source.categories(self.name)
+        (names, codes), spellings = source.categories(self.name), self.spellings
+        names = [spellings.get(name, name) for name in names]
         place = {name: at for at, name in enumerate((*self.categories, *[""] * self.missing))}
         places = np.array([place.get(name, -1) for name in names])[codes]
         rows = np.flatnonzero(places >= 0)

@@ -97,9 +97,10 @@ def source(rules: Classifier) -> str:
     head, _, tail = _around("runtime.py", _RULES)
     if header.encoding:
         with placed(rules.source):
-            columns = [(column.name, column.kind, column.fill) for column in columns_read(rules)]
+            columns = [(one.name, one.kind, one.fill, one.spellings) for one in columns_read(rules)]
         tables = {key: value for key, value in asdict(tables_of(header)).items() if key in TABLE_FIELDS}
-        lines += [f"TABLES = {tables!r}", _listed("COLUMNS", columns, "(name, kind, value if missing)")]
+        fields = "(name, kind, value if missing, other spellings of its categories)"
+        lines += [f"TABLES = {tables!r}", _listed("COLUMNS", columns, fields)]
         head = head.replace("\n\n`features` maps", _TABLES_USAGE)
         head = head.replace("from collections import defaultdict", _TABLES_IMPORTS)
         reader = _around("runtime_tables.py", _READER)[1]

@@ -76,7 +76,7 @@ def _values_of(rows: list, name: str, kind: str = "number") -> list:
 def _encoded(rows: list) -> dict:
     """The features of each node."""
     own: list = [{} for _ in rows]
-    for name, kind, fill in COLUMNS:
+    for name, kind, fill, spellings in COLUMNS:
         values = (
             [_cell(row, name) or None for row in rows] if kind == "category" else _values_of(rows, name, kind)
         )
@@ -84,7 +84,9 @@ def _encoded(rows: list) -> dict:
             if value is None:
                 features.update({name: fill, f"{name} is missing": 1})
             else:
-                features.update({f"{name}={value}": 1} if kind == "category" else {name: value})
+                features.update(
+                    {f"{name}={spellings.get(value, value)}": 1} if kind == "category" else {name: value}
+                )
     nodes: dict = {}
     for row, features in zip(rows, own, strict=True):
         if not (node := _cell(row, TABLES["id"])):

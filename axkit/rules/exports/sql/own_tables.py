@@ -8,6 +8,7 @@ from unicodedata import normalize
 from axkit.data.description import Description
 from axkit.data.encoding import CATEGORY, DATE, NUMBER, Column
 from axkit.data.tables.columns import MISSING
+from axkit.data.tables.numerals import TRUTH
 from axkit.rules.exports.runnable import columns_read, tables_of
 from axkit.rules.exports.sql import dates
 from axkit.rules.exports.sql.spelling import (
@@ -26,8 +27,7 @@ from axkit.rules.language.classifier import Classifier
 from axkit.text import quoted
 
 _MISSING = f"({', '.join(map(text, sorted(MISSING)))})"
-_TRUTH = dict.fromkeys(("true", "t", "yes", "y"), ("true", "1", "1.0"))
-_TRUTH |= dict.fromkeys(("false", "f", "no", "n"), ("false", "0", "0.0"))
+_FALSE, _TRUE = (", ".join(text(word) for word in TRUTH if TRUTH[word] == value) for value in (0, 1))
 _MERGED = {"mean": "AVG", "max": "MAX", "min": "MIN"}
 
 
@@ -46,7 +46,15 @@ def _column(name: str | None) -> str:
 
 
 def _number(value: str) -> str:
-    return f"CASE WHEN LOWER({_cell(value)})\n      NOT IN {_MISSING} THEN {double(value)} END"
+    cell = f"LOWER({_cell(value)})"
+    return (
+        f"CASE WHEN {cell} IN ({_TRUE}) THEN 1e0\n      WHEN {cell} IN ({_FALSE}) THEN 0e0\n"
+        f"      WHEN {cell}\n      NOT IN {_MISSING} THEN {double(value)} END"
+    )
+
+
+def _is_number(cell: str) -> str:
+    return f"(LOWER({cell}) IN ({_TRUE}, {_FALSE}) OR {is_numeral(cell)})"
 
 
 def _spellings(column: Column) -> Iterator[tuple[str, str]]:
@@ -54,10 +62,9 @@ def _spellings(column: Column) -> Iterator[tuple[str, str]]:
     others: dict[str, list[str]] = {}
     for name in column.categories:
         whole = re.fullmatch(r"(-?[0-9]{1,15})(\.0)?", name)
-        typed = (str(int(whole[1])), f"{int(whole[1])}.0") if whole else _TRUTH.get(name.lower(), ())
-        if len(column.categories) > 2 and not whole and not {*map(str.lower, column.categories)} <= {*_TRUTH}:
-            typed = ()  # no loader makes Booleans of such a column
-        for spelling in {normalize("NFD", name), *typed} - {*column.categories}:
+        typed = (str(int(whole[1])), f"{int(whole[1])}.0") if whole else ()
+        truths = [spelling for spelling, own in column.spellings.items() if own == name]
+        for spelling in {normalize("NFD", name), *typed, *truths} - {*column.categories}:
             others.setdefault(spelling, []).append(name)
         yield name, name
     yield from ((spelling, names[0]) for spelling, names in sorted(others.items()) if len(names) == 1)
@@ -101,7 +108,7 @@ def _nodes(tables: Description, columns: list[Column], features: set[str]) -> tu
         )
         steps["_odd(name)"] = (
             f"SELECT DISTINCT name FROM _measured WHERE LOWER(cell) NOT IN {_MISSING}\n"
-            f"    AND (value IS NULL OR NOT {is_numeral('cell')}"
+            f"    AND (value IS NULL OR NOT {_is_number('cell')}"
             + f" AND name NOT IN ({', '.join(map(text, formats))})" * bool(formats)
             + ")"
         )
@@ -158,7 +165,7 @@ def _edges(tables: Description, *, directed: bool) -> tuple[Steps, Checks]:
     if weighs:
         name = quoted(str(tables.weight))
         checks[f"column {name} holds text that is no plain number; give it a type"] = exists(
-            f"_known WHERE weight IS NOT NULL AND NOT {is_numeral('cell')}"
+            f"_known WHERE weight IS NOT NULL AND NOT {_is_number('cell')}"
         )
         checks[f"column {name} holds no weights"] = exists("_listed WHERE weight IS NULL")
         steps["_median(middle)"] = (

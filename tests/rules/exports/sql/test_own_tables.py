@@ -5,6 +5,7 @@ from importlib import resources
 
 import jsonschema
 import numpy as np
+import pandas
 import pytest
 
 import axkit
@@ -161,3 +162,21 @@ def test_rules_on_tables_go_into_every_other_format(tmp_path):
     assert set(rules.to_frame()["quantity"]) == set(ON_TABLES)
     symbols = {str(one) for one in runpy.run_path(tmp_path / "r.sympy")["FORMULAS"]["yes"].free_symbols}
     assert symbols >= {one for one in ON_TABLES if not one.startswith("near")}
+
+
+@pytest.mark.parametrize("quantity", ['own("vip" = "yes")', 'own("vip")'])
+@pytest.mark.parametrize("words", [("TRUE", "FALSE"), ("true", "false"), ("1", "0")])
+def test_a_boolean_column_means_the_same_however_it_is_saved(words, quantity, tmp_path):
+    def resave(yes, no):
+        table.assign(vip=np.where(table.vip == "yes", yes, no)).to_csv(files[0], index=False)
+
+    files = write_tables(tmp_path / "data")
+    table = pandas.read_csv(files[0], dtype=str, keep_default_na=False)
+    if "yes" not in quantity:  # as a number
+        resave("1", "0")
+    rules = rules_on(tmp_path / "data", [quantity])
+    before = rules.header.admit(axkit.load_graph(tmp_path / "data")).features
+    resave(*words)
+    assert not (rules.header.admit(axkit.load_graph(tmp_path / "data")).features != before).nnz
+    for loader in (SQLITE, "DuckDB, read_csv"):
+        check_values(rules, files, loader)
