@@ -114,11 +114,12 @@ class Column:
         places = np.array([place.get(name, -1) for name in names])[codes]
         rows = np.flatnonzero(places >= 0)
         features = sparse.csr_array((np.ones(len(rows)), (rows, places[rows])), (len(codes), len(place)))
-        unseen = [name for name in names if name not in place and not self.others]
-        cause = (
-            f"has values that training did not meet ({some(unseen)}); they count as none of its categories"
-        )
-        return features, cause * bool(unseen)
+        unseen = [name for name in names if name and name not in place and not self.others]
+        causes = [f"has values that training did not meet ({some(unseen)})"] * bool(unseen)
+        if not self.missing and "" in names:
+            count = int(np.sum(codes == names.index("")))
+            causes.append(f"is missing in {counted(count, 'row')}, as never in training")
+        return features, f"{', and '.join(causes)}; they count as none of its categories" * bool(causes)
 
     def value(self, features: Sequence[float] | Floats) -> float | str | None:
         """What one row's features of this column stand for: None for missing, "" for an unlisted category."""

@@ -48,7 +48,8 @@ class Tables:
             raise table.error("no features; add a column for each, or a table of node, feature")
         if empty := [name for name in self.kinds if name not in learnt]:
             warn(
-                f"skipped {counted(len(empty), 'column')} with no value in training: {some(empty)}",
+                f"no value in the training rows of {counted(len(empty), 'column')}, {some(empty)}; "
+                "only a model or rules made on other tables can read that",
                 table.source,
             )
         for column in encoding.columns:

@@ -50,3 +50,13 @@ def test_counterexamples_replay_on_reordered_columns(stored):
     for node in range(12):
         change = axkit.why_not(model, graph, node)
         assert model.predict(graph.replace(features=change.counterexample))[node] == change.becomes
+
+
+def test_gaps_are_called_gaps(stored):
+    nodes = pandas.DataFrame({"age": [None] * 3, "plan": ["a", None, "b"]})
+    edges = pandas.DataFrame({"payer": [0], "payee": [1], "amount": [0.5]})
+    with pytest.warns(axkit.errors.InputWarning) as told:
+        stored[0].predict(axkit.Graph.from_pandas(nodes, edges, **CHOICES))
+    text = "\n".join(str(each.message) for each in told)
+    assert "'age' is missing in 3 rows" in text and "'plan' is missing in 1 row" in text
+    assert "skipped" not in text and "did not meet" not in text
