@@ -17,6 +17,11 @@ Ints = NDArray[np.integer]
 LARGEST = 1e50  # keeps every product that the solvers form far from overflow
 
 
+def check_seed(seed: Any) -> None:
+    if isinstance(seed, bool) or not isinstance(seed, int | np.integer) or seed < 0:
+        raise InputError(f"seed must be a whole number from 0, got {seed!r}")
+
+
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
     """Lock an array, so that nothing cached or proved from it can go stale."""
     array.flags.writeable = False

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from axkit.arrays import Floats, Ints
+from axkit.arrays import Floats, Ints, check_seed
 from axkit.data.converters.from_pyg import as_array
 from axkit.data.given import as_graph
 from axkit.data.graph import Graph
@@ -12,7 +12,7 @@ from axkit.errors import InputError, some
 from axkit.models.base import Model
 from axkit.models.distillation import fit_student
 from axkit.models.performance import with_caveat
-from axkit.models.sgc import SGC, check_seed, checked_hops
+from axkit.models.sgc import SGC, checked_hops
 from axkit.models.teachers import as_logits, scores_in, teacher_table
 
 

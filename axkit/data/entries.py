@@ -21,7 +21,7 @@ REPEATS = {"sum": np.add, "mean": np.add, "max": np.maximum, "min": np.minimum, 
 
 def check_direction(directed: object) -> None:
     """Text such as "no" would count as true."""
-    if directed is not None and not isinstance(directed, int | np.bool_):
+    if directed is not None and not (isinstance(directed, int | np.bool_) and directed in (0, 1)):
         raise InputError(f"directed must be True, False or None, got {directed!r:.60}")
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from axkit.arrays import Ints, read_only
+from axkit.arrays import Ints, check_seed, read_only
 from axkit.errors import InputError
 
 
@@ -47,6 +47,7 @@ def checked_split(parts: Any, count: int, noun: str) -> Split:
 
 def stratified_split(labels: Ints, seed: int = 0) -> Split:
     """Deal each class 60:20:20. Every class gets a training target; unlabelled ones (-1) are left out."""
+    check_seed(seed)
     shuffled = np.random.default_rng(seed).permutation(len(labels))
     part = np.full(len(labels), -1)
     for label in np.unique(labels[labels >= 0]):
@@ -62,6 +63,7 @@ def default_split(labels: Ints | None, count: int) -> Split:
 
 def stratified_folds(labels: Ints, count: int, seed: int = 0) -> list[Split]:
     """Deal each class into folds. Split k tests on fold k and validates on the next; -1 is left out."""
+    check_seed(seed)
     shuffled = np.random.default_rng(seed).permutation(np.flatnonzero(labels >= 0))
     if not isinstance(count, int | np.integer) or not 3 <= count <= len(shuffled):
         raise InputError(

@@ -8,13 +8,13 @@ import numpy as np
 from scipy import sparse
 from scipy.special import log_softmax
 
-from axkit.arrays import Floats, Ints
+from axkit.arrays import Floats, Ints, check_seed
 from axkit.data.graph import Graph
 from axkit.models.base import options_for
 from axkit.models.network_model import NetworkModel
 from axkit.models.performance import judged
 from axkit.models.scaling import Scaling
-from axkit.models.sgc import NEVER, check_seed, labelled_parts
+from axkit.models.sgc import NEVER, labelled_parts
 from axsolve.network.aggregation import Aggregate
 from axsolve.network.network import Network
 from axsolve.network.operations import Input, Operation, add, affine

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from axkit.arrays import Floats, Ints, frozen_floats
+from axkit.arrays import Floats, Ints, check_seed, frozen_floats
 from axkit.data.given import as_graph
 from axkit.data.graph import Graph
 from axkit.data.propagation import propagated
@@ -29,11 +29,6 @@ def checked_hops(hops: Any) -> int:
     if not isinstance(hops, int | np.integer) or not 0 <= hops <= MAX_HOPS:
         raise InputError(f"hops must be a whole number from 0 to {MAX_HOPS}, got {hops!r}")
     return int(hops)
-
-
-def check_seed(seed: Any) -> None:
-    if isinstance(seed, bool) or not isinstance(seed, int | np.integer) or seed < 0:
-        raise InputError(f"seed must be a whole number from 0, got {seed!r}")
 
 
 class SGC(LinearModel):

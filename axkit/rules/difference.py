@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from axkit.errors import InputError
 from axkit.models.base import Model
 from axkit.rules.files.writing import rule_line
 from axkit.rules.language.conditions import Condition, Rule
@@ -99,6 +100,10 @@ class _Side:
 
 def difference(first: Dnf, second: Dnf, graph: Any, model: Model | None) -> Difference:
     """See `RuleSet.diff`."""
+    if (own := first.header.noun) != (noun := second.header.noun):
+        raise InputError(
+            f"the first rules classify {own}s and the second {noun}s, so they cannot be compared"
+        )
     encoding = Encoding()
     old, new = _Side(first, encoding), _Side(second, encoding)
     outcomes = {

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -54,3 +56,10 @@ def test_a_scorecard_cannot_be_compared():
     cards = rules_from('S1 "yes" scores 1\nS2 "no" scores 0', "scorecard")
     with pytest.raises(axkit.InputError, match="only DNF rules"):
         cards.diff(cards)
+
+
+def test_rules_for_nodes_and_for_graphs_cannot_be_compared():
+    nodes = rules_from('R1 "yes" if own("x") >= 1')
+    graphs = type(nodes)(replace(nodes.classifier, header=replace(nodes.header, noun="graph")))
+    with pytest.raises(axkit.InputError, match="classify nodes and the second graphs"):
+        nodes.diff(graphs)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from axkit.arrays import Floats, Ints
+from axkit.arrays import Floats, Ints, check_seed
 from axkit.data.collection import GraphCollection
 from axkit.data.collection_parts import constant_feature, offsets_of, plain_edges
 from axkit.data.limits import check_size
@@ -187,6 +187,7 @@ def _build(
     *,
     featureless: bool = False,
 ) -> GraphCollection:
+    check_seed(seed)
     rng = np.random.default_rng(seed)
     labels = np.tile(np.arange(len(class_names)), _checked(per_class))
     edge_lists, truths, features, start = [], [], [], 0

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from axkit.arrays import check_seed
 from axkit.data.graph import Graph
 from axkit.errors import InputError
 
@@ -57,6 +58,7 @@ def csbm_graph(
         raise InputError(
             f"expected homophily from 0 to 1 and degree from 0 to n_nodes, got {homophily} and {degree}"
         )
+    check_seed(seed)
     random, half = np.random.default_rng(seed), n_nodes // 2
 
     def block(share: float) -> sparse.coo_array:

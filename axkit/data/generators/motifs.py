@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from axkit.arrays import Ints
+from axkit.arrays import Ints, check_seed
 from axkit.data.collection import GraphCollection
 from axkit.data.collection_parts import offsets_of, plain_edges
 from axkit.errors import InputError
@@ -60,6 +60,7 @@ def spurious_motif(
     if not (0 <= bias <= 1 and 0 <= validation_bias <= 1):
         raise InputError(f"a bias must be from 0 to 1, got {bias} and {validation_bias}")
     counts = _checked(counts or (9000 if variant == "original" else 3000, 3000, 6000))
+    check_seed(seed)
     streams = np.random.default_rng(seed).spawn(3)
     plans = list(map(_biased, counts, (bias, validation_bias, UNBIASED), streams))
     return _build(plans, streams, variant, directed, f"Spurious-Motif ({variant}, b = {bias:.2g})")
@@ -67,6 +68,7 @@ def spurious_motif(
 
 def cycle_tree(*, counts: tuple[int, int, int] = (4000, 4000, 6000), seed: int = 0) -> GraphCollection:
     """Unbiased Spurious-Motif, but a quarter of training and validation is extra cycles on trees."""
+    check_seed(seed)
     streams, plans = np.random.default_rng(seed).spawn(3), []
     for count, share, rng in zip(_checked(counts), (0.25, 0.25, 0), streams, strict=True):
         extra = int(count * share)

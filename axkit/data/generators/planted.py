@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from axkit.arrays import Ints, read_only
+from axkit.arrays import Ints, check_seed, read_only
 from axkit.data.collection_parts import constant_feature, plain_edges
 from axkit.data.graph import Graph
 from axkit.errors import InputError
@@ -38,6 +38,7 @@ def ba_shapes(motifs: int = 80, *, noise: float = 0.0, seed: int = 0) -> Planted
     `noise` is the number of random edges added per node: none in PyG's ExplainerDataset, 0.1 in the paper.
     ``graph.motif_edges(node)`` gives the edges of a node's house.
     """
+    check_seed(seed)
     rng = np.random.default_rng(seed)
     ends = [(node, _BA_LINKS) for node in range(_BA_LINKS)]
     for node in range(_BA_LINKS + 1, _BA_NODES):
@@ -52,6 +53,7 @@ def tree_cycles(motifs: int = 80, *, noise: float = 0.0, seed: int = 0) -> Plant
 
     `noise` and ``graph.motif_edges(node)`` are as for `ba_shapes`.
     """
+    check_seed(seed)
     children, rng = np.arange(1, _TREE_NODES), np.random.default_rng(seed)
     tree = np.column_stack([(children - 1) // 2, children])
     return _planted("Tree-Cycles", tree, _CYCLE, (1,) * 6, ("tree", "cycle"), motifs, noise, rng)

@@ -46,3 +46,10 @@ def test_a_house_is_labelled_as_in_pyg():
 def test_bad_arguments_are_named(bad):
     with pytest.raises(axkit.InputError, match=next(iter(bad))):
         axkit.ba_shapes(**bad)
+
+
+@pytest.mark.parametrize("seed", ["x", -1, 0.5])
+def test_a_bad_seed_is_refused(seed):
+    for generate in (axkit.ba_shapes, axkit.tree_cycles, axkit.spurious_motif, axkit.graph_five):
+        with pytest.raises(axkit.InputError, match="seed must be"):
+            generate(seed=seed)

@@ -60,3 +60,9 @@ def test_gaps_are_called_gaps(stored):
     text = "\n".join(str(each.message) for each in told)
     assert "'age' is missing in 3 rows" in text and "'plan' is missing in 1 row" in text
     assert "skipped" not in text and "did not meet" not in text
+
+
+@pytest.mark.parametrize("directed", [-1, 2])
+def test_directed_is_yes_or_no(directed):
+    with pytest.raises(InputError, match="directed must be"):
+        tables(0, directed=directed)
