@@ -100,9 +100,9 @@ class _Side:
 
 def difference(first: Dnf, second: Dnf, graph: Any, model: Model | None) -> Difference:
     """See `RuleSet.diff`."""
-    if (own := first.header.noun) != (noun := second.header.noun):
+    if (kind := first.header.noun) != (noun := second.header.noun):
         raise InputError(
-            f"the first rules classify {own}s and the second {noun}s, so they cannot be compared"
+            f"the first rules classify {kind}s and the second {noun}s, so they cannot be compared"
         )
     encoding = Encoding()
     old, new = _Side(first, encoding), _Side(second, encoding)
