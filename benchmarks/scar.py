@@ -18,14 +18,6 @@ from axkit.neural.scar.search import LAST_DECAYS, Search
 from axkit.neural.training.devices import choose_device
 
 METHODS = ("uncalibrated", "temperature scaling", "SCAR", "decay only", "pull only", "alpha = beta", "kept")
-PUBLISHED_ECE = {  # in the order of METHODS; Huang et al., tables 1 to 3 and 10
-    ("gcn", "Cora"): (13.47, 4.88, 3.35, 3.72, 4.08, 3.81),
-    ("gcn", "CiteSeer"): (12.48, 6.41, 3.43, 4.92, 3.63, 3.91),
-    ("gcn", "PubMed"): (5.86, 5.41, 3.81),
-    ("gat", "Cora"): (15.58, 7.17, 3.52, 3.64, 4.18, 3.94),
-    ("gat", "CiteSeer"): (15.34, 9.16, 4.37, 5.98, 4.96, 4.88),
-    ("gat", "PubMed"): (8.35, 6.56, 3.78),
-}
 
 
 def measure(kind, graph, seeds, last_decays):
@@ -72,21 +64,17 @@ def main():
         for name in arguments.data:
             graph = load(name)
             figures, proofs, model = measure(kind, graph, arguments.seeds, arguments.decays)
-            published = dict(zip(METHODS, PUBLISHED_ECE.get((kind, name), ()), strict=False))
             rows = [
                 [
                     method,
                     spread([100 * run["ece"] for run in runs]),
-                    published.get(method, "-"),
                     *(spread([run[key] for run in runs], 3) for key in ("nll", "brier")),
                     spread([100 * run["accuracy"] for run in runs]),
                     spread([run["flips"] for run in runs], 0),
                 ]
                 for method, runs in figures.items()
             ]
-            print_table(
-                [f"{kind}, {name}", "ECE %", "published", "NLL", "Brier", "accuracy %", "flips"], rows
-            )
+            print_table([f"{kind}, {name}", "ECE %", "NLL", "Brier", "accuracy %", "flips"], rows)
             print(proofs, verified(model, graph, arguments.explain), "", sep="\n", flush=True)
 
 
