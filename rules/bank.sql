@@ -60,7 +60,9 @@ _cells(node, feature, value) AS MATERIALIZED (
 _sent(source, target, cell, weight) AS MATERIALIZED (
   SELECT COALESCE(TRIM(CAST(t."from_account" AS TEXT)), ''), COALESCE(TRIM(CAST(t."to_account" AS TEXT)), ''),
     COALESCE(TRIM(CAST(t."amount" AS TEXT)), ''),
-    CASE WHEN LOWER(COALESCE(TRIM(CAST(t."amount" AS TEXT)), ''))
+    CASE WHEN LOWER(COALESCE(TRIM(CAST(t."amount" AS TEXT)), '')) IN ('true', 'yes') THEN 1e0
+      WHEN LOWER(COALESCE(TRIM(CAST(t."amount" AS TEXT)), '')) IN ('false', 'no') THEN 0e0
+      WHEN LOWER(COALESCE(TRIM(CAST(t."amount" AS TEXT)), ''))
       NOT IN ('', '#n/a', '-', '.', '?', '\n', 'n/a', 'na', 'nan', 'nat', 'none', 'null') THEN CAST(t."amount" AS DOUBLE PRECISION) END
   FROM "transfers" t
   UNION ALL SELECT NULL, NULL, NULL, NULL FROM _nodes WHERE node <> node /* no rows; the planner now expects many */),
@@ -93,8 +95,8 @@ _breach(cause) AS MATERIALIZED (
       THEN 'a node has no id'
     WHEN (SELECT COUNT(*) FROM _sent WHERE source <> '' OR target <> '') > (SELECT COUNT(*) FROM _known)
       THEN 'an edge names an unknown node'
-    WHEN (SELECT COUNT(*) FROM _known WHERE weight IS NOT NULL AND NOT (cell NOT LIKE '%.%.%' AND (LOWER(LTRIM(LTRIM(cell, '+-'), '0123456789.')) = ''
-      OR LTRIM(LTRIM(LOWER(LTRIM(LTRIM(cell, '+-'), '0123456789.')), 'e+-'), '0123456789') = '' AND LOWER(cell) LIKE '%_e_%'))) > 0
+    WHEN (SELECT COUNT(*) FROM _known WHERE weight IS NOT NULL AND NOT (LOWER(cell) IN ('true', 'yes', 'false', 'no') OR (cell NOT LIKE '%.%.%' AND (LOWER(LTRIM(LTRIM(cell, '+-'), '0123456789.')) = ''
+      OR LTRIM(LTRIM(LOWER(LTRIM(LTRIM(cell, '+-'), '0123456789.')), 'e+-'), '0123456789') = '' AND LOWER(cell) LIKE '%_e_%')))) > 0
       THEN 'column "amount" holds text that is no plain number; give it a type'
     WHEN (SELECT COUNT(*) FROM _listed WHERE weight IS NULL) > 0
       THEN 'column "amount" holds no weights'
