@@ -26,7 +26,7 @@ from axkit.problems.cells import Cell
 from axkit.problems.domains import Domain, Observed
 from axkit.problems.posing import pose
 from axkit.problems.running import Values, one_by_one, running
-from axkit.problems.setting import Setting
+from axkit.problems.setting import Setting, Shape
 from axkit.problems.solvers.linear import LinearSetting
 from axkit.text import counted
 from axsolve.linear.covering.cheapest import cheapest
@@ -48,6 +48,17 @@ class _Claim(NamedTuple):
     minimal: bool = False
     lower_bound: int = 0
     proof: bytes = b"[]"  # its steps, as JSON
+
+
+def default_question(
+    model: Model, graph: Any, domain: str | Domain | None, budget: int | None, margin: float | None
+) -> Setting:
+    """What to certify. Unless edges are asked for, a linear model gets a domain that axcheck covers."""
+    setting = pose(model, graph, domain, margin, budget=budget)
+    unasked = domain is None and budget is None and setting.domain.name == "edges"
+    if unasked and Shape.of(model, setting.domain, setting.graph) is Shape.LINEAR:
+        return pose(model, graph, "present", margin)
+    return setting
 
 
 def certifiable(setting: Setting) -> Setting:
@@ -212,14 +223,18 @@ def certify(
     nodes : indices or a mask; by default every node, or every node of `explanations`
     explanations : certify these instead: what `explain` returned, or a mapping from node to pairs. Pairs
         that are no variable of the node's problem are left out.
-    domain, budget, margin : as in `explain`; by default those of `explanations`, or else the model's
+    domain, budget, margin : as in `explain`; by default those of `explanations`, or else the model's.
+        Without either, a linear model whose own domain is edges is certified in present, for axcheck.
     time_limit : seconds of search per node, 1 by default. Past it, the proved bound may be below the size.
     client : a Dask client whose workers do the work
     """
     seconds = as_seconds(time_limit, SEARCH_SECONDS)
     own = attached(explanations, model, graph) if isinstance(explanations, Explanations) else None
-    setting = pose(model, graph, domain, margin, budget=budget, like=own)
-    setting = certifiable(setting)
+    setting = certifiable(
+        default_question(model, graph, domain, budget, margin)
+        if explanations is None
+        else pose(model, graph, domain, margin, budget=budget, like=own)
+    )
     targets = _chosen(setting, nodes, explanations)
     if setting.linear:
         _refuse_excess(setting, targets)

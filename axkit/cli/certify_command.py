@@ -48,7 +48,6 @@ def certify(
     """
     from axkit.certificates import certificates
     from axkit.explanations.asking.claims import claims_in
-    from axkit.problems.posing import pose
 
     certificates.checked_suffix(output)
     fitted, graph = load_both(model, data)
@@ -57,7 +56,7 @@ def certify(
         claims, setting = (
             claims_in(explanations, fitted, graph, domain, margin, budget)
             if explanations
-            else (None, pose(fitted, graph, domain, margin, budget=budget))
+            else (None, certificates.default_question(fitted, graph, domain, budget, margin))
         )
         options: dict[str, Any] = {"domain": setting.domain, "margin": margin, "time_limit": time_limit}
         suffix = certificates.checked_suffix(output, setting := certificates.certifiable(setting))

@@ -283,3 +283,18 @@ def test_command(cli, tmp_path):
 
     status, _, err = cli("certify", *known, "-o", tmp_path / "c.pdf")
     assert status == 2 and ".smt2" in err
+
+
+def test_a_linear_model_on_constant_features_reaches_axcheck(cli, tmp_path):
+    graph = axkit.Graph([[0, 1], [1, 0]], [[1], [1]])
+    model = axkit.SGC([[1, 0]], [0, 0.25]).replace(domain="edges")
+    assert_proved_smallest(certify(model, graph), tmp_path / "c.json")
+    asked = [{"domain": "edges"}, {"budget": 1}, {"explanations": axkit.explain(model, graph)}]
+    assert [certify(model, graph, **options).domain.name for options in asked] == ["edges"] * 3
+
+    model.save(tmp_path / "model.npz")
+    (data := tmp_path / "data").mkdir()
+    (data / "nodes.csv").write_text("id,one\n0,1\n1,1\n")
+    (data / "edges.csv").write_text("source,target\n0,1\n")
+    status, out, _ = cli("certify", tmp_path / "model.npz", data, "-o", tmp_path / "d.json")
+    assert status == 0 and "present" in out
