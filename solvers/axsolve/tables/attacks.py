@@ -28,6 +28,8 @@ def descended(leads: Leads, point: Ints, free: Mask, goal: float) -> tuple[Ints,
         points = flipped(point, variables[useful], together=True)
         tried = leads(points)
         best = int(np.argmax(tried <= max(goal, tried.min())))
+        if tried[best] >= lead:  # bounds vary with the batch, so a step may not keep its promise
+            break
         point, lead = points[best], tried[best]
     return point, lead
 
