@@ -202,7 +202,7 @@ def sgr(sample=30, part="validation"):
             f"{len(graphs)} {part}",
             f"{np.mean(model.predict(graphs) == graphs.labels):.0%}",
             *(f"{answers.count(answer) / len(graphs):.0%}" for answer in (True, False, None)),
-            f"{found.sizes[found.sizes >= 0].mean():.1f} of {graphs.sizes.mean():.1f}",
+            f"{found.sizes[found.sizes >= 0].mean():.1f} of {graphs.sizes[found.sizes >= 0].mean():.1f}",
             f"{found.minimal.mean():.0%}",
             f"{sum(each.all() for each in inside)} of {len(inside)}",
             f"{np.mean([each.sum() / 5 for each in inside]):.0%}",
