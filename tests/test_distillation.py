@@ -6,27 +6,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import sparse
 from scipy.special import expit, log_softmax, softmax
 
 import axkit
 from axkit import distill
+from tests.support import distillation_cases
 
 PAPERS = Path(__file__).parents[0] / "samples" / "papers"
 
-
-@pytest.fixture(scope="module")
-def graph():
-    random = np.random.default_rng(0)
-    edges = sparse.csr_array(random.random((200, 200)) < 0.01)  # directed
-    return axkit.Graph(edges, random.random((200, 8)) < 0.3, random.choice(list("abc"), 200))
-
-
-@pytest.fixture(scope="module")
-def logits(graph):
-    """Those of a teacher that no SGC matches."""
-    random = np.random.default_rng(1)
-    return axkit.SGC(random.normal(size=(8, 3))).logits(graph) + random.normal(0, 0.2, (200, 3))
+graph, logits = distillation_cases.graph, distillation_cases.logits
 
 
 def test_every_form_of_scores_gives_the_same_student(graph, logits):

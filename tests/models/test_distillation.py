@@ -1,26 +1,13 @@
 import numpy as np
-import pytest
-from scipy import sparse
 from sklearn.linear_model import Ridge
 
 import axkit
 from axkit import distill
 from axkit.data.propagation import propagation_matrix
 from axkit.models import distillation
+from tests.support import distillation_cases
 
-
-@pytest.fixture(scope="module")
-def graph():
-    random = np.random.default_rng(0)
-    edges = sparse.csr_array(random.random((200, 200)) < 0.01)  # directed
-    return axkit.Graph(edges, random.random((200, 8)) < 0.3, random.choice(list("abc"), 200))
-
-
-@pytest.fixture(scope="module")
-def logits(graph):
-    """Those of a teacher that no SGC matches."""
-    random = np.random.default_rng(1)
-    return axkit.SGC(random.normal(size=(8, 3))).logits(graph) + random.normal(0, 0.2, (200, 3))
+graph, logits = distillation_cases.graph, distillation_cases.logits
 
 
 def test_an_sgc_teacher_is_recovered_whatever_the_units(graph):

@@ -1,19 +1,19 @@
 """The answers to queries."""
 
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
 from axkit.arrays import Floats, Ints
-from axkit.explanations.records.common import About
+from axkit.explanations.records.common import About, Witnessed
 from axkit.problems.question import Question
 from axsolve.numerics.exact import Mask
 from axsolve.problem import Found
 from axsolve.search.relevance import Roles
 
 
-class FindingRecord(About):
+class FindingRecord(Witnessed):
     """`members` are the variables in the set, and `chosen` marks its units among the question's."""
 
     is_change: ClassVar[bool]
@@ -38,16 +38,6 @@ class FindingRecord(About):
         if name not in (listed := vars(self).get("listed", {})):
             raise AttributeError(f"this set has no attribute {name!r}; use .{' or .'.join(listed)}")
         return listed[name].shown
-
-    @property
-    def counterexample(self) -> Any:
-        """The whole changed input that ends the prediction, or None."""
-        return self.witness and self.witness.counterexample
-
-    @property
-    def removed(self) -> Ints | None:
-        """The edges or nodes that the counterexample deletes, where those are the variables."""
-        return self.witness.removed if self.witness else None
 
     @cached_property
     def becomes(self) -> int | None:

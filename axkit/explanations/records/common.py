@@ -1,6 +1,11 @@
 """What every result about one prediction says."""
 
+from functools import cached_property
+from typing import Any
+
+from axkit.arrays import Ints
 from axkit.problems.setting import Setting
+from axkit.problems.witness import Witness
 
 
 def doubts(student_of: str | None, caveat: str) -> str:
@@ -19,3 +24,22 @@ class About:
     def _repr(self, subject: str, figures: str) -> str:
         ending = doubts(self.setting.model.student_of, self.caveat)
         return f"<{subject} {self.target}: {figures}, scope {self.scope}, domain {self.domain}{ending}>"
+
+
+class Witnessed(About):
+    """A record that may hold a change which ends the prediction."""
+
+    @cached_property
+    def witness(self) -> Witness | None:
+        """A record sets it, or finds it when asked."""
+        return None
+
+    @property
+    def counterexample(self) -> Any:
+        """The whole changed input that ends the prediction, or None."""
+        return self.witness and self.witness.counterexample
+
+    @property
+    def removed(self) -> Ints | None:
+        """The edges or nodes that the counterexample deletes, where those are the variables."""
+        return self.witness.removed if self.witness else None

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from axkit.arrays import Ints
-from axkit.explanations.records.common import About
+from axkit.explanations.records.common import Witnessed
 from axkit.problems.setting import Setting
 from axkit.problems.witness import Witness
 
@@ -20,7 +20,7 @@ class Judgement(NamedTuple):
     minimal: bool | None = None
 
 
-class VerdictRecord(About):
+class VerdictRecord(Witnessed):
     """A witness is large to keep for many targets, so `refute` gives it when it is asked for."""
 
     def __init__(
@@ -38,14 +38,6 @@ class VerdictRecord(About):
     @cached_property
     def witness(self) -> Witness | None:
         return self._refute() if self._refute and self.sufficient is False else None
-
-    @property
-    def counterexample(self) -> Any:
-        return self.witness and self.witness.counterexample
-
-    @property
-    def removed(self) -> Ints | None:
-        return self.witness.removed if self.witness else None
 
     @cached_property
     def flips(self) -> bool:

@@ -1,6 +1,5 @@
 """The plain GIN (Xu et al., ICLR 2019), which freezes to a model that needs no torch."""
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -12,7 +11,7 @@ from axkit.neural.graphs.batches import Batch, Batches
 from axkit.neural.graphs.encoders import MAX_LAYERS, POOLINGS, PROPAGATIONS, check_choice, perceptron
 from axkit.neural.graphs.flat import anneal
 from axkit.neural.graphs.networks import through
-from axkit.neural.graphs.selection import labelled_parts, validator
+from axkit.neural.graphs.selection import default_epochs, labelled_parts, validator
 from axkit.neural.training.devices import choose_device
 from axkit.neural.training.loop import class_loss, run_epochs, seeded
 from axsolve.network.aggregation import Aggregate, Pool
@@ -76,7 +75,7 @@ def fit_gin(
         )
     device, (train, validation) = choose_device(device, collection), labelled_parts(collection)
     if epochs is None:
-        epochs = int(np.clip(_DEFAULT_STEPS / np.ceil(len(train) / batch_size), 10, 100))
+        epochs = default_epochs(_DEFAULT_STEPS, len(train), batch_size)
     with seeded(seed, device):
         network = GIN(collection.n_features, len(collection.class_names), hidden, layers, pooling).to(device)
         batches = Batches(collection, PROPAGATIONS["gin"], network.head.weight)

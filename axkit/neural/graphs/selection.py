@@ -1,4 +1,4 @@
-"""Which graphs a classifier learns from, and how its best epoch is chosen."""
+"""Which graphs a classifier learns from, for how long, and how its best epoch is chosen."""
 
 from collections.abc import Callable
 from typing import Any
@@ -25,6 +25,11 @@ def labelled_parts(collection: GraphCollection) -> tuple[Ints, Ints]:
     if not collection.n_features:
         raise InputError("training needs a node feature; a column of ones will do", collection.name)
     return train, validation
+
+
+def default_epochs(steps: int, n_graphs: int, batch_size: int, most: int = 100) -> int:
+    """As many as make about so many steps, and from 10 to `most`."""
+    return int(np.clip(steps / np.ceil(n_graphs / batch_size), 10, most))
 
 
 def validator(

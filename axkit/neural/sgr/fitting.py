@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -12,7 +11,7 @@ from axkit.errors import InputError
 from axkit.models.base import options_for
 from axkit.neural.graphs.batches import Batch, Batches
 from axkit.neural.graphs.flat import FlatClassifier, anneal
-from axkit.neural.graphs.selection import check_weights, labelled_parts, validator
+from axkit.neural.graphs.selection import check_weights, default_epochs, labelled_parts, validator
 from axkit.neural.sgr import losses
 from axkit.neural.sgr.frozen import FrozenSGR, check_alpha
 from axkit.neural.sgr.network import SGRNetwork
@@ -83,7 +82,7 @@ def fit_sgr(
     device = choose_device(device, collection)
     train, validation = labelled_parts(collection)
     if epochs is None:
-        epochs = int(np.clip(_DEFAULT_STEPS / np.ceil(len(train) / batch_size), 10, 100))
+        epochs = default_epochs(_DEFAULT_STEPS, len(train), batch_size)
     sizes = collection.n_features, len(collection.class_names)
     shape: dict = {"encoder": encoder, "hidden": hidden, "layers": layers}
     shape |= {"virtual_node": virtual_node, "cap_degree": cap_degree, "pooling": pooling}

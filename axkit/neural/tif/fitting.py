@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -12,7 +11,7 @@ from axkit.errors import InputError
 from axkit.models.base import options_for
 from axkit.neural.graphs.batches import Batch, Batches
 from axkit.neural.graphs.flat import anneal
-from axkit.neural.graphs.selection import check_weights, labelled_parts, validator
+from axkit.neural.graphs.selection import check_weights, default_epochs, labelled_parts, validator
 from axkit.neural.tif import losses
 from axkit.neural.tif.frozen import FrozenTIF
 from axkit.neural.tif.network import TIFNetwork
@@ -79,7 +78,7 @@ def fit_tif(
     device = choose_device(device, collection)
     train, validation = labelled_parts(collection)
     if epochs is None:
-        epochs = int(np.clip(_DEFAULT_STEPS / np.ceil(len(train) / batch_size), 10, 60))
+        epochs = default_epochs(_DEFAULT_STEPS, len(train), batch_size, most=60)
     shape: dict[str, Any] = {"clusters": [clusters] if isinstance(clusters, int) else clusters}
     shape |= {"branches": branches, "perturbation": perturbation, "router": router}
     shape |= {"encoder": encoder, "layers": layers, "smoothing": smoothing}
