@@ -1,6 +1,6 @@
 """Large graphs: a million nodes, heavy tails, a star, public data sets, and two threads against one.
 
-    python benchmarks/scale.py [million] [public] [star] [threads] [photo] [counts]
+    python benchmarks/scale.py [million] [public] [star] [threads] [photo]
 
 A part's rows by pair and by feature come from one run.
 Each row runs in a process of its own, so that its peak memory is its own.
@@ -10,7 +10,6 @@ import multiprocessing
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from pathlib import Path
 
 import numba
@@ -98,16 +97,6 @@ def threads():
     )
 
 
-def counts():
-    text = 'axkit rules 1\nkind: grounded\nclasses: "yes", "no"\n\nR1 "yes" if count("7" within 2 hops) >= 3'
-    with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder) / "rules.dnf").write_text(text)
-        rules = axkit.load_rules(path)
-    for n_nodes in (5_000, 50_000):
-        graph = synthetic("star", n_nodes)[1]
-        print(f"One count on a star of {n_nodes:,} nodes: {timed(partial(rules.predict, graph), 3)[1]:.3f} s")
-
-
 ROWS = {
     "million": [
         ("pair", "uniform", 1_000_000),
@@ -131,10 +120,10 @@ if __name__ == "__main__":
         "File",
         "Peak memory",
     ]
-    for part in sys.argv[1:] or ["million", "star", "counts", "threads", "photo", "public"]:
+    for part in sys.argv[1:] or ["million", "star", "threads", "photo", "public"]:
         if part in ("photo", "public"):
             data_path("PubMed")
         if part in ROWS:
             print_table(header, map(alone, ROWS[part]))
         else:
-            {"threads": threads, "counts": counts}[part]()
+            {"threads": threads}[part]()
