@@ -46,7 +46,17 @@ def train(
     max_terms : cut an "sgc" or "linear" model down to a scorecard of at most this many terms. The
         scorecard is the model, and `axkit.extract_rules` gives it as it is.
     options : the model's own, such as `hops`, `epochs` and `hidden`. An unknown one is an error that lists
-        them all.
+        them all. "gcn" has hidden=64, dropout=0.6, learning_rate=0.02, decay=5e-4, epochs=1000 and
+        patience=200; "gat" the same, with heads=8 of hidden=8; "gpr" hops=9, hidden=32, relu=False and
+        epochs=500. For graphs see `fit_gin`, `fit_sgr` and `fit_tif` under axkit.neural.
+
+    Notes
+    -----
+    A dense column is centred if its mean is over two standard deviations from 0, so a gap written as 0 there
+    is a huge outlier. It is scaled if it is about ten times larger or smaller than most. A class is rare if
+    the largest is over 10 times its size, or holds most targets and is over 4 times. An SGC without
+    validation nodes takes a fifth of the training nodes. On a CPU training uses one thread, so a seed gives
+    the same model on every run. A run that diverges is an error.
     """
     data = as_graph(data)
     if max_terms is not None:

@@ -1,6 +1,7 @@
 """The edge masks of GNNExplainer and PGExplainer, audited against deleting edges. Times are CPU time.
 
-The nodes are random ones that need some edge: for the others every mask suffices.
+The nodes are random ones that need some edge: for the others every mask suffices. GNNExplainer has PyG's
+defaults, and PGExplainer trains for 30 epochs on 20 nodes.
 """
 
 import sys

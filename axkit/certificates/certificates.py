@@ -218,6 +218,9 @@ def certify(
     and linear heads. For other piecewise-linear networks, and for edges and nodes, the claim is that a set
     from `explain` suffices, and it is saved for an SMT solver.
 
+    A target with no explanation gets no claim, and is listed in `unexplained`. A given set that does not
+    suffice, or that axkit cannot decide, is written too, for the checker to settle.
+
     Parameters
     ----------
     nodes : indices or a mask; by default every node, or every node of `explanations`

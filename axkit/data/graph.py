@@ -123,6 +123,8 @@ class Graph(Dataset):
         By default `nodes` has ``id`` (or else its index is used), optionally ``label`` and ``split``, and
         other columns of numbers, categories or dates. `edges` has ``source``, ``target`` and optionally
         ``weight``. `features`, for sparse data, has ``node``, ``feature`` and optionally ``value``.
+
+        Read files with ``keep_default_na=False``, or pandas turns a category NA into a gap.
         """
         from axkit.data.converters.from_pandas import pandas_arguments
 

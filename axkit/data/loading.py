@@ -94,6 +94,40 @@ def load_graph(
         so. Otherwise they run both ways, and an edge listed in both directions is one edge.
     task : the name or number of one of an OGB folder's tasks; the path may also end in ``#TASK``
     attributes : put a TU folder's numeric node attributes before its one-hot node labels
+
+    Notes
+    -----
+    Tables may be separated by commas, semicolons, tabs or bars, and an edge list also by spaces. Its columns
+    may be named from,to or src,dst or node_1,node_2, or as by Neo4j, whose edges are directed; it may lack a
+    header, and start with # or % comments. A column ``type`` or ``directed`` may mix both kinds of edge, and
+    ``directed=True`` then spares the undirected ones. A features.json may list each node's features, as
+    ``{"ann": ["tea", "jam"]}`` or ``{"ann": [0, 7]}``.
+
+    - Numbers may have decimal commas, or one currency or percent sign throughout a column (12% is 12), or be
+      TRUE and FALSE. An ambiguous 1.234 is refused. In a column of only 1 or TRUE, an empty cell is 0.
+      NA, N/A, #N/A, NaN, NaT, null, none, -, . and ? are gaps. A column's kind is that of most of its
+      different values, so one 5O among numbers is refused.
+    - Dates are ISO 8601, 31/01/2020, 1/31/20 or 31 Jan 2020, perhaps with a time; with a zone they are UTC.
+    - The labels 1 and 1.0 are one class. ok and OK are refused as a likely slip; to keep both, pass
+      `class_names` to `Graph`. A second label or split column is a feature, as is a numeric one with
+      features on both sides.
+    - Skipped with a warning are empty columns, repeated rows of nodes, free text, other columns of edges and
+      features, and a label column of captions: ten or more values, and more than one for every two nodes.
+    - A repeated feature of a node is refused, unless its values are all 1 or all 0. With ``repeats`` in
+      axkit.toml, both directions of an undirected edge are one pair, unless every edge is listed both ways.
+
+    Of the other layouts:
+
+    - Planetoid keeps the public split. Unlike in PyG, CiteSeer's 15 missing nodes have no label.
+    - Planetoid and npz lose their self loops. PyG also binarises npz features: use ``graph.binarized()``.
+    - GraphML attributes are columns, except Gephi's positions and colours.
+    - LINQS edges run from citing to cited, and unknown ids are skipped.
+    - MUSAE's label is label, target or mature, and its id new_id or id. Twitch always has 3,170 features.
+    - TU graph ids count from 1. Node labels become one-hot features, named by a list such as ``0 C`` under
+      ``Node labels:`` in the readme; nodes with no labels or attributes get a constant. Unlike in PyG, a
+      label that is neither used nor named gets no column, so DD has 82 features and not 89.
+    - OGB graph ids count from 0, and the scaffold split is kept. An atom's nine codes become 174 Boolean
+      features such as Cl and aromatic. Molecules without the task's label are not trained on or scored.
     """
     check_direction(directed)
     with naming(path):

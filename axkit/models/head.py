@@ -1,4 +1,9 @@
-"""A linear head over fixed embeddings: ``logits = bias + sum_i gate_i * terms[i]``, every gate at 1."""
+"""A linear head over fixed embeddings: ``logits = bias + sum_i gate_i * terms[i]``, every gate at 1.
+
+A new family subclasses `HeadModel`, as neural/nodes/gat.py does. Write `gates` in float64, and `arrays` and
+`from_arrays`; list the kind in loading.py; and add a sample to tests/samples. Overriding `figures` adds
+pictures to the report.
+"""
 
 from abc import abstractmethod
 from typing import Any, NamedTuple

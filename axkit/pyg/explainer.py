@@ -27,6 +27,9 @@ class AXpExplainer(ExplainerAlgorithm):
     graphs, nodes. The module is frozen at every call, as by `axkit.from_pyg`; if that is refused, it is only
     run.
 
+    For features ask for ``node_mask_type="attributes"``; for the domains rows and nodes, and with
+    ``task_level="graph"``, for "object". In nodes, an edge mask marks the edges between kept nodes.
+
     A mask is 1 where a feature, edge or node is kept and 0 elsewhere. For several nodes it is the union of
     their explanations, which suffices for each but is not minimal; the attribute `axps` holds them one by
     one. Give the Explainer no `threshold_config`: a top-k threshold drops some of what the proof needs.

@@ -51,7 +51,24 @@ def from_pyg(
 
     The structure is read from the steps that `forward` takes in evaluation mode, with caches cleared. The
     result is then compared with the module on the data, on perturbed features and with edges deleted. It
-    keeps the module's precision, so that its default margin covers the module's rounding.
+    keeps the module's precision, so that its default margin covers the module's rounding. That estimate
+    counts a sum over n neighbours as n roundings and one over n features as the root of n, and simulates such
+    errors for deep networks and deletions.
+
+    Directed edges, `flow`, isolated nodes and negative weights mean what they do in PyG, except that a
+    negative weighted degree, where PyG gives NaN, is refused. Further:
+
+    - Duplicate edges add up. With weights, a mean or a layer that ignores weights is refused until you
+      ``coalesce`` them and drop those of weight 0.
+    - Of several self loops at a node the last counts. A layer that adds no loops sums them, and is refused
+      until you ``coalesce`` them.
+    - A sparse ``adj_t`` is read transposed, and loops are added to those it has. The model takes only the
+      form of edges that it was frozen on.
+    - With ``improved=True`` PyG doubles the loops only when given weights. The model keeps what the module
+      did on `data`.
+    - ``cached=True`` is ignored. Replay counterexamples on a module without it, as a cached SGConv ignores x.
+    - Edge weights must be an attribute of the data, which the model remembers. Where it is ambiguous which,
+      pass one as ``edge_weight``, or None.
 
     Parameters
     ----------
@@ -59,7 +76,7 @@ def from_pyg(
     data : a PyG Data; for whole graphs a data set or a list of Data; or an axkit.Graph or GraphCollection,
         whose feature and class names the model then takes
     normalize_features : the data are raw, and the module expects PyG's NormalizeFeatures. That becomes
-        part of the model, so that proofs concern the raw features.
+        part of the model, so that proofs concern the raw features, whose least value must be 0.
     arguments : further arguments of `forward`, such as ``edge_weight=data.edge_attr``
 
     See Also

@@ -1,4 +1,9 @@
-"""The PyG layers that a frozen model can express, and the operations that each one emits."""
+"""The PyG layers that a frozen model can express, and the operations that each one emits.
+
+To add one, write its ``forward`` in operations and list it in `LAYERS`. A `Call` settles loops, flow and
+weights; raise `Unsupported` for an option that is not modelled. A line in ``NETWORKS``
+(tests/support/pyg_cases.py) compares it with PyG.
+"""
 
 from collections.abc import Callable
 from typing import Any

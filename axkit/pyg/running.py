@@ -1,4 +1,11 @@
-"""A user's module as a model: frozen if it can be, and else as something to run."""
+"""A user's module as a model: frozen if it can be, and else as something to run.
+
+When it is run, only what lies within a node's radius is varied. That is the module's number of
+message-passing steps, or one more, if the subgraphs of the target and of 32 nodes give the whole graph's
+outputs; otherwise every edge or node is a variable. A question gets up to 4,096 runs, or as few as 64 on
+large inputs. Deleted edges take their attributes with them. The margin is 0 by default, and a random output
+is refused.
+"""
 
 import copy
 import re

@@ -3,6 +3,8 @@
 GraphCycle and GraphFive follow Wang et al. (KDD 2024). MultipleCycle has only its name and classes from
 Yang et al. (ICLR 2025), who released no generator. `truth` is each node's community, and `quotient` turns it
 into the skeleton. Nodes are shuffled, and no feature holds a community's number.
+
+Sizes and recipes differ from the published ones, so accuracies are not comparable.
 """
 
 from collections.abc import Callable, Sequence
@@ -38,7 +40,7 @@ def graph_cycle(
 ) -> GraphCollection:
     """Eight dense communities that form a tree, or a ring of three to eight with the rest hung on it.
 
-    `community_size` is an inclusive range. The published (100, 150) gives 60,000 edges a graph.
+    `community_size` is an inclusive range. A range of (100, 150) gives 60,000 edges a graph.
     """
     ends = np.asarray(community_size)
     if ends.shape != (2,) or ends.dtype.kind not in "iu" or not 2 <= ends[0] <= ends[1]:

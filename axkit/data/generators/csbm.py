@@ -49,6 +49,8 @@ def csbm_graph(
     Each feature is ``(+-signal + attribute_shift + noise) / sqrt(n_features)``. Two nodes are joined with
     probability ``degree * homophily / n_nodes`` within a class, and ``degree * (1 - homophily) / n_nodes``
     across. That is the rule of Matcha's released code, under which the mean degree is `degree` / 2.
+
+    ``axkit.data.generators`` has the paper's settings in `csbm.SHIFTS`, and closed forms in `csbm_theory`.
     """
     if n_nodes < 2 or n_nodes % 2 or not 0 < n_nodes * n_features <= MAX_CELLS:
         raise InputError(

@@ -67,7 +67,10 @@ def spurious_motif(
 
 
 def cycle_tree(*, counts: tuple[int, int, int] = (4000, 4000, 6000), seed: int = 0) -> GraphCollection:
-    """Unbiased Spurious-Motif, but a quarter of training and validation is extra cycles on trees."""
+    """Unbiased Spurious-Motif, but a quarter of training and validation is extra cycles on trees.
+
+    That is our reading of the paper.
+    """
     check_seed(seed)
     streams, plans = np.random.default_rng(seed).spawn(3), []
     for count, share, rng in zip(_checked(counts), (0.25, 0.25, 0), streams, strict=True):

@@ -35,7 +35,7 @@ class PlantedGraph(Graph):
 def ba_shapes(motifs: int = 80, *, noise: float = 0.0, seed: int = 0) -> PlantedGraph:
     """Houses of five nodes on a Barabási-Albert graph of 300. A node's class is its place in a house.
 
-    `noise` is the number of random edges added per node: none in PyG's ExplainerDataset, 0.1 in the paper.
+    `noise` is the number of random edges added per node; PyG's ExplainerDataset adds none.
     ``graph.motif_edges(node)`` gives the edges of a node's house.
     """
     check_seed(seed)
