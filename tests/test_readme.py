@@ -3,16 +3,25 @@
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
+import typer
 
+import axcheck.cli
 import axkit
-from axkit.cli.app import main
+from axkit.cli.app import app, main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "rules/README.md", *sorted(ROOT.glob("docs/*.md"))]
-EXAMPLE = re.compile(r"```(console|python|csv)\n(.*?)```", re.DOTALL)
+EXAMPLE = re.compile(r"```(?!sh\n)(\w+)\n(.*?)^```$", re.DOTALL | re.MULTILINE)  # sh is for installing
+FILES = {"csv": "claims.csv", "dnf": "rules.dnf", "toml": "shop/axkit.toml"}  # where the manual says they lie
+# Small data stand in for those that the reader brings.
+STAND_INS = {"MUTAG": "tests/samples/molecules"} | dict.fromkeys(
+    ["Cora", "SOURCE", "TARGET"], "tests/samples/papers"
+)
 RUNNABLE = [page for page in PAGES if EXAMPLE.search(page.read_text())]
 
 
@@ -46,25 +55,69 @@ def demo(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("page", RUNNABLE, ids=name_of)
-def test_the_examples_run(page, cli, demo, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("tests").symlink_to(ROOT / "tests")
-    shutil.copytree(demo, "axkit-demo")
-    text = page.read_text()
-    if "import torch" in text:
+def run_commands(block, cli):
+    for line, shown in re.findall(r"^\$ (.*)\n((?:[^$\n].*\n)*)", block, re.MULTILINE):
+        program, *arguments = (STAND_INS.get(word, word) for word in shlex.split(line, comments=True))
+        if program == "axcheck":
+            with pytest.raises(SystemExit) as stopped:
+                axcheck.cli.main(arguments)
+            assert not stopped.value.code
+            continue
+        assert program == "axkit"
+        status, out, err = cli(*arguments)
+        assert status == ("NOT sufficient" in shown), err
+        # Figures may differ in their last digits from one CPU to another.
+        assert re.sub(r"[\d.,]+", "#", shown) in re.sub(r"[\d.,]+", "#", out)
+
+
+def run_examples(text, cli):
+    if re.search(r"import torch|from torch|MUTAG", text):
         pytest.importorskip("torch_geometric")
     names = users_own() if "from_pyg(module, data)" in text else {}
     for language, block in EXAMPLE.findall(text):
         if language == "python":
             exec(block, names)
-        if language == "csv":
-            Path("claims.csv").write_text(block)
-        for command, shown in re.findall(r"^\$ axkit (.*)\n((?:[^$\n].*\n)*)", block, re.MULTILINE):
-            status, out, err = cli(*shlex.split(command, comments=True))
-            assert status == ("NOT sufficient" in shown), err
-            # Figures may differ in their last digits from one CPU to another.
-            assert re.sub(r"[\d.,]+", "#", shown) in re.sub(r"[\d.,]+", "#", out)
+        elif language == "console":
+            run_commands(block, cli)
+        elif language == "sql":
+            script = block.replace(".read rules.sql", Path("rules.sql").read_text())
+            rows = pytest.importorskip("duckdb").connect().execute(script).fetchall()
+            assert {row[1] for row in rows} == {"fraud", "ok"}
+        else:
+            Path(FILES[language]).write_text(block)
+        if language == "toml":
+            axkit.load_graph("shop")
+
+
+@pytest.mark.parametrize("page", RUNNABLE, ids=name_of)
+def test_the_examples_run(page, cli, demo, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    Path("tests").symlink_to(ROOT / "tests")
+    shutil.copytree(demo, "axkit-demo")
+    if page.name == "sql.md":  # it goes on from there
+        run_examples((ROOT / "docs/tables.md").read_text(), cli)
+    try:
+        run_examples(page.read_text(), cli)
+    finally:
+        sys.modules.pop("exported", None)
+
+
+def test_the_gallerys_example_runs(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("rules").symlink_to(ROOT / "rules")
+    text = (ROOT / "rules/README.md").read_text()
+    [write] = re.findall(r"^    python (.*)", text, re.MULTILINE)
+    subprocess.run([sys.executable, *shlex.split(write, comments=True)], check=True)
+    [apply] = re.findall(r"^    axkit (.*)", text, re.MULTILINE)
+    status, _, err = cli(*shlex.split(apply))
+    assert not status, err
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=name_of)
+def test_no_example_stands_where_it_is_not_run(page):
+    rest = EXAMPLE.sub("", re.sub(r"```sh\npip install .*\n```", "", page.read_text()))
+    assert not re.search(r"```|^    (axkit|axcheck|import|from) ", rest, re.MULTILINE)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
@@ -83,4 +136,15 @@ def test_the_readme_leads_to_every_page():
 @pytest.mark.parametrize("name", [name for name in dir(axkit) if not name.startswith("_")])
 def test_every_public_name_is_documented(name):
     assert getattr(axkit, name).__doc__
-    assert re.search(rf"`(axkit\.)?{name}\b", (ROOT / "docs/api.md").read_text())
+    assert re.search(rf"`(axkit\.)?{name}\b", (ROOT / "docs/reference.md").read_text())
+
+
+def test_every_command_is_documented():
+    listed = (ROOT / "docs/reference.md").read_text()
+    assert not [name for name in typer.main.get_command(app).commands if f"`{name}`" not in listed]
+
+
+def test_the_pages_that_the_code_names_exist():
+    for source in [*ROOT.glob("axkit/**/*.py"), *ROOT.glob("axkit/**/*.json"), *ROOT.glob("solvers/**/*.py")]:
+        for page in re.findall(r"docs/[\w-]+\.md", source.read_text()):
+            assert (ROOT / page).exists(), f"{source} names {page}"
