@@ -19,7 +19,7 @@ from sklearn.tree import DecisionTreeClassifier
 import axkit
 from axkit.data.given import as_graph
 from axkit.data.propagation import propagation_matrix
-from axkit.rules.language.evaluator import chunks
+from axkit.rules.language.walks import chunks, walks
 from axkit.rules.scoring.results import percent
 from axsolve.network.distances import nodes_by_distance
 
@@ -98,8 +98,8 @@ def plain_tree(graph, model, predicted):
     """The fidelity of a tree with 64 leaves on "feature j occurs at hop k"."""
     links, present = propagation_matrix(graph, model.propagation).astype(bool), graph.features.astype(bool)
     blocks = [
-        [shell @ present for shell in nodes_by_distance(links, targets, model.hops)]
-        for targets in chunks(graph.targets())
+        [shell @ present for shell in nodes_by_distance(links, graph.targets()[part], model.hops)]
+        for part in chunks(walks(links, model.hops))
     ]
     columns, test = sparse.block_array(blocks, format="csr", dtype=np.float32), graph.split.test
     columns.indices, columns.indptr = columns.indices.astype(np.int32), columns.indptr.astype(np.int32)

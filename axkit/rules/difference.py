@@ -95,7 +95,7 @@ class _Side:
         """The name of each target's class, and the quantities' values."""
         evaluator = self.rules.evaluator(graph, model)
         names = np.array([*self.rules.header.class_names, None], object)
-        return names[self.rules.predict(evaluator)], evaluator.values(self.rules.quantities)
+        return names[self.rules.predict(evaluator)], self.rules.values(evaluator)
 
 
 def difference(first: Dnf, second: Dnf, graph: Any, model: Model | None) -> Difference:

@@ -27,6 +27,7 @@ TABLES: dict = {}
 COLUMNS: list = []
 # The end of the rules.
 
+_BITS = 8192  # nodes that are counted at once
 _FORMULA = re.compile(
     r"['\s]*[=+\-@]"
 )  # what a spreadsheet would run; such a cell gets an apostrophe in front
@@ -139,14 +140,7 @@ def _sides(nodes: Any, weights: dict) -> dict:
 def _values(function: str, arguments: Any, features: dict, matrix: dict, sides: dict) -> dict:
     """One quantity at every node."""
     if function == "count":
-        name, nearest, farthest = arguments
-        counts = {}
-        for node in features:
-            rings = [{node}]
-            for _ in range(farthest):
-                rings.append({sender for other in rings[-1] for sender in matrix[other]}.difference(*rings))
-            counts[node] = sum(bool(features[other].get(name)) for ring in rings[nearest:] for other in ring)
-        return counts
+        return _counts(arguments, features, matrix)
     hop_weights = CONTRACT["hop_weights"] if function == "near" else [1]
     if function in ("mean", "sum", "tally"):
         *arguments, over, by_weight = arguments
@@ -160,6 +154,23 @@ def _values(function: str, arguments: Any, features: dict, matrix: dict, sides: 
         return {node: sum(bool(own[other]) for other in row) for node, row in matrix.items()}
     sums, sizes = (_summed(arguments, hop_weights, features, matrix, way) for way in (float, abs))
     return {node: _settled(sums[node], sizes[node]) for node in features}
+
+
+def _counts(arguments: Any, features: dict, matrix: dict) -> dict:
+    """A count at every node. Who has the feature travels along the edges as bits, so hubs cost no more."""
+    name, nearest, farthest = arguments
+    counts, having = dict.fromkeys(features, 0), [node for node, row in features.items() if row.get(name)]
+    for start in range(0, len(having), _BITS):
+        nearer = dict.fromkeys(features, 0)
+        reached = nearer | {node: 1 << place for place, node in enumerate(having[start : start + _BITS])}
+        for _ in range(farthest):
+            nearer, reached = reached, reached.copy()
+            for node, senders in matrix.items():
+                for bits in filter(None, map(nearer.__getitem__, senders)):
+                    reached[node] |= bits
+        for node, bits in reached.items():
+            counts[node] += (bits ^ nearer[node] if nearest else bits).bit_count()
+    return counts
 
 
 def _summed(arguments: Any, hop_weights: Any, features: dict, matrix: dict, way: Any) -> dict:

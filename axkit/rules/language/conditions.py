@@ -81,6 +81,8 @@ class Condition:
 
     def shown(self, value: float) -> str:
         """A value with enough digits to show on which side of the threshold it lies."""
+        if value == math.inf and self.quantity.scale == "count":  # counting stopped
+            return f"{numeral(self.threshold)} or more"
         if self.date or (float(value).is_integer() and abs(value) < 1e16):
             return literal(value, date=self.date)
         texts = (f"{value:.{digits}g}" for digits in range(4, 18))

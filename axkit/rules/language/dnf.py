@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from axkit.arrays import Floats
 from axkit.rules.language.classifier import Classifier, budgets
 from axkit.rules.language.conditions import Condition
 from axkit.rules.language.evaluator import Evaluator
-from axkit.rules.language.quantities import Count, Kept
+from axkit.rules.language.quantities import Count, Kept, Quantity
 from axkit.text import counted, first_few
 
 REASON_CONDITIONS = 4
@@ -26,15 +27,17 @@ class Dnf(Classifier):
         """Whether the last rule has no conditions, and so takes the targets that the others leave."""
         return len(self) > 1 and not self.rules[-1].size
 
-    def fired(self, evaluator: Evaluator) -> NDArray[np.bool_]:
-        enough: dict[Count, int] = {}  # counts over two hops need only reach their largest threshold
+    def values(self, evaluator: Evaluator) -> dict[Quantity, Floats]:
+        """The rules' quantities. A count that reaches its largest threshold may be given as inf."""
+        enough: dict[Count, int] = {}
         for condition in (each for rule in self.rules for each in rule.conditions):
-            if isinstance(quantity := condition.quantity, Count) and quantity.hop == 2:
+            if isinstance(quantity := condition.quantity, Count):
                 enough[quantity] = max(enough.get(quantity, 0), int(condition.threshold))
-        values = evaluator.values(one for one in self.quantities if one not in enough) | evaluator.up_to(
-            enough
-        )
-        count = len(evaluator.targets)
+        others = evaluator.values(one for one in self.quantities if one not in enough)
+        return others | evaluator.up_to(enough)
+
+    def fired(self, evaluator: Evaluator) -> NDArray[np.bool_]:
+        values, count = self.values(evaluator), len(evaluator.targets)
         fired = np.array([rule.holds(values, count) for rule in self.rules], bool).reshape(len(self), count)
         if self.ordered:
             fired[1:] &= ~np.logical_or.accumulate(fired[:-1])
@@ -43,7 +46,7 @@ class Dnf(Classifier):
         return fired
 
     def reasons(self, evaluator: Evaluator) -> list[str]:
-        values = evaluator.values(self.quantities)
+        values = self.values(evaluator)
         texts = [[(str(c), c) for c in rule.conditions[: REASON_CONDITIONS + 1]] for rule in self.rules]
 
         def reason(row: int, position: int) -> str:

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from axkit.arrays import Floats, Ints
@@ -14,16 +15,11 @@ from axkit.models.base import Model
 from axkit.progress import progress
 from axkit.rules.language.header import Header
 from axkit.rules.language.rounding import with_decimals
+from axkit.rules.language.walks import chunks, walks
 from axsolve.network.distances import nodes_by_distance
 
-CHUNK_TARGETS = 512  # targets whose neighbourhoods are listed at once
 SIDES = ("neighbours", "senders", "receivers")
 _SHARED = ("columns", "by_column", "matrix")  # what does not depend on the targets
-
-
-def chunks(targets: Ints) -> list[Ints]:
-    """The targets in parts small enough to list their neighbourhoods. Never an empty list."""
-    return np.split(targets, range(CHUNK_TARGETS, len(targets), CHUNK_TARGETS))
 
 
 class Evaluator:
@@ -47,7 +43,7 @@ class Evaluator:
         return {quantity: self._values[quantity] for quantity in wanted}
 
     def up_to(self, enough: Mapping[Any, int]) -> dict[Any, Floats]:
-        """The value of each `Count`, where one that reaches its number may stand for any greater."""
+        """The value of each `Count`, where inf stands for its number or more."""
         if missing := {one: most for one, most in enough.items() if self._partial.get(one, (0,))[0] < most}:
             found = next(iter(missing)).up_to(missing, self)
             self._partial |= {count: (most, found[count]) for count, most in missing.items()}
@@ -68,6 +64,10 @@ class Evaluator:
     def by_column(self) -> sparse.csc_array:
         """The features, quick to slice by column."""
         return self.data.features.tocsc()
+
+    def having(self, feature: str) -> NDArray[np.bool_]:
+        """The nodes at which a feature is not 0."""
+        return self.by_column[:, [self.columns[feature]]].toarray()[:, 0] != 0
 
     def links(self, over: str, by_weight: bool, *, mean: bool) -> sparse.csr_array:
         """Row t: how much each other node counts in a sum or mean over one of t's SIDES."""
@@ -113,7 +113,8 @@ class Evaluator:
         advice = "Grounded rules and score cards need no explanations."
         forecast = Forecast("Explaining", len(self.targets), advice)
         with progress("Explaining", len(self.targets)) as advance, running(forecast=False):
-            for targets in chunks(self.targets):
+            for part in chunks(walks(self.matrix, model.hops)[self.targets] + 8000):
+                targets = self.targets[part]
                 found = explain(model, self.data, nodes=targets, domain=header.domain, margin=header.margin)
                 if header.method not in (None, found.method):
                     raise InputError(

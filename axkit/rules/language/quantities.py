@@ -16,16 +16,13 @@ from scipy import sparse
 
 from axkit.arrays import Floats
 from axkit.errors import InputError
-from axkit.rules.language.evaluator import Evaluator, chunks
+from axkit.rules.language.counting import Wanted, counts
+from axkit.rules.language.evaluator import Evaluator
 from axkit.rules.language.facts import Fact
 from axkit.rules.language.header import MAX_HOPS, Header
 from axkit.rules.language.rounding import settled, with_decimals
 from axkit.rules.language.tokens import Tokens, numeral
-from axkit.rules.language.witnesses import counted_up_to
 from axkit.text import quoted
-from axsolve.network.distances import nodes_by_distance
-
-_MOST_WALKS = 2_000  # of two steps from a target whose counts are made in full
 
 Term = tuple[str, float]  # a feature and its weight
 
@@ -245,35 +242,18 @@ class Count(Quantity):
 
     @classmethod
     def evaluate(cls, quantities: Sequence[Self], evaluator: Evaluator) -> Floats:
-        columns = [evaluator.columns[count.feature] for count in quantities]
-        has = (evaluator.data.features[:, columns] != 0).astype(float)
-        farthest = max(count.hop for count in quantities)
-        wanted = [[hop in count.distances for count in quantities] for hop in range(farthest + 1)]
-        parts = []
-        for targets in chunks(evaluator.targets):
-            around = zip(nodes_by_distance(evaluator.matrix, targets, farthest), wanted, strict=True)
-            parts.append(np.sum([(shell @ has).toarray() * used for shell, used in around], axis=0))
-        return np.vstack(parts)
+        values = cls.up_to(dict.fromkeys(quantities, np.inf), evaluator)
+        return np.column_stack([values[count] for count in quantities])
 
     @classmethod
-    def up_to(cls, enough: Mapping[Self, int], evaluator: Evaluator) -> dict[Self, Floats]:
-        """Counts over two hops, exact below `enough`. Beside a hub, counting stops there."""
-        links, counts = evaluator.matrix, list(enough)
-        degrees = np.diff(links.indptr)
-        walks = sparse.csr_array((degrees[links.indices], links.indices, links.indptr), links.shape).sum(
-            axis=1
-        )
-        beside = walks[evaluator.targets] > _MOST_WALKS
-        values = np.empty((len(beside), len(counts)))
-        if not beside.all():
-            values[~beside] = cls.evaluate(counts, evaluator.at(evaluator.targets[~beside]))
-        if beside.any():
-            parts = [nodes_by_distance(links, part, 1) for part in chunks(evaluator.targets[beside])]
-            for at, count in enumerate(counts):
-                having = evaluator.by_column[:, [evaluator.columns[count.feature]]].nonzero()[0]
-                asked = links[:, having], having, count.within, enough[count]
-                values[beside, at] = np.concatenate([counted_up_to(shells, *asked) for shells in parts])
-        return dict(zip(counts, values.T, strict=True))
+    def up_to(cls, enough: Mapping[Self, float], evaluator: Evaluator) -> dict[Self, Floats]:
+        """Each count. Beside a hub counting stops at `enough`, and gives inf."""
+        values: dict[Self, Floats] = {}
+        for hop in {count.hop for count in enough}:
+            group = [count for count in enough if count.hop == hop]
+            wanted = [Wanted(evaluator.having(one.feature), one.within, enough[one]) for one in group]
+            values.update(zip(group, counts(evaluator.matrix, evaluator.targets, hop, wanted).T, strict=True))
+        return values
 
     def meaning(self, header: Header) -> Hashable:
         return header.directed, header.directed and header.propagation.reverse

@@ -13,7 +13,7 @@ from tests.support.rule_cases import path_graph, random_graph, rules_from
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
     monkeypatch.setattr("axkit.data.propagation.BLOCK_VALUES", 40)
-    monkeypatch.setattr("axkit.rules.language.evaluator.CHUNK_TARGETS", 7)
+    monkeypatch.setattr("axkit.rules.language.walks.CHUNK_WORK", 40)
 
 
 @pytest.mark.parametrize("seed", range(12))
