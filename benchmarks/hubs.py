@@ -33,6 +33,9 @@ def fitting(kind):
 
 TASKS = {
     "`axsgc` rules, fitted and scored": fitting("axsgc"),
+    "The same, and applied to every node": lambda model, graph: axkit.extract_rules(
+        model, graph, "axsgc"
+    ).predict(graph, model),
     "Default rules, fitted and scored": fitting("grounded"),
     "A scorecard, fitted and scored": fitting("scorecard"),
     "A count within 2 hops": counting("within 2 hops"),

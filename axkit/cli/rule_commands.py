@@ -77,6 +77,14 @@ def rules(
     ] = None,
     ordered: Ordered = False,
     domain: DomainName = "present",
+    by: Annotated[
+        str | None,
+        typer.Option(
+            metavar="UNIT",
+            help="axsgc rules speak of explanations by pair or by feature. "
+            "Default: pair, unless the model is linear and pairs are too many, as around hubs.",
+        ),
+    ] = None,
     margin: Margin = None,
     seed: Seed = 0,
     directed: Annotated[
@@ -101,6 +109,7 @@ def rules(
             max_terms=max_terms,
             precision=precision,
             domain=domain,
+            by=by,
             margin=margin,
             seed=seed,
         )
@@ -114,7 +123,8 @@ def rules(
     )
     shorter = "; --ordered writes the same function with far fewer conditions"
     hint = shorter * (found.kind != "scorecard" and not ordered and found.size > 4 * len(found))
-    note(f"Fitted on {found.header.fitted}. " * bool(found.header.fitted) + f"Wrote {output}{hint}")
+    unsaid = bool(found.header.fitted) and not (held_out and found.kind == "axsgc")
+    note(f"Fitted on {found.header.fitted}. " * unsaid + f"Wrote {output}{hint}")
 
 
 def score(

@@ -15,14 +15,15 @@ from axkit.errors import InputError
 from axkit.models.answers import Answers, as_teacher
 from axkit.models.base import Model
 from axkit.models.opaque import OpaqueModel
-from axkit.problems.domains import Domain, as_domain
+from axkit.problems.domains import Domain, as_domain, in_units
 from axkit.problems.posing import pose
 from axkit.problems.running import running
+from axkit.rules.affordable import affordable_count, affordable_domain
 from axkit.rules.as_model import ScorecardModel
 from axkit.rules.language.evaluator import Evaluator
 from axkit.rules.language.header import FEATURES, KINDS, Header, Seen
 from axkit.rules.learners import axsgc, grounded, rare_classes, scorecard, substructures
-from axkit.rules.learners.model_shape import names_features, near_definition
+from axkit.rules.model_shape import names_features, near_definition
 from axkit.rules.ruleset import RuleSet
 from axkit.rules.scoring.trial import Trial, sample_words, sampled
 
@@ -41,6 +42,7 @@ def extract_rules(
     max_terms: int | None = None,
     precision: float | None = None,
     domain: str | Domain = "present",
+    by: str | None = None,
     margin: float | None = None,
     seed: int = 0,
     client: Any = None,
@@ -63,12 +65,16 @@ def extract_rules(
     max_terms : the most features that grounded rules or a scorecard name, counting repeats; 300 by default
     precision : a scorecard abstains on close calls until it agrees this often with the model
     domain, margin : those of the explanations, as in `axkit.explain`
+    by : axsgc rules speak of explanations by "pair", as ``kept("a" at hop 2)``, or by whole "feature", as
+        ``kept("a")``. By default pairs, unless the model is linear and they are too many, as around hubs.
     client : a Dask client, on which the explanations are then computed
     name : what the file calls the teacher
     """
     may_be_own, most_terms = kind in (None, "scorecard") and precision is None, max_terms
     kind, max_terms = kind or "grounded", USUAL_TERMS if max_terms is None else max_terms
     _check_options(kind, max_rules, max_terms, precision, seed)
+    if by is not None and kind != "axsgc":
+        raise InputError(f"only axsgc rules speak of explanations by pair or feature; the kind is {kind}")
     if not isinstance(name, str | None):
         raise InputError(f"name must be text, got {type(name).__name__}")
     model = as_teacher(model, graph := as_graph(graph))
@@ -81,9 +87,14 @@ def extract_rules(
     learner = _LEARNERS[kind] if bound.noun == "node" else substructures
     answers = model.predict(bound)
     pool = _pool(bound, nodes, answers)
-    fitted = sampled(pool, learner.MOST_FITTED, seed, rare_classes.weights(answers[pool]))
+    domain, most = as_domain(domain), learner.MOST_FITTED
+    if learner is axsgc:
+        _check_explained(model, domain)
+        domain = affordable_domain(model, bound, domain) if by is None else in_units(domain, by)
+        most = affordable_count(model, bound, domain, most)
+    fitted = sampled(pool, most, seed, rare_classes.weights(answers[pool]))
     header = replace(
-        _header(model, bound, kind, as_domain(domain), margin),
+        _header(model, bound, kind, domain, margin),
         imitates=name or (model.source if isinstance(model, Answers) else None),
         fitted=sample_words(fitted, pool, bound.noun),
         seen=Seen.of(bound, fitted),
@@ -118,6 +129,16 @@ def _check_options(kind: str, max_rules: int, max_terms: int, precision: float |
         raise InputError(f"seed must be a whole number from 0 to {2**32 - 1:,}, got {seed!r}")
 
 
+def _check_explained(model: Model, domain: Domain) -> None:
+    if isinstance(model, Answers | OpaqueModel):
+        raise InputError("axsgc rules need a frozen model to explain; ask for grounded or scorecard rules")
+    if not names_features(model, domain):
+        raise InputError(
+            "axsgc rules need explanations made of features, which those at head scope or in the rows domain "
+            "are not; ask for grounded or scorecard rules"
+        )
+
+
 def _pool(data: Any, nodes: Any, answers: Ints) -> Ints:
     pool = np.setdiff1d(data.targets(), data.split.test) if nodes is None else np.unique(data.targets(nodes))
     if not len(pool):
@@ -131,8 +152,6 @@ def _pool(data: Any, nodes: Any, answers: Ints) -> Ints:
 
 def _header(model: Model, data: Any, kind: str, domain: Domain, margin: float | None) -> Header:
     is_frozen = not isinstance(model, Answers | OpaqueModel)
-    if kind == "axsgc" and not is_frozen:
-        raise InputError("axsgc rules need a frozen model to explain; ask for grounded or scorecard rules")
     header = Header(
         kind=kind,
         class_names=model.class_names,
@@ -150,11 +169,6 @@ def _header(model: Model, data: Any, kind: str, domain: Domain, margin: float | 
     if domain.arrays():
         raise InputError(
             "a rule file cannot record a box with many bounds; use one pair of bounds or a radius"
-        )
-    if kind == "axsgc" and not names_features(model, domain):
-        raise InputError(
-            "axsgc rules need explanations made of features, which those at head scope or in the rows domain "
-            "are not; ask for grounded or scorecard rules"
         )
     setting = pose(model, data, domain, margin) if is_frozen and names_features(model, domain) else None
     given = Contract.of(data)

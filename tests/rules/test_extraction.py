@@ -107,6 +107,8 @@ def test_a_sample_and_a_student_are_stated(planted, monkeypatch):
         ({"precision": 0.9}, "only a scorecard"),
         ({"kind": "scorecard", "precision": 99}, "between 0 and 1"),
         ({"kind": "scorecard", "precision": "high"}, "between 0 and 1"),
+        ({"by": "feature"}, "only axsgc rules"),
+        ({"kind": "axsgc", "by": "node"}, "by must be"),
         ({"seed": -1}, "seed must be"),
         ({"nodes": []}, "no nodes"),
     ],

@@ -15,7 +15,7 @@ from axkit.rules.language.classifier import Classifier
 from axkit.rules.language.conditions import Card, Condition, Rule, parse_quantity
 from axkit.rules.language.dnf import Dnf
 from axkit.rules.language.header import FEATURES, FORMAT_VERSION, KINDS, MAX_HOPS, Header, Seen
-from axkit.rules.language.quantities import Near
+from axkit.rules.language.quantities import Kept, Near
 from axkit.rules.language.scorecard import Scorecard
 from axkit.rules.language.tokens import Tokens
 from axkit.text import quoted
@@ -227,6 +227,9 @@ class _Body:
                 raise InputError(
                     f"the file mixes kinds: {name} belongs in {quantity.kind} rules, not {self.header.kind}"
                 )
+            if isinstance(quantity, Kept) and (quantity.hop is None) != self.header.by_feature:
+                needs = "no hop" if self.header.by_feature else 'a hop, as in kept("a" at hop 1)'
+                raise InputError(f"in the domain {self.header.domain!r}, kept() takes {needs}")
             if quantity.noun != self.header.noun:
                 raise InputError(f"{name} needs the header line 'targets: {quantity.noun}s'")
 

@@ -29,7 +29,7 @@ _LEGEND: dict[type, str] = {
     Count: "count(...) is the number of nodes at that distance that have the feature.",
     Nodes: "nodes(...) is the number of nodes in a graph that are the root of that substructure.\n"
     "N(O, O, C) is an N with exactly these neighbours, and N(O, ...) one with at least an O.",
-    Kept: "kept(...) says that the model's explanation holds the feature at some node exactly that far.\n"
+    Kept: "kept(...) says that the model's explanation holds the feature {place}.\n"
     "It is a statement about the model's reasons, not about the data, and running it needs the model.",
 }
 
@@ -43,7 +43,8 @@ def legend(rules: Classifier) -> list[str]:
     kinds = dict.fromkeys(type(quantity) for quantity in rules.quantities)
     student = rules.header.student_of
     about = f"These rules concern a student model, not its teacher {quoted(student)}." if student else ""
-    texts = (rules.origin, about, how, *(_LEGEND.get(kind, "") for kind in kinds))
+    place = "as a whole, at every node" if rules.header.by_feature else "at some node exactly that far"
+    texts = (rules.origin, about, how, *(_LEGEND.get(kind, "").format(place=place) for kind in kinds))
     return [line for text in texts for line in text.splitlines()]
 
 

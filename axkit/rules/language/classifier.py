@@ -48,7 +48,10 @@ class Classifier(ABC):
 
     @property
     def origin(self) -> str:
-        """A sentence on what the rules stand for, unless they imitate an axkit model."""
+        """A sentence on what the rules stand for, unless they imitate an axkit model on the data."""
+        if self.header.kind == "axsgc" and self.header.fitted:
+            unit = "whole feature" if self.header.by_feature else "(node, feature) pair"
+            return f"Fitted to the explanations, by {unit}, of {self.header.fitted}."
         words = self.header.imitates or ""
         return words and f"Fitted to imitate {words if words.isprintable() else quoted(words)}."
 

@@ -81,10 +81,9 @@ class Dnf(Classifier):
         """The rules as a reader takes them: "the explanation holds it" becomes "it occurs there"."""
 
         def read(condition: Condition) -> Condition:
-            quantity = condition.quantity
-            return (
-                replace(condition, quantity=quantity.on_raw_data) if isinstance(quantity, Kept) else condition
-            )
+            if isinstance(quantity := condition.quantity, Kept):
+                return replace(condition, quantity=quantity.on_raw_data(self.header))
+            return condition
 
         rules = [replace(rule, conditions=tuple(map(read, rule.conditions))) for rule in self.rules]
         return replace(self, header=replace(self.header, kind="grounded"), rules=rules)

@@ -12,11 +12,8 @@ from axkit.arrays import Floats, Ints
 from axkit.data.propagation import Propagator, propagation_matrix
 from axkit.errors import InputError
 from axkit.models.base import Model
-from axkit.progress import progress
 from axkit.rules.language.header import Header
 from axkit.rules.language.rounding import with_decimals
-from axkit.rules.language.walks import chunks, walks
-from axsolve.network.distances import nodes_by_distance
 
 SIDES = ("neighbours", "senders", "receivers")
 _SHARED = ("columns", "by_column", "matrix")  # what does not depend on the targets
@@ -103,36 +100,10 @@ class Evaluator:
 
     @cached_property
     def kept(self) -> sparse.csc_array:
-        """Row t, column ``hop * F + j``: whether the AXp of target t holds feature j at that distance."""
-        from axkit.explanations.asking.explaining import explain  # loads Numba, which most rules do not need
-        from axkit.problems.notices import Forecast
-        from axkit.problems.running import running
+        """What the explanations of the targets hold; see `kept_features`."""
+        from axkit.rules.language.kept import kept_features  # loads Numba, which most rules do not need
 
-        model, header, width = self.own_model(), self.header, self.data.n_features
-        held: list[Ints] = []  # the columns of one target after another
-        advice = "Grounded rules and score cards need no explanations."
-        forecast = Forecast("Explaining", len(self.targets), advice)
-        with progress("Explaining", len(self.targets)) as advance, running(forecast=False):
-            for part in chunks(walks(self.matrix, model.hops)[self.targets] + 8000):
-                targets = self.targets[part]
-                found = explain(model, self.data, nodes=targets, domain=header.domain, margin=header.margin)
-                if header.method not in (None, found.method):
-                    raise InputError(
-                        f"the rules speak of explanations by the method {header.method!r}, "
-                        f"but this model is explained by {found.method!r}; extract them again"
-                    )
-                around = nodes_by_distance(self.matrix, targets, model.hops)
-                for row, explanation in enumerate(map(found.__getitem__, targets)):
-                    columns = [np.zeros(0, int)]
-                    for hop, shell in enumerate(around if explanation.size > 0 else ()):
-                        nodes = shell.indices[shell.indptr[row] : shell.indptr[row + 1]]
-                        columns.append(hop * width + np.flatnonzero(explanation.features_at(nodes)))
-                    held.append(np.concatenate(columns))
-                advance(len(targets))
-                forecast.advance(len(targets))
-        starts = np.cumsum([0, *map(len, held)], dtype=np.int32)
-        entries = np.ones(starts[-1], bool), np.concatenate([starts[:0], *held], dtype=np.int32), starts
-        return sparse.csr_array(entries, (len(held), (model.hops + 1) * width)).tocsc()
+        return kept_features(self.own_model(), self.data, self.header, self.matrix, self.targets)
 
     def own_model(self) -> Model:
         """The model whose explanations the rules speak of."""

@@ -15,6 +15,7 @@ from axkit.data.description import Description
 from axkit.data.encoding import Encoding
 from axkit.data.graph import Graph
 from axkit.errors import InputError
+from axkit.problems.domains import ByFeature
 from axsolve.network.propagation import Propagation
 
 FORMAT_VERSION = 2
@@ -89,6 +90,11 @@ class Header:
     method: str | None = None
     fitted: str | None = None  # on what, in words
     seen: Seen | None = None
+
+    @property
+    def by_feature(self) -> bool:
+        """Whether kept() speaks of explanations by whole feature, which lie at no distance."""
+        return self.domain.endswith(ByFeature.ending)
 
     @property
     def contract(self) -> Contract:

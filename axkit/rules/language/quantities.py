@@ -261,38 +261,39 @@ class Count(Quantity):
 
 @dataclass(frozen=True)
 class Kept(Quantity):
-    """``kept("a" at hop 2)``: the model's explanation holds the feature at some node exactly that far."""
+    """``kept("a" at hop 2)``: the model's explanation holds the feature at some node exactly that far.
+
+    ``kept("a")``: its explanation by whole feature holds it.
+    """
 
     function = "kept"
     scale = "flag"
     kind = "axsgc"
 
     feature: str
-    hop: int
+    hop: int | None = None
 
     @classmethod
     def parse(cls, tokens: Tokens) -> Self:
         feature = tokens.name("a feature")
-        tokens.expect("at")
-        return cls(feature, _hop(tokens))
+        return cls(feature, _hop(tokens) if tokens.take("at") else None)
 
     def arguments(self) -> str:
-        return self.on_raw_data.arguments()
+        return quoted(self.feature) + f" at hop {self.hop}" * (self.hop is not None)
 
     @property
     def features(self) -> tuple[str, ...]:
         return (self.feature,)
 
-    @property
-    def on_raw_data(self) -> Count:
-        """What a reader takes this for: that the feature occurs there."""
-        return Count(self.feature, self.hop)
+    def on_raw_data(self, header: Header) -> Count:
+        """What a reader takes this for: that the feature occurs there, or anywhere in the model's reach."""
+        hops = len(header.hop_weights) - 1
+        return Count(self.feature, hops, hops > 0) if self.hop is None else Count(self.feature, self.hop)
 
     @classmethod
     def evaluate(cls, quantities: Sequence[Self], evaluator: Evaluator) -> Floats:
-        columns = np.array(
-            [one.hop * evaluator.data.n_features + evaluator.columns[one.feature] for one in quantities]
-        )
+        width = evaluator.data.n_features
+        columns = np.array([(one.hop or 0) * width + evaluator.columns[one.feature] for one in quantities])
         in_reach = columns < evaluator.kept.shape[1]
         return evaluator.kept[:, columns * in_reach].toarray() * in_reach.astype(float)
 

@@ -17,7 +17,7 @@ def learn(evaluator: Evaluator, *, max_rules: int, seed: int) -> list[Dnf]:
 
     def quantity(column: int) -> Kept:
         hop, feature = divmod(column, len(names))
-        return Kept(names[feature], hop)
+        return Kept(names[feature], None if evaluator.header.by_feature else hop)
 
     by_class = dict(zip(labels.tolist(), rare_classes.weights(labels).tolist(), strict=True))
     columns = evaluator.kept.astype(np.float32)

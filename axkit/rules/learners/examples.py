@@ -5,6 +5,7 @@ input. Only its answers at the fitted nodes are used.
 """
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,10 +16,11 @@ from axkit.arrays import Floats, Ints, column_sizes, column_units
 from axkit.models.answers import Answers
 from axkit.models.scaling import Scaling
 from axkit.progress import progress
+from axkit.rules.affordable import affordable_count, affordable_domain
 from axkit.rules.language.evaluator import Evaluator
 from axkit.rules.language.quantities import Near
 from axkit.rules.learners import rare_classes
-from axkit.rules.learners.model_shape import fast_layers, linear_weights, names_features
+from axkit.rules.model_shape import fast_layers, linear_weights, names_features
 from axkit.rules.scoring.trial import sampled
 
 MOST_COPIES = 100
@@ -75,6 +77,19 @@ def _covariances(evaluator: Evaluator, logits: Floats) -> Floats:
     return np.sum([np.ptp(features.T @ (each - each.mean(axis=0)), axis=1) for each in pulls], axis=0)
 
 
+def _times_kept(evaluator: Evaluator, seed: int) -> Ints | int:
+    """How often the explanations of a sample of the targets hold each feature; 0 if they cost too much."""
+    model, data, header = evaluator.own_model(), evaluator.data, evaluator.header
+    if not (fast_layers(model) and names_features(model, header.domain)):
+        return 0
+    domain = affordable_domain(model, data, header.domain)
+    if affordable_count(model, data, domain, MOST_EXPLAINED) < MOST_EXPLAINED:
+        return 0
+    targets = sampled(evaluator.targets, MOST_EXPLAINED, seed)
+    kept = Evaluator(replace(header, domain=str(domain)), data, targets, model).kept
+    return kept.sum(axis=0).reshape(-1, data.n_features).sum(axis=0)
+
+
 def vocabulary(evaluator: Evaluator, logits: Floats, size: int, seed: int) -> Ints:
     """The features that rules may name: those that sway the model most, and that its explanations hold.
 
@@ -86,9 +101,7 @@ def vocabulary(evaluator: Evaluator, logits: Floats, size: int, seed: int) -> In
         merit = spread * np.ptp(weights, axis=1)
     else:
         merit = _covariances(evaluator, logits) / np.where(spread > 0, spread, np.inf)
-    if fast_layers(model) and names_features(model, evaluator.header.domain):  # others take minutes
-        kept = evaluator.at(sampled(evaluator.targets, MOST_EXPLAINED, seed)).kept
-        merit *= np.sqrt(1 + kept.sum(axis=0).reshape(-1, len(merit)).sum(axis=0))
+    merit *= np.sqrt(1 + _times_kept(evaluator, seed))
     filled = np.unique(features.indices) if features.nnz else np.zeros(1, int)
     return filled[np.argsort(-merit[filled], kind="stable")[:size]]
 

@@ -17,8 +17,8 @@ from axkit.rules.language.conditions import Card
 from axkit.rules.language.evaluator import Evaluator
 from axkit.rules.language.scorecard import Scorecard
 from axkit.rules.learners.examples import Examples, examples, lessons
-from axkit.rules.learners.model_shape import fast_layers, linear_weights
 from axkit.rules.learners.views import SCREENED, telling_view
+from axkit.rules.model_shape import fast_layers, linear_weights
 from axkit.rules.scoring.trial import lower_bound
 
 MOST_FITTED = 20_000

@@ -12,8 +12,10 @@ from axkit.data.labels import matching_classes
 from axkit.errors import InputError, some, warn
 from axkit.models.answers import LABELS, Answers
 from axkit.models.base import Model
+from axkit.rules.affordable import affordable_count
 from axkit.rules.language.classifier import Classifier
 from axkit.rules.language.dnf import Dnf
+from axkit.rules.language.evaluator import Evaluator
 from axkit.rules.language.sentences import sentence
 from axkit.rules.logic import as_ordered
 from axkit.rules.scoring.results import WEAK_BELOW, ClassScore, CurvePoint, RuleScore, Score
@@ -46,7 +48,14 @@ def _share(hits: NDArray[Any]) -> float | None:
     return float(hits.mean()) if len(hits) else None
 
 
-def _chosen(rules: Classifier, data: Any, nodes: Any, answers: Ints | None) -> tuple[Ints, str]:
+def _most_scored(evaluator: Evaluator) -> int:
+    header, most = evaluator.header, MOST_SCORED[evaluator.header.kind]
+    if header.kind != "axsgc":
+        return most
+    return affordable_count(evaluator.own_model(), evaluator.data, header.domain, most)
+
+
+def _chosen(rules: Classifier, data: Any, nodes: Any, answers: Ints | None, most: int) -> tuple[Ints, str]:
     """The targets to score, and words for them."""
     record, noun = rules.header.seen, data.noun
     seen = None if record is None else record.mask(data)
@@ -65,7 +74,7 @@ def _chosen(rules: Classifier, data: Any, nodes: Any, answers: Ints | None) -> t
         raise InputError(
             f"the rules were fitted on every {data.noun}, so none is held out; name some", data.name
         )
-    targets = sampled(pool, MOST_SCORED[rules.header.kind], 0)
+    targets = sampled(pool, most, 0)
     return targets, sample_words(targets, pool, noun) + why
 
 
@@ -86,14 +95,12 @@ class Trial:
         model = None if isinstance(model, Answers) and model.source == LABELS else model
         evaluator = rules.evaluator(data, model)
         answers = data.labels if model is None else model.predict(data)
-        targets, self.chosen = _chosen(rules, data, nodes, answers)
+        targets, self.chosen = _chosen(rules, data, nodes, answers, _most_scored(evaluator))
         self._class_names = names = rules.header.class_names
         self._smaller = smaller
         self._caveat = (model and model.caveat) or rules.header.caveat
         labelled = data.labels is not None and data.labels[targets] >= 0
         if model is None:
-            if rules.header.kind == "axsgc":
-                evaluator.own_model()
             if not np.any(labelled):
                 raise InputError("there are no labels to score against; give the model (--model)", data.name)
             self.chosen += f", of which {np.sum(labelled):,} have a label" * (not np.all(labelled))

@@ -49,6 +49,16 @@ def test_kept_says_what_the_pairs_of_the_explanation_say(papers, model, domain):
         assert {quantity for quantity in quantities if values[quantity][e.target]} == held
 
 
+@pytest.mark.parametrize("domain", ["present", "boolean"])
+def test_kept_by_feature_says_what_the_explanation_says(papers, model, domain):
+    header = Header(kind="axsgc", class_names=model.class_names, domain=f"{domain}, by feature")
+    quantities, targets = list(map(Kept, papers.feature_names)), [5, 3, 5, 0, 17]
+    values = np.column_stack(list(Evaluator(header, papers, targets, model).values(quantities).values()))
+    found = axkit.explain(model, papers, targets, domain=domain, by="feature")
+    assert [np.flatnonzero(row).tolist() for row in values] == [found[t].features.tolist() for t in targets]
+    assert values.any()
+
+
 def test_a_value_that_equals_the_threshold_but_for_rounding_reaches_it():
     graph = path_graph(features=[[0.1, 0.2], [0.3, 0], [0.7, -0.4], [0, 0]])
     for operator, holds in {">=": True, "<=": True, ">": False, "<": False}.items():

@@ -4,7 +4,7 @@ import pytest
 import axkit
 from axkit.models.layered import checked_layer
 from axkit.models.relu import ReluModel
-from axkit.rules.learners.model_shape import linear_weights, near_definition
+from axkit.rules.model_shape import linear_weights, near_definition
 from axsolve.network.network import Network
 from axsolve.network.operations import activation
 from axsolve.network.propagation import Propagation
