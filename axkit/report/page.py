@@ -23,6 +23,7 @@ from axkit.problems.domains import Domain
 from axkit.problems.posing import pose
 from axkit.problems.setting import Setting
 from axkit.report.substructures import substructures_section
+from axkit.rules.affordable import loads
 from axkit.rules.extraction import extract_rules
 from axkit.rules.html import rules_section
 from axkit.rules.ruleset import RuleSet, checked_rules
@@ -50,14 +51,15 @@ def make_report(
 
     Parameters
     ----------
-    nodes : the targets to draw, at most 100; by default a test target from each of the four largest classes
+    nodes : the targets to draw, at most 100; by default a test target from each of the four largest classes,
+        away from hubs if there is one
     rules : one rule set or several; by default those of `extract_rules`
     domain, budget, margin, time_limit : as in `explain`
     """
     graph = as_graph(graph)
     setting = pose(model, graph, domain, margin, budget=budget)
     asked: dict[str, Any] = {"domain": setting.domain, "margin": margin}
-    targets = _examples(setting) if nodes is None else graph.targets(nodes)
+    targets, choice = _examples(setting) if nodes is None else (graph.targets(nodes), [])
     if len(targets) > MAX_NODES:
         raise InputError(f"a report draws at most {MAX_NODES} {graph.noun}s, got {len(targets):,}")
     explanations = explain(model, graph, targets, time_limit=time_limit, **asked)
@@ -80,23 +82,38 @@ def make_report(
         [
             repr(model)[1:-1].removesuffix(f". {model.caveat}"),
             repr(graph)[1:-1],
+            *choice,
             *student_note(setting, targets),
         ],
         model.caveat,
     )
 
 
-def _examples(setting: Setting) -> Ints:
-    """A test target from each large class; where there is one, a target that needs some edge."""
+def _examples(setting: Setting) -> tuple[Ints, list[str]]:
+    """A test target from each large class, and a sentence if larger ones were passed over.
+
+    Where there is one, it is a target that needs some edge, and has a neighbourhood of usual size.
+    """
     graph, predictions = setting.graph, setting.predictions
     pool = graph.split.test if len(graph.split.test) else graph.targets()
+    needless = np.zeros(len(pool), bool)
     if is_structural(setting):
         alone = setting.model.classify(
             setting.bound.replace(adjacency=sparse.csr_array(graph.adjacency.shape))
         )
-        pool = pool[np.argsort(alone[1][pool] == predictions[pool], kind="stable")]
-    _, first, counts = np.unique(predictions[pool], return_index=True, return_counts=True)
-    return pool[first[np.argsort(-counts, kind="stable")[:_USUAL_NODES]]]
+        needless = alone[1][pool] == predictions[pool]
+
+    def firsts(*keys: Any) -> Ints:
+        ranked = pool[np.lexsort(keys)]
+        _, first, counts = np.unique(predictions[ranked], return_index=True, return_counts=True)
+        return ranked[first[np.argsort(-counts, kind="stable")[:_USUAL_NODES]]]
+
+    usual = firsts(needless)
+    if graph.noun != "node":
+        return usual, []
+    small = firsts(np.maximum(loads(setting.model, setting.bound)[pool], 1), needless)
+    note = "The examples are chosen for their small neighbourhoods; other explanations can be far longer."
+    return small, [note] * (not np.array_equal(small, usual))
 
 
 def _score(rules: RuleSet, model: Model, graph: Any) -> Score | None:

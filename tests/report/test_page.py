@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 
 import numpy as np
@@ -6,6 +7,8 @@ import pytest
 
 import axkit
 from axkit import InputError
+from axkit.data.splits import Split
+from axsolve.network.propagation import Propagation
 from tests.support.rule_cases import SAMPLES
 
 HOSTILE = (
@@ -92,6 +95,25 @@ def test_hop_weights_and_missing_explanations_are_shown(case):
     assert "Hop weights" in html
     assert "no explanation" in html
     assert "proved sufficient" not in html
+
+
+def test_examples_keep_away_from_a_hub_and_its_edges_are_not_all_listed(monkeypatch):
+    edges = np.zeros((302, 302))
+    edges[0, 1:300] = edges[300, 301] = 1  # a star, and two nodes apart
+    graph = axkit.Graph(edges + edges.T, np.ones((302, 1)), split=Split([], [], np.arange(302)))
+    model = axkit.SGC([[1, 0]])
+    assert "small neighbourhoods" not in axkit.make_report(model, graph, rules=[]).html
+    monkeypatch.setattr("axkit.rules.affordable.USUAL_VALUES", 100)
+    html = axkit.make_report(model, graph, rules=[]).html
+    assert "Node 300 →" in html
+    assert "small neighbourhoods" in html
+
+    summing = axkit.LinearModel(
+        [[1, 0]], [0, 1], [[0, 250], [0, 0]], propagation=Propagation(normalize=False)
+    )
+    html = axkit.make_report(summing, graph, nodes=[0], rules=[], domain="edges", time_limit=0.1).html
+    assert re.search(r"and \d+ more lines", html)
+    assert html.count(" -- ") < 150
 
 
 def test_too_many_nodes_are_refused():

@@ -21,7 +21,7 @@ from axkit.text import counted, plain
 from axsolve.network.distances import nodes_by_distance
 
 _MOST_NEIGHBOURS = 45
-_MOST_ARROWS = 300
+_MOST_EDGES = 100  # among them; of more, only a path to each is drawn
 _MOST_LABELS, _MOST_LETTERS = 6, 40
 
 
@@ -61,7 +61,6 @@ def draw(
 
 
 def _on_edges(adjacency: Any, areas: Any, directed: bool) -> Diagram:
-    directed = directed and adjacency.nnz <= _MOST_ARROWS
     links = abs(adjacency) if directed else sparse.triu(abs(adjacency) + abs(adjacency.T))
     ends = np.column_stack(links.nonzero())
     ends = ends[ends[:, 0] != ends[:, 1]]
@@ -70,19 +69,32 @@ def _on_edges(adjacency: Any, areas: Any, directed: bool) -> Diagram:
     return diagram
 
 
-def _shown_neighbours(operator: Any, around: list[Ints], kept: Ints) -> Ints:
-    """The target, the nodes that hold most of the explanation with a path to each, and then the nearest."""
-    hop = {node: hop for hop, ring in enumerate(around) for node in ring.tolist()}
-    senders = operator.T.tocsr()
-    shown = dict.fromkeys(around[0].tolist())
-    for node in sorted(hop, key=lambda node: -kept[node]):
-        while node not in shown:
-            shown[node] = None
-            nearer = [other for other in senders[[node]].indices.tolist() if hop.get(other) == hop[node] - 1]
-            node = max(nearer, key=lambda other: (other in shown, kept[other]))
-        if len(shown) >= _MOST_NEIGHBOURS:
+def _shown_neighbours(operator: Any, around: list[Ints], kept: Ints) -> tuple[Ints, Ints]:
+    """The target, the nodes that hold most of the explanation with a path to each, and then the nearest.
+
+    With them comes the place of the next node on each one's path to the target.
+    """
+    field, hop = np.concatenate(around), np.full(len(kept), -1)
+    hop[field] = np.repeat(np.arange(len(around)), list(map(len, around)))
+    senders, following = operator.T.tocsr(), {field[0]: field[0]}
+    for node in field[np.argsort(-kept[field], kind="stable")]:
+        while node not in following:
+            others = senders[[node]].indices
+            nearer = others[hop[others] == hop[node] - 1]
+            following[node] = nearer[np.lexsort((-kept[nearer], ~np.isin(nearer, list(following))))[0]]
+            node = following[node]
+        if len(following) >= _MOST_NEIGHBOURS:
             break
-    return np.array(list(shown))
+    nodes = list(following)
+    return np.array(nodes), np.array([nodes.index(node) for node in following.values()])
+
+
+def _shown_edges(adjacency: Any, following: Ints) -> tuple[Any, str]:
+    """The edges among the shown nodes or, if they would be a tangle, those on their paths; and a caption."""
+    if (count := sparse.triu(abs(adjacency) + abs(adjacency.T), 1).nnz) <= _MOST_EDGES:
+        return adjacency, ""
+    paths = np.arange(len(following)) == following[:, None]
+    return sparse.csr_array(adjacency * (paths | paths.T)), f"; {len(following) - 1} of their {count} edges"
 
 
 def _neighbourhood(
@@ -93,10 +105,11 @@ def _neighbourhood(
     if own := setting.nodes_by_distance(target):  # a network may listen along the edges and against them
         around, operator = own, abs(operator) + abs(graph.adjacency) + abs(graph.adjacency.T)
     kept, moved = (np.bincount(each, minlength=graph.n_nodes) for each in (members[:, 0], changed))
-    nodes = _shown_neighbours(operator, around, kept + moved)
+    nodes, following = _shown_neighbours(operator, around, kept + moved)
     kept, moved = kept[nodes], moved[nodes]
     areas = np.where(kept, 45 + 260 * kept / max(kept.max(), 1), 40)
-    diagram = _on_edges(graph.adjacency[nodes][:, nodes], areas, graph.is_directed)
+    edges, thinned = _shown_edges(graph.adjacency[nodes][:, nodes], following)
+    diagram = _on_edges(edges, areas, graph.is_directed)
     diagram.rings([0], ORANGE, "target")
     diagram.dots(kept == 0, GREY, "free")
     diagram.dots(
@@ -110,10 +123,10 @@ def _neighbourhood(
     diagram.name(named, names, _MOST_LETTERS)
     if values and graph.is_weighted:
         ends = np.array([way for at in named[1:] for way in ((at, 0), (0, at))], int).reshape(-1, 2)
-        weights = np.array([graph.adjacency[s, t] for s, t in nodes[ends]])
+        weights = np.array([edges[s, t] for s, t in ends])
         diagram.note(ends[weights != 0], [weight_words(graph, each) for each in weights if each], QUIET)
     total = sum(map(len, around))
     part = f"{len(nodes)} of " * (len(nodes) < total)
     return diagram.finished(
-        title, f"{part}{counted(total, 'node')} within {counted(setting.model.hops, 'hop')}"
+        title, f"{part}{counted(total, 'node')} within {counted(setting.model.hops, 'hop')}{thinned}"
     )

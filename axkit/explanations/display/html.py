@@ -13,6 +13,8 @@ from axkit.explanations.wording.explanations import describe
 from axkit.problems.setting import Setting
 from axsolve.fixed_sets import FixedSet
 
+_MOST_DETAIL = 100  # lines
+
 
 def explanations_section(
     setting: Setting,
@@ -33,6 +35,8 @@ def _case(
 ) -> dict[str, Any]:
     heading, *lines = describe(setting, target, found).splitlines()
     in_detail = describe(setting, target, found, detail=True).splitlines()[1:]
+    if len(detail := [line for line in in_detail if line not in lines]) > _MOST_DETAIL:
+        detail[_MOST_DETAIL - 1 :] = [f"  and {len(detail) - _MOST_DETAIL + 1:,} more lines"]
     against = [] if contrast is None else describe_contrast(contrast).splitlines()[1:]
     figures = setting.model.figures(setting.graph, target)
     with setting.within_limits(target):
@@ -40,7 +44,7 @@ def _case(
     return {
         "heading": heading,
         "lines": lines,
-        "detail": [line for line in in_detail if line not in lines],
+        "detail": detail,
         "contrast": [line for line in against if line.startswith(" ") or line not in lines],
         "picture": data_uri(draw(setting, target, members, contrast.witness if contrast else None)),
         "figures": {title: data_uri(figure) for title, figure in figures.items()},

@@ -58,6 +58,14 @@ def test_a_hub_is_cut_and_says_so(domain):
     assert f"1 of 300 {domain} kept. Not drawn: 293 deletable" in texts
 
 
+def test_a_dense_neighbourhood_is_drawn_as_paths_to_the_target():
+    graph = axkit.Graph(1 - np.eye(60), np.ones((60, 1)))
+    figure = axkit.explain(axkit.SGC([[1, 0]], hops=1), graph, [7])[7].draw()
+    links, texts, _ = parts(figure)
+    assert links == {GREY: 44}
+    assert "45 of 60 nodes within 1 hop; 44 of their 990 edges" in texts
+
+
 def test_a_refuted_verdict_shows_the_claim_and_the_deletion():
     links, _, legend = parts(axkit.verify(*star(2), 0, [[0, 2]], domain="edges").draw())
     assert links == {BLUE: 1, RED: 1}
