@@ -52,7 +52,7 @@ class Archive(Mapping[str, Any]):
             raise InputError(f"not an axkit {content} file", path)
         with self.reading():
             self._zip = ZipFile(path)  # closes when this object goes
-            self._names = [name.removesuffix(".npy") for name in self._zip.namelist()]
+            self._names = dict.fromkeys(name.removesuffix(".npy") for name in self._zip.namelist())
             self.header = json.loads(self["header"].tobytes()) if "header" in self._names else {}
             if (found := self.header.get("format")) != f"axkit {content}":
                 raise InputError(f"not an axkit {content} file" + f", but an {found} file" * bool(found))
@@ -60,7 +60,7 @@ class Archive(Mapping[str, Any]):
                 raise InputError(
                     f"format version {stored} needs a newer axkit; this one reads up to {version}"
                 )
-            self._names.remove("header")
+            del self._names["header"]
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -84,6 +84,9 @@ class Archive(Mapping[str, Any]):
             if member.read(1):  # the checksum is tested only at the end
                 raise ValueError(f"{name} is longer than its header says")
             return array
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._names)

@@ -42,7 +42,7 @@ class Feature(Kind):
         if features is None:
             return rows
         if isinstance(rows, FixedSets):
-            return FixedSets(**vars(rows) | {"listed": cls.renumbered(rows.listed, features)})
+            return rows.renumbered(features)
         return features[rows].astype(rows.dtype)
 
     def number(self, target: int, column: str, name: str) -> int:

@@ -1,7 +1,7 @@
 """Sets of fixed variables, stored compactly, for one target and for many."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,8 @@ from axsolve.network.inputs import LimitError
 from axsolve.numerics.exact import Ints, Mask
 
 MAX_PAIRS = 100_000_000  # in one expanded set
+_LISTED_BITS = 24  # that a listed feature takes in a file
+_NO_BANDS = np.empty((0, 0), np.uint8), np.zeros(1, np.int64), np.empty(0, np.int32)
 
 
 def pair_keys(pairs: Ints) -> Ints:
@@ -84,7 +86,9 @@ def narrowed(array: Ints) -> Ints:
 
 
 def _offsets(lengths: Sequence[int] | Ints) -> Ints:
-    return np.append(0, np.cumsum(lengths, dtype=np.int64))
+    ends = np.zeros(len(lengths) + 1, np.int64)
+    np.add.accumulate(lengths, dtype=np.int64, out=ends[1:])
+    return ends
 
 
 @dataclass(frozen=True)
@@ -100,6 +104,8 @@ class FixedSets:
     cuts: Ints  # bands x features
     node_ends: Ints  # per band
     nodes: Ints
+    #: For large sets of whole features, in place of the list: targets x features, as `np.packbits` makes it.
+    bits: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.uint8))
 
     @classmethod
     def pack(cls, sets: Sequence[FixedSet], width: int = 2) -> "FixedSets":
@@ -117,22 +123,35 @@ class FixedSets:
         )
 
     @classmethod
-    def of_lists(cls, sizes: Ints, listed: Ints) -> "FixedSets":
-        """Minimal sets with no bands."""
-        return replace(
-            cls.pack([]),
-            sizes=sizes,
-            minimal=sizes >= 0,
-            lower_bounds=np.clip(sizes, 0, 1),
-            listed_ends=_offsets(np.maximum(sizes, 0)),
-            listed=listed,
-            band_ends=np.zeros(len(sizes) + 1, np.int64),
-        )
+    def minimal_ones(cls, sizes: Ints, listed_ends: Ints, listed: Ints, *bands: Ints) -> "FixedSets":
+        """Sets that are each minimal, unless of size -1."""
+        bands = bands or (np.zeros(len(sizes) + 1, np.int64), *_NO_BANDS)
+        return cls(sizes, sizes >= 0, (sizes > 0).astype(np.int64), listed_ends, listed, *bands)
+
+    @classmethod
+    def of_mask(cls, sizes: Ints, mask: Mask) -> "FixedSets":
+        """Minimal sets from a mask of targets x features: as a list or as bits, whichever is smaller."""
+        lengths = np.maximum(sizes, 0)
+        if _LISTED_BITS * lengths.sum() > mask.size:
+            sets = cls.minimal_ones(sizes, _offsets(0 * sizes), np.empty((0, 1), np.int32))
+            return replace(sets, bits=np.packbits(mask, axis=1))
+        listed = np.flatnonzero(mask) % max(mask.shape[1], 1)
+        return cls.minimal_ones(sizes, _offsets(lengths), listed.astype(np.int32)[:, None])
+
+    def as_mask(self, width: int) -> Mask:
+        """The inverse of `of_mask`."""
+        if len(self.bits):
+            return np.unpackbits(self.bits, axis=1, count=width).view(bool)
+        mask = np.zeros((len(self), width), bool)
+        mask[np.repeat(np.arange(len(self)), np.diff(self.listed_ends)), self.listed[:, 0]] = True
+        return mask
 
     def packed(self) -> dict[str, np.ndarray]:
         """The arrays for a file, where the list is runs of one node and the narrowest integers that serve."""
         arrays = dict(vars(self))
         listed = arrays.pop("listed")
+        if not len(self.bits):
+            del arrays["bits"]
         starts = np.flatnonzero(np.diff(listed[:, 0], prepend=np.int32(-1)) != 0)
         runs = {"run_nodes": listed[starts, 0], "run_lengths": np.diff(starts, append=len(listed))}
         return arrays | {name: narrowed(part) for name, part in (runs | {"features": listed[:, 1:]}).items()}
@@ -172,8 +191,17 @@ class FixedSets:
             and all(column.max(initial=0) < end for column, end in zip(self.listed.T, ends, strict=True))
             and (not len(self.cuts) or self.cuts.shape[1] == ends[-1])
             and np.all(self.cuts.max(axis=1, initial=0) <= np.diff(self.node_ends))
+            and (self.bits.shape == (0, 0) or self._bits_fit(ends))
         ):
             raise ValueError("its arrays do not fit together")
+
+    def _bits_fit(self, ends: Sequence[float]) -> bool:
+        """Whether they stand alone, with a row for each target and no bit past the last feature."""
+        return (
+            (len(ends), len(self.listed), len(self.cuts), self.bits.dtype) == (1, 0, 0, np.uint8)
+            and self.bits.shape == (len(self), np.ceil(ends[0] / 8))
+            and not (self.bits[:, -1:] & (255 >> (int(ends[0] - 1) % 8 + 1))).any()
+        )
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -185,11 +213,14 @@ class FixedSets:
         )
         size = int(self.sizes[i])
         listed = self.listed[self.listed_ends[i] : self.listed_ends[i + 1]]
+        if len(self.bits):
+            listed = np.unpackbits(self.bits[i]).view(bool).nonzero()[0].astype(np.int32)[:, None]
         minimal = size >= 0 and (bool(self.minimal[i]) or None)
         return FixedSet(listed, size, minimal, int(self.lower_bounds[i]), bands)
 
     def renumbered(self, features: Ints) -> "FixedSets":
-        """The same sets of pairs with feature j called ``features[j]``."""
-        listed = np.column_stack([self.listed[:, 0], features[self.listed[:, 1]]]).astype(np.int32)
-        cuts = self.cuts[:, np.argsort(features)] if len(self.cuts) else self.cuts
-        return replace(self, listed=listed, cuts=cuts)
+        """The same sets of pairs or features, with feature j called ``features[j]``."""
+        listed = np.column_stack([self.listed[:, :-1], features[self.listed[:, -1]]]).astype(np.int32)
+        cuts, bits, back = self.cuts, self.bits, np.argsort(features)
+        bits = np.packbits(self.as_mask(len(back))[:, back], axis=1) if len(bits) else bits
+        return replace(self, listed=listed, cuts=cuts[:, back] if len(cuts) else cuts, bits=bits)

@@ -38,7 +38,7 @@ def write_parts(path: PathLike, heading: ExplanationsRecord, parts: Iterable[Map
         yield from (("targets", heading.targets), ("predictions", heading.predictions))
         outlines = []
         for number, part in enumerate(parts):
-            yield from ((f"{number}.{name}", part[name]) for name in _PER_PART)
+            yield from ((f"{number}.{name}", part[name]) for name in (*_PER_PART, "bits") if name in part)
             outlines.append({name: part[name] for name in PER_TARGET})
         yield from outline_of(outlines).items()
 
@@ -69,6 +69,8 @@ def read_parts(path: PathLike) -> dict[str, Any]:
         def part(number: int) -> FixedSets:
             with archive.reading():
                 stored = {name: archive[f"{number}.{name}"] for name in _PER_PART}
+                if f"{number}.bits" in archive:
+                    stored["bits"] = archive[f"{number}.bits"]
                 own = {name: outline[name][ends[number] : ends[number + 1]] for name in PER_TARGET}
                 sets = FixedSets.unpacked(stored | own)
                 sets.validate(limits)

@@ -77,13 +77,12 @@ class LinearFeatureSetting(FeatureSetting):
         return "It is quicker with fewer nodes (--nodes), or on a cluster (--scheduler)."
 
     def explain(self, targets: Ints, time_limit: float | None) -> FixedSets:
-        found, proved = self.solver.explain_in_floats(targets)
-        found = self.kind.renumbered(found, self.columns)
-        if proved.all():
-            return found
-        settled = super().explain(targets[~proved], time_limit)
-        places = np.cumsum(~proved) - 1
-        return self.pack([found[t] if proved[t] else settled[places[t]] for t in range(len(targets))])
+        fixed, sizes, proved = self.solver.explain_in_floats(targets)
+        fixed = fixed if self.columns is None else fixed[:, self.columns.argsort()]
+        if not proved.all():
+            settled = super().explain(targets[~proved], None)
+            fixed[~proved], sizes[~proved] = settled.as_mask(fixed.shape[1]), settled.sizes
+        return FixedSets.of_mask(sizes, fixed)
 
     def confirm(self, targets: Ints, sets: FixedSets) -> Floats:
         back = None if self.columns is None else self.columns.argsort()

@@ -13,11 +13,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from axsolve.network.fields import Walker, workspace
+from axsolve.network.fields import Walker, Workspace, begin, prefetch_rows, spread, workspace
 from axsolve.network.inputs import Inputs, Intervals
-from axsolve.numerics.compiled import borrowing, kernel, kernel_array, small
+from axsolve.numerics.compiled import borrowing, inner, kernel, kernel_array, small
 from axsolve.numerics.exact import Floats, Ints
+from axsolve.numerics.prefetch import prefetch
 
+_AHEAD = 10  # nodes whose features are on their way from memory
 _HUB_CELLS = 2**25  # in the rows of all hubs: 256 MB
 
 
@@ -26,21 +28,23 @@ class Moves(NamedTuple):
 
     indptr: Ints
     indices: Ints
-    stored: Floats  # sides x entries: each one's move, less that of a zero in its column
+    stored: Floats  # sides x entries: each one's move, less that of a zero in its column; or one for all
     zeros: Floats  # sides x features
 
     @classmethod
-    def of(cls, inputs: Inputs, walker: Walker) -> "Moves":
+    def of(cls, inputs: Inputs, signed: bool) -> "Moves":
         def moves(each: Intervals) -> Floats:
             value, *ends = each
             return np.stack([value - np.minimum(*ends), np.maximum(*ends) - value])
 
         matrix = inputs.matrix
-        if inputs.only_shrink and min(each.min(initial=0) for each in (matrix.data, *walker[2:])) >= 0:
+        if inputs.only_shrink and not signed:
             stored, zeros = matrix.data[None], np.zeros((1, matrix.shape[1]))
         else:
             zeros = moves(inputs.zeros)
             stored = moves(inputs.stored) - zeros[:, matrix.indices]
+        if (stored == stored[:, :1]).all():  # as for words, and then far less is read
+            stored = stored[:, :1]
         indptr, indices = (kernel_array(part, np.int32) for part in (matrix.indptr, matrix.indices))
         return cls(indptr, indices, kernel_array(stored), kernel_array(zeros))
 
@@ -84,17 +88,27 @@ def _add_row(row: Floats, share: float, masses: Floats) -> None:
             masses[side, feature] += share * row[side, feature]
 
 
-@small
+@inner
 def _add_nodes(moves: Moves, nodes: Ints, weight: Floats, masses: Floats) -> None:
     """A node of negative weight lowers the sum by rising."""
     positive = negative = 0.0
     for i in range(len(nodes)):
+        prefetch(moves.indptr, nodes[i])
+    prefetch_rows(moves.indptr, moves.indices, moves.stored[0], nodes[:_AHEAD])
+    for i in range(len(nodes)):
+        prefetch_rows(moves.indptr, moves.indices, moves.stored[0], nodes[i + _AHEAD :][:1])
+        start, stop = np.uint32(moves.indptr[nodes[i]]), np.uint32(moves.indptr[nodes[i] + 1])
         size, turned = abs(weight[i]), int(weight[i] < 0)
         positive, negative = positive + size * (1 - turned), negative + size * turned
         for side in range(len(masses) if size > 0 else 0):
             own, stored = masses[side], moves.stored[side ^ turned]
-            for entry in range(np.uint32(moves.indptr[nodes[i]]), np.uint32(moves.indptr[nodes[i] + 1])):
-                own[np.uint32(moves.indices[entry])] += size * stored[entry]
+            if len(stored) == 1:
+                move = size * stored[0]
+                for entry in range(start, stop):
+                    own[np.uint32(moves.indices[entry])] += move
+            else:
+                for entry in range(start, stop):
+                    own[np.uint32(moves.indices[entry])] += size * stored[entry]
     for side in range(2 if len(masses) == 2 else 0):
         for feature in range(masses.shape[1]):
             moved = positive * moves.zeros[side, feature] + negative * moves.zeros[1 - side, feature]
@@ -103,38 +117,24 @@ def _add_nodes(moves: Moves, nodes: Ints, weight: Floats, masses: Floats) -> Non
 
 @borrowing
 def gather(
-    walker: Walker, moves: Moves, hubs: Hubs, first: int, start: int, work: tuple, masses: Floats
+    walker: Walker, moves: Moves, hubs: Hubs, first: int, start: int, work: Workspace, masses: Floats
 ) -> int:
     """Write the masses of the walks from a node at hop `first`. Returns the most roundings in their sums."""
-    slot, nodes, values = work
-    weight, power, following = values[0], values[1], values[2]
     for side in range(len(masses)):
         for feature in range(masses.shape[1]):
             masses[side, feature] = 0.0
-    slot[start], nodes[0], power[0], weight[0] = 0, start, 1.0, walker.hop_weights[first]
-    count, met = 1, 0
+    begin(start, walker.hop_weights[first], work)
+    count, met, nodes, power = np.int64(1), 0, work.nodes, work.power
     for hop in range(first + 1, len(walker.hop_weights)):
-        for i in range(count):
-            following[i] = 0.0
-        for i in range(count):
-            source, share = nodes[i], power[i]
-            if share == 0:
-                continue
-            for edge in range(np.uint32(walker.indptr[source]), np.uint32(walker.indptr[source + 1])):
-                node = np.uint32(walker.indices[edge])
-                at = np.uint32(slot[node])
-                if not (at < count and nodes[at] == node):  # unset, or left by an earlier target
-                    at, count = np.uint32(count), count + 1
-                    slot[node], nodes[at], weight[at], following[at] = at, node, 0.0, 0.0
-                following[at] += share * walker.data[edge]
-        power, following = following, power
-        for i in range(count):
-            if hop < len(walker.hop_weights) - 1 and hubs.slots[hop, nodes[i]] >= 0 and power[i] > 0:
+        count = spread(walker, count, work, np.bool_(False))
+        for i in range(count if hop < len(walker.hop_weights) - 1 else 0):
+            if hubs.slots[hop, nodes[i]] >= 0 and power[i] > 0:
                 _add_row(hubs.rows[hubs.slots[hop, nodes[i]]], power[i], masses)
                 power[i], met = 0.0, met + 1
-            weight[i] += walker.hop_weights[hop] * power[i]
-    _add_nodes(moves, nodes[:count], weight, masses)
-    return count + met + 8
+        for i in range(count):
+            work.weight[i] += walker.hop_weights[hop] * power[i]
+    _add_nodes(moves, nodes[:count], work.weight, masses)
+    return int(count) + met + 8
 
 
 @kernel

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property
-from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
@@ -12,12 +11,12 @@ from axsolve.linear.entries import Features, Targets, entry_starts, gather
 from axsolve.linear.moving_zeros.bands import lay_bands
 from axsolve.linear.moving_zeros.blocks import confirm_block, explain_block, room_error
 from axsolve.linear.moving_zeros.smallest import nearly_smallest
-from axsolve.linear.present import Columns, confirm_present, explain_present
+from axsolve.linear.present import Weights, confirm_present, explain_present
 from axsolve.linear.problem import LinearProblem
 from axsolve.network.fields import Walker, walk, workspace
 from axsolve.network.inputs import Inputs, Intervals
 from axsolve.network.layer import Layer
-from axsolve.numerics.compiled import kernel_array
+from axsolve.numerics.compiled import equal_runs, kernel_array
 from axsolve.numerics.exact import EPSILON, Dyadic, Floats, Ints, Mask, row_sizes
 from axsolve.problem import rivals_of
 from axsolve.search.deletion import settle
@@ -38,8 +37,10 @@ class LinearSolver:
         losses = 2 * layer.magnitude(operator, inputs.reach(layer.input_gains()))
         self._magnitude = losses + 2 * row_sizes(self.logits) + required
         self._error = 2 * logit_error + EPSILON * (layer.depth(operator) + 4) * self._magnitude
-        self._columns = Columns.of(layer.weights) if inputs.only_shrink else None
         self.walker = Walker.of(operator, layer.hop_weights)
+        #: Whether any value or any node's weight may be negative.
+        self.signed = min(each.min(initial=0) for each in (inputs.matrix.data, *self.walker[2:])) < 0
+        self._present = Weights.of(layer.weights, self.signed) if inputs.only_shrink else None
         self._features = Features(
             *(kernel_array(part, np.int32) for part in (inputs.matrix.indptr, inputs.matrix.indices)),
             *map(kernel_array, (*inputs.stored, *inputs.zeros[1:], layer.weights.T)),
@@ -108,15 +109,11 @@ class LinearSolver:
         work = np.diff(matrix.indptr) + 1.0
         for _ in range(self.layer.hops):
             work = np.minimum(pattern @ work, matrix.nnz + operator.nnz)
-        return work + matrix.shape[1] * (0.2 if self._columns else 4) + 100
+        return work + matrix.shape[1] * (0.2 if self._present else 4) + 100
 
     def blocks(self, targets: Ints) -> Iterator[tuple[int, int]]:
         """Runs of the targets, as (start, stop), that are about equal in work."""
-        done = np.cumsum(self._work[targets])
-        total = self._work[targets].sum()
-        count = max(int(total // _BLOCK_ENTRIES) + 1, min(8, len(targets) // 16))
-        inner = np.searchsorted(done, np.arange(1, count) * total / count)
-        return pairwise(np.unique([0, *inner, len(targets)]).tolist())
+        return equal_runs(self._work[targets], _BLOCK_ENTRIES)
 
     def known(self, targets: Ints) -> Targets:
         """What kernels need to know of these targets."""
@@ -131,15 +128,15 @@ class LinearSolver:
     def explain_in_floats(self, targets: Ints) -> tuple[FixedSets, Mask]:
         """A set for each target of a block, and whether floats prove it an AXp. `settle` the others."""
         known, block = (self.walker, self._features), self.known(targets)
-        if self._columns:
-            proved, sizes, listed = explain_present(*known, self._columns, block)
-            return FixedSets.of_lists(sizes, listed.reshape(-1, 2)), proved
+        if self._present:
+            proved, sizes, ends, listed = explain_present(*known, self._present, block)
+            return FixedSets.minimal_ones(sizes, ends, listed.reshape(-1, 2)), proved
         proved, sizes, ends, listed, band_ends, cuts, node_ends, nodes = explain_block(*known, block)
         n_bands, width = band_ends[-1], self.inputs.matrix.shape[1]
         lists = ends, listed[: 2 * ends[-1]].reshape(-1, 2).copy()
         cuts = narrowed(cuts[: n_bands * width].reshape(n_bands, width))
         bands = band_ends, cuts, node_ends[: n_bands + 1], nodes[: node_ends[n_bands]].copy()
-        return FixedSets(sizes, sizes >= 0, np.clip(sizes, 0, 1), *lists, *bands), proved
+        return FixedSets.minimal_ones(sizes, *lists, *bands), proved
 
     def propose_small(self, target: int) -> FixedSet:
         """Where zeros move: a set at or near the smallest size, yet to be confirmed, and a proved bound."""
@@ -161,8 +158,8 @@ class LinearSolver:
         """Per target of a block, the worst margin if floats prove its set an AXp, else NaN."""
         known = self.walker, self._features
         lists = kernel_array(sets.listed_ends, np.int64), kernel_array(sets.listed, np.int32)
-        if self._columns:
-            rooms = confirm_present(*known, self._columns, self.known(targets), *lists)
+        if self._present:
+            rooms = confirm_present(*known, self._present, self.known(targets), *lists)
             return np.where(np.diff(sets.band_ends), np.nan, rooms + self.required)
         types = np.int64, np.int32, np.int64, np.int32
         bands = map(kernel_array, (sets.band_ends, sets.cuts.ravel(), sets.node_ends, sets.nodes), types)

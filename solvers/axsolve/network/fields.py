@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from axsolve.numerics.compiled import kernel, kernel_array, leaf
+from axsolve.numerics.compiled import kernel, kernel_array, leaf, small
 from axsolve.numerics.exact import Floats, Ints
+from axsolve.numerics.prefetch import prefetch
 
 
 class Walker(NamedTuple):
@@ -29,41 +30,79 @@ class Walker(NamedTuple):
         return nodes[order], weight[order]
 
 
+class Workspace(NamedTuple):
+    """Memory for a walk, to be reused from one target to the next. All but `slot` go by position."""
+
+    slot: Ints  # per node of the graph: its position, if it is reached
+    nodes: Ints
+    weight: Floats
+    power: Floats  # the target's row of the latest power of S
+    before: Floats
+
+
 @kernel
-def workspace(n_nodes: int) -> tuple[Ints, Ints, Floats]:
-    """Memory for `walk`, to be reused from one target to the next."""
-    return np.full(n_nodes, -1, np.int32), np.empty(n_nodes, np.int32), np.empty((3, n_nodes))
+def workspace(n_nodes: int) -> Workspace:
+    slot, nodes = np.full(n_nodes, -1, np.int32), np.empty(n_nodes, np.int32)
+    return Workspace(slot, nodes, np.empty(n_nodes), np.empty(n_nodes), np.empty(n_nodes))
+
+
+@small
+def prefetch_rows(indptr: Ints, indices: Ints, data: Floats, rows: Ints) -> None:
+    """Ask for some rows of a sparse matrix all at once. The processor follows a long row by itself."""
+    for i in range(len(rows)):
+        first, last = np.uint32(indptr[np.uint32(rows[i])]), np.uint32(indptr[np.uint32(rows[i] + 1)] - 1)
+        prefetch(indices, first)
+        prefetch(indices, last)
+        if len(data) > 1:
+            prefetch(data, first)
+            prefetch(data, first + 8)
+            prefetch(data, last)
+
+
+@small
+def begin(start: int, weight: float, work: Workspace) -> None:
+    work.slot[start], work.nodes[0], work.weight[0], work.power[0] = 0, start, weight, 1.0
+
+
+@small
+def spread(walker: Walker, reached: int, work: Workspace, past_zeros: bool) -> int:
+    """Take the powers of the nodes reached so far one hop further. Returns how many are reached then."""
+    slot, nodes, weight, power, before = work
+    prefetch_rows(walker.indptr, walker.indices, walker.data, nodes[:reached])
+    for i in range(reached):
+        before[i], power[i] = power[i], 0.0
+    count, one = np.uint32(reached), np.uint32(1)  # unsigned indices skip Numba's test for negative ones
+    for i in range(reached):
+        source, share = np.uint32(nodes[i]), before[i]
+        if share == 0 and not past_zeros:
+            continue
+        for edge in range(np.uint32(walker.indptr[source]), np.uint32(walker.indptr[source + one])):
+            node = np.uint32(walker.indices[edge])
+            at = np.uint32(slot[node])
+            if not (at < count and nodes[at] == node):  # unset, or left by an earlier target
+                at, count = count, np.uint32(count + one)
+                slot[node], nodes[at], weight[at], power[at] = at, node, 0.0, 0.0
+            power[at] += share * walker.data[edge]
+    return int(count)
 
 
 @leaf
-def _walk(walker: Walker, target: int, slot: Ints, nodes: Ints, values: Floats) -> int:
-    weight, power, following = values[0], values[1], values[2]
-    slot[target], nodes[0], power[0], weight[0] = 0, target, 1.0, walker.hop_weights[0]
-    count, one = np.uint32(1), np.uint32(1)  # unsigned indices skip Numba's test for negative ones
+def reach(walker: Walker, target: int, work: Workspace) -> int:
+    """`walk`, for a kernel that allocates nothing. Returns the number of nodes."""
+    begin(target, walker.hop_weights[0], work)
+    count = np.int64(1)
     for hop in range(1, len(walker.hop_weights)):
+        count = spread(walker, count, work, np.bool_(True))
         for i in range(count):
-            following[i] = 0.0
-        for i in range(count):
-            source, share = np.uint32(nodes[i]), power[i]
-            for edge in range(np.uint32(walker.indptr[source]), np.uint32(walker.indptr[source + one])):
-                node = np.uint32(walker.indices[edge])
-                at = np.uint32(slot[node])
-                if not (at < count and nodes[at] == node):  # unset, or left by an earlier target
-                    at, count = count, np.uint32(count + one)
-                    slot[node], nodes[at], weight[at], following[at] = at, node, 0.0, 0.0
-                following[at] += share * walker.data[edge]
-        power, following = following, power
-        for i in range(count):
-            weight[i] += walker.hop_weights[hop] * power[i]
+            work.weight[i] += walker.hop_weights[hop] * work.power[i]
     return int(count)
 
 
 @kernel
-def walk(walker: Walker, target: int, work: tuple[Ints, Ints, Floats]) -> tuple[Ints, Floats]:
+def walk(walker: Walker, target: int, work: Workspace) -> tuple[Ints, Floats]:
     """One row of ``sum_k hop_weights[k] S^k``: the nodes within K hops, nearest first, and their weights.
 
-    The results are views of the workspace. Afterwards ``work[0][node]`` is each node's position in them.
+    The results are views of the workspace.
     """
-    slot, nodes, values = work
-    count = _walk(walker, target, slot, nodes, values)
-    return nodes[:count], values[0, :count]
+    count = reach(walker, target, work)
+    return work.nodes[:count], work.weight[:count]

@@ -1,14 +1,16 @@
 """How kernels are compiled, and how blocks of work reach the threads."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache, partial
 from hashlib import sha256
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+import numba.extending
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
@@ -57,6 +59,8 @@ small = _inner(forceinline=True)
 unordered = _inner(fastmath={"reassoc"})
 # Pasted into its caller, so it may return part of an array, and what it calls is not optimised again.
 pasted = _inner(inline="always")
+# Emits LLVM instructions. Callers leave out its first parameter, which a type checker cannot know.
+intrinsic: Any = numba.extending.intrinsic
 
 
 def kernel_array(values: Any, dtype: DTypeLike = np.float64) -> NDArray[Any]:
@@ -73,6 +77,14 @@ def thread_count() -> int:
     except ValueError:  # Numba's pool is not running, and starting it would reset torch's thread count
         return numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
     return numba.get_num_threads()
+
+
+def equal_runs(work: NDArray[np.float64], most: float) -> Iterator[tuple[int, int]]:
+    """Runs of items, as (start, stop), of about equal `work`: at `most` so much, and several if small."""
+    total = work.sum()
+    count = max(int(total // most) + 1, min(8, len(work) // 16))
+    ends = np.cumsum(work).searchsorted(np.arange(1, count) * total / count)
+    return pairwise(sorted({0, *ends.tolist(), len(work)}))
 
 
 def in_threads(

@@ -9,9 +9,9 @@ losses of the free variables. A set is sufficient iff every room is positive.
 import numpy as np
 
 from axsolve.numerics.compiled import kernel, leaf, reordering
-from axsolve.numerics.exact import Floats, Mask
+from axsolve.numerics.exact import Floats, Ints, Mask
 
-_BLOCK = 512
+BLOCK = 512
 _BUCKETS = 384
 BUCKET_SHIFT = 48  # drops all but a float64's exponent and 4 leading bits: 16 buckets an octave
 
@@ -19,7 +19,7 @@ BUCKET_SHIFT = 48  # drops all but a float64's exponent and 4 leading bits: 16 b
 @leaf
 def sum_depth(count: int) -> int:
     """The most roundings that a term meets in `loss_of`."""
-    return min(count, _BLOCK) + count // _BLOCK + 8
+    return min(count, BLOCK) + count // BLOCK + 8
 
 
 @reordering
@@ -35,8 +35,8 @@ def _masked_sum(values: Floats, mask: Mask, wanted: bool) -> float:
 def loss_of(losses: Floats, mask: Mask, wanted: bool) -> float:
     """The sum of the losses whose mask is as wanted. Summing in blocks keeps the error bound small."""
     total = 0.0
-    for start in range(0, len(mask), _BLOCK):
-        total += _masked_sum(losses[start:], mask[start : start + _BLOCK], wanted)
+    for start in range(0, len(mask), BLOCK):
+        total += _masked_sum(losses[start:], mask[start : start + BLOCK], wanted)
     return total
 
 
@@ -96,14 +96,24 @@ def tightest(room: Floats) -> int:
     return tight
 
 
-@leaf
+@kernel
+def _objections(loss: Floats, room: Floats, spare: float) -> Ints:
+    """Per variable, how many rivals it does not fit: `fits` for all at once, with vector instructions."""
+    count = np.zeros(loss.shape[1], np.int64)
+    for r in range(len(room)):
+        row, own = loss[r], room[r]
+        for i in range(len(count)):
+            count[i] += own - row[i] <= spare
+    return count
+
+
+@kernel
 def least_room(loss: Floats, room: Floats, fixed: Mask, error: float) -> float:
     """The least room, if all are certainly positive and freeing any fixed variable certainly exhausts one."""
-    tight = tightest(room)
+    objections, needless = _objections(loss, room, -error), False
     for i in range(len(fixed)):
-        if fixed[i] and room[tight] - loss[tight, i] > -error and fits(loss, i, 1.0, room, -error):
-            return np.nan
-    return room[tight] if exceeds(room, error) else np.nan
+        needless |= fixed[i] & (objections[i] == 0)
+    return room[tightest(room)] if exceeds(room, error) and not needless else np.nan
 
 
 @leaf
@@ -146,17 +156,26 @@ def choose(loss: Floats, slack: Floats, spare: float) -> Mask:
     """
     fixed = np.zeros(loss.shape[1], np.bool_)
     room = rooms(loss, slack, fixed)
-    multipliers = np.empty(len(room))
+    multipliers, need = np.empty(len(room)), 0.0
     for r in range(len(room)):
         multipliers[r] = urgency(slack[r], room[r], spare)
-    order = _best_first(weighted(loss, multipliers))
-    taken = 0
+        need -= multipliers[r] * room[r]
+    score, taken = weighted(loss, multipliers), 0
+    order = _best_first(score)
+    while taken < len(order) and need > score[order[taken]]:  # so far not even the needs' weighted sum is met
+        fixed[order[taken]] = True
+        need, taken = need - score[order[taken]], taken + 1
+    room = rooms(loss, slack, fixed)
     while taken < len(order) and not exceeds(room, spare):
         fixed[order[taken]] = True
         spend(loss, np.int64(order[taken]), -1.0, room)
         taken += 1
-    for position in range(taken - 1, -1, -1):
-        i = np.int64(order[position])
+    objections, hopeful = _objections(loss, room, spare), np.uint32(0)  # rooms only shrink from here
+    for position in range(taken):
+        order[hopeful] = i = order[position]
+        hopeful = np.uint32(hopeful + (objections[i] == 0))
+    for position in range(np.int64(hopeful) - 1, -1, -1):
+        i = order[position]
         if fits(loss, i, 1.0, room, spare):
             fixed[i] = False
             spend(loss, i, 1.0, room)

@@ -1,5 +1,6 @@
 """Whole features, against fractions, against brute force and against `why`."""
 
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 import axkit
 from axkit import InputError
 from axkit.problems.posing import pose
+from axsolve.fixed_sets import FixedSets
 from axsolve.network.propagation import Propagation
 from tests.support.brute import subsets
 from tests.support.oracle import Oracle, domain_and_ends, random_graph, random_model
@@ -71,6 +73,31 @@ def test_the_kernels_margins_are_those_of_listed_pairs(least_weight):
     assert margins == pytest.approx([verdict.worst_margin for verdict in listed], abs=1e-9)
 
 
+@pytest.mark.parametrize("least", [0, -1])
+def test_the_few_features_of_a_wide_vocabulary_are_judged_as_listed_pairs_are(least):
+    random = np.random.default_rng(0)
+    features = random.uniform(least, 1, (20, 300)) * (random.random((20, 300)) < 0.03)
+    graph = axkit.Graph(random.random((20, 20)) < 0.05, features)
+    model = axkit.LinearModel(random.normal(size=(300, 4)), [1, 0.5 + least])
+    found = axkit.explain(model, graph, by="feature", domain="present")
+    margins = np.concatenate([found.setting.confirm(*part) for part in found.parts()])
+    listed = [axkit.verify(model, graph, each.target, each) for each in found]
+    assert all(verdict.minimal for verdict in listed) and found.sizes.max() > 1
+    assert margins == pytest.approx([verdict.worst_margin for verdict in listed], abs=1e-9)
+
+
+def test_the_kernel_confirms_no_set_with_a_feature_more_or_less():
+    random = np.random.default_rng(0)
+    graph = axkit.Graph(np.eye(12, k=1), random.random((12, 60)) < 0.05)
+    found = axkit.explain(axkit.SGC(random.normal(size=(60, 3))), graph, by="feature")
+    for target, feature in product(range(12), range(60)):
+        mask = np.isin(np.arange(60), found[target].features)[None]
+        mask[0, feature] ^= True
+        for size in (mask.sum(), found[target].size):
+            other = FixedSets.of_mask(mask.sum(axis=1), mask)
+            assert np.isnan(found.setting.confirm(np.array([target]), replace(other, sizes=np.array([size]))))
+
+
 @pytest.mark.parametrize(
     ("family", "domain"), [(random_model, "present"), (random_model, "present+1"), (random_relu, "present")]
 )
@@ -115,13 +142,14 @@ def test_a_table_is_explained_by_whole_columns(hidden, tmp_path):
     assert "columns" in str(found[int(found.sizes.argmax())])
 
 
-def test_a_file_holds_for_columns_in_another_order(papers):
+@pytest.mark.parametrize("name", ["features", "bits"])
+def test_a_file_holds_for_columns_in_another_order(papers, name):
     model, graph = papers
     order = np.random.default_rng(0).permutation(graph.n_features)
     other = graph.replace(
         features=graph.features[:, order], feature_names=np.array(graph.feature_names)[order].tolist()
     )
-    stored = axkit.load_explanations(SAMPLES / "explanations-features-v2.npz", model=model, graph=other)
+    stored = axkit.load_explanations(SAMPLES / f"explanations-{name}-v2.npz", model=model, graph=other)
     assert stored.domain == "present, by feature"
     assert [each.minimal for each in axkit.verify_all(model, other, stored)] == [True] * graph.n_nodes
     for data in (graph, other):

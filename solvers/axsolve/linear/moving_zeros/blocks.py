@@ -113,7 +113,7 @@ def confirm_block(walker: Walker, features: Features, targets: Targets, sets: tu
         entries = gather(features, nodes, weight, starts, prediction)
         bands = lay_bands(features, nodes, weight, entries, prediction)
         pairs, first, last = listed[listed_ends[t] : listed_ends[t + 1]], band_ends[t], band_ends[t + 1]
-        toggled = entry_positions(features, nodes, work[0], starts, pairs)
+        toggled = entry_positions(features, nodes, work.slot, starts, pairs)
         if len(toggled) == len(pairs) and _same_bands(bands, node_ends[first : last + 1], banded):
             cuts = all_cuts[first * width : last * width].copy()
             fixed = within_cuts(bands, cuts)
