@@ -5,8 +5,6 @@ from typing import Annotated
 
 import typer
 
-from axkit.cli.common import note
-
 
 def demo(
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write to.")] = Path(
@@ -37,7 +35,6 @@ def demo(
     print(*accuracies(model, graph, model.predict(graph))[0])
 
     _step("2. Explain every module")
-    note("(The first run compiles the solver, which takes about ten seconds.)")
     explanations = explain(model, graph)
     explanations.save(output / "explanations.npz")
     test = graph.split.test

@@ -10,20 +10,25 @@ _SAMPLE, _LONG = 2, 20  # seconds: of work to judge from, and of work left that 
 
 
 class CompilingNotice(event.Listener):
-    """Numba tells of a kernel only if it is not in the cache."""
+    """Numba tells of a kernel only if it is not in the cache. The general solver takes far the longest."""
 
-    told = False
+    def __init__(self) -> None:
+        self._longest = 0  # of the waits announced so far
 
     def on_start(self, started: event.Event) -> None:
-        if not self.told and started.data["dispatcher"].py_func.__module__.startswith("axsolve."):
-            self.told = True
-            print("Compiling the solver for its first use; this takes up to a minute.", file=sys.stderr)
+        module = started.data["dispatcher"].py_func.__module__
+        seconds = 45 if module.startswith("axsolve.general.") else 15 * module.startswith("axsolve.")
+        if seconds > self._longest:
+            self._longest = seconds
+            print(
+                f"Compiling a solver for its first use; this takes about {seconds} seconds.", file=sys.stderr
+            )
 
     def on_end(self, ended: event.Event) -> None:
         pass
 
 
-event.register("numba:compile", compiling := CompilingNotice())
+event.register("numba:compile", CompilingNotice())
 
 
 class Forecast:

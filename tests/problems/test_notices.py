@@ -10,13 +10,14 @@ import axkit
 from axkit.problems import notices
 
 
-def test_any_kernel_of_ours_says_once_that_it_compiles(capsys):
+def test_compiling_is_announced_once_and_again_before_a_longer_wait(capsys):
     notice, said = notices.CompilingNotice(), []
-    for module in ("umap.layouts", "axsolve.linear.present", "axsolve.general.search"):
+    ours = ("linear.present", "search.losses", "general.search", "general.update", "relu.bounds")
+    for module in ("umap.layouts", *(f"axsolve.{name}" for name in ours)):
         dispatcher = SimpleNamespace(py_func=SimpleNamespace(__module__=module))
         notice.on_start(SimpleNamespace(data={"dispatcher": dispatcher}))
-        said.append("Compiling" in capsys.readouterr().err)
-    assert said == [False, True, False]
+        said.append(re.findall(r"Compiling .* (\d+) seconds", capsys.readouterr().err))
+    assert said == [[], ["15"], [], ["45"], [], []]
 
 
 @pytest.mark.parametrize("seconds", [0.1, 600])

@@ -406,7 +406,7 @@ def linear_bound(
     frame.floor = _by_intervals(_stored(tape, gather), 1.0, lower, upper)[0]
     settings.n_frames, settings.n_gathers, number = 1, 1, 0
     while number < settings.n_frames:
-        _lay_frame(state, tape, number, guide, lines, min(most_frames, len(tape.frames)))
+        _lay_frame(state, tape, np.int64(number), guide, lines, min(most_frames, len(tape.frames)))
         number += 1
     for number in range(settings.n_frames - 1, 0, -1):
         frame = tape.frames[number]
