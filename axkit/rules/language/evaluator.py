@@ -98,13 +98,6 @@ class Evaluator:
             return self.propagate
         return Propagator(abs(self.matrix), list(map(abs, self.header.hop_weights)), self.targets)
 
-    @cached_property
-    def kept(self) -> sparse.csc_array:
-        """What the explanations of the targets hold; see `kept_features`."""
-        from axkit.rules.language.kept import kept_features  # loads Numba, which most rules do not need
-
-        return kept_features(self.own_model(), self.data, self.header, self.matrix, self.targets)
-
     def own_model(self) -> Model:
         """The model whose explanations the rules speak of."""
         if self.model is None:

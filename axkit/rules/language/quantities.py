@@ -292,10 +292,13 @@ class Kept(Quantity):
 
     @classmethod
     def evaluate(cls, quantities: Sequence[Self], evaluator: Evaluator) -> Floats:
+        from axkit.rules.language.kept import kept_features  # loads Numba, which most rules do not need
+
         width = evaluator.data.n_features
         columns = np.array([(one.hop or 0) * width + evaluator.columns[one.feature] for one in quantities])
-        in_reach = columns < evaluator.kept.shape[1]
-        return evaluator.kept[:, columns * in_reach].toarray() * in_reach.astype(float)
+        kept = kept_features(evaluator, columns)
+        in_reach = columns < kept.shape[1]
+        return kept[:, columns * in_reach].toarray() * in_reach.astype(float)
 
     def meaning(self, header: Header) -> Hashable:
         return header.model, header.domain, header.margin, header.method

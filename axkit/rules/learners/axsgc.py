@@ -4,6 +4,7 @@ import numpy as np
 
 from axkit.rules.language.dnf import Dnf
 from axkit.rules.language.evaluator import Evaluator
+from axkit.rules.language.kept import kept_features
 from axkit.rules.language.quantities import Kept
 from axkit.rules.learners import rare_classes
 from axkit.rules.learners.trees import fitted_trees, tree_rules
@@ -20,6 +21,6 @@ def learn(evaluator: Evaluator, *, max_rules: int, seed: int) -> list[Dnf]:
         return Kept(names[feature], None if evaluator.header.by_feature else hop)
 
     by_class = dict(zip(labels.tolist(), rare_classes.weights(labels).tolist(), strict=True))
-    columns = evaluator.kept.astype(np.float32)
+    columns = kept_features(evaluator).astype(np.float32)
     trees = fitted_trees(columns, quantity, labels, max_rules, seed=seed, class_weight=by_class)
     return [tree_rules(tree, evaluator.header) for tree in trees]

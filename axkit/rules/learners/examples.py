@@ -18,6 +18,7 @@ from axkit.models.scaling import Scaling
 from axkit.progress import progress
 from axkit.rules.affordable import affordable_count, affordable_domain
 from axkit.rules.language.evaluator import Evaluator
+from axkit.rules.language.kept import kept_features
 from axkit.rules.language.quantities import Near
 from axkit.rules.learners import rare_classes
 from axkit.rules.model_shape import fast_layers, linear_weights, names_features
@@ -86,7 +87,7 @@ def _times_kept(evaluator: Evaluator, seed: int) -> Ints | int:
     if affordable_count(model, data, domain, MOST_EXPLAINED) < MOST_EXPLAINED:
         return 0
     targets = sampled(evaluator.targets, MOST_EXPLAINED, seed)
-    kept = Evaluator(replace(header, domain=str(domain)), data, targets, model).kept
+    kept = kept_features(Evaluator(replace(header, domain=str(domain)), data, targets, model))
     return kept.sum(axis=0).reshape(-1, data.n_features).sum(axis=0)
 
 

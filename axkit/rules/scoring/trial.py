@@ -129,8 +129,8 @@ class Trial:
         if strange := sorted({rule.class_name for rule in rules} - set(known)):
             warn(f"rules for {some(strange)} cannot be right: the classes are {some(known)}", rules.source)
         self._right = self._labels if self._model is None else self._model
-        # Computed now, while the caller's cluster and checkpoints are in force.
-        rules.fired(self.evaluator)
+        if rules.header.kind == "axsgc":  # once, and while the caller's cluster and checkpoints are in force
+            self.evaluator.values(one for each in (*smaller, rules) for one in each.quantities)
 
     def _translated(self, classes: Ints, names: Sequence[str]) -> Ints:
         """Another list's class indices as the rules'."""
