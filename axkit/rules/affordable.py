@@ -18,6 +18,7 @@ from axkit.rules.model_shape import linear_weights, near_definition
 
 #: Values that reach the average node, once for each walk. Cora has 1,000 and Amazon Photo 750,000.
 USUAL_VALUES = 20_000
+WHOLE_FROM = 0.25  # of that; whole features cost little fidelity, so they come sooner than a smaller sample
 FEWEST = 50  # nodes, that axsgc rules are fitted or scored on whatever they cost
 
 
@@ -36,7 +37,7 @@ def _sums_features(model: Model, domain: Domain) -> bool:
 def affordable_domain(model: Model, graph: Any, domain: str | Domain) -> Domain:
     """The domain, by whole feature if its pairs are too many and that avoids them."""
     domain = as_domain(domain)
-    whole = _sums_features(model, domain) and loads(model, graph).mean() > 1
+    whole = _sums_features(model, domain) and loads(model, graph).mean() > WHOLE_FROM
     return in_units(domain, "feature") if whole else domain
 
 

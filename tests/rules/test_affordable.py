@@ -62,7 +62,7 @@ def test_too_many_pairs_give_rules_by_whole_feature_that_say_so(planted, monkeyp
 
 @pytest.mark.parametrize(
     ("times", "by", "domain"),
-    [(2, "pair", "present"), (0.5, "feature", "present, by feature"), (0.5, None, "present")],
+    [(2, "pair", "present"), (0.2, "feature", "present, by feature"), (0.2, None, "present")],
 )
 def test_the_unit_can_be_chosen(planted, monkeypatch, times, by, domain):
     graph, model = planted
