@@ -10,7 +10,20 @@ from axsolve.network.inputs import Inputs, LimitError
 from axsolve.network.network import Network
 from axsolve.numerics.exact import Floats, Ints
 from axsolve.tables.decider import TableDecider
+from axsolve.tables.head import Head
 from axsolve.tables.tables import Tabulator, suits
+
+_COARSE = 1e-2  # of the logits' size
+
+
+def _rounding_of(tabulator: Tabulator) -> float:
+    """How far apart tables' bounds are on the whole graph.
+
+    All nodes share one bound on rounding, which a hub can blow up in a deep network. The general solver
+    keeps one for each.
+    """
+    found = tabulator.at_points(np.ones((1, len(tabulator.ranks)), bool))
+    return float(np.ptp(Head(tabulator, 0).leads(found[1], found[0]), axis=0).max()) if found else np.inf
 
 
 class GraphSolver:
@@ -73,6 +86,8 @@ class GraphSolver:
         budget = most if self.budget is None else min(self.budget, most)
         logits = network.forward(adjacency, inputs.matrix, None, edge_features)[0]
         tabulator = Tabulator(network, adjacency, inputs.matrix.toarray(), edge_features, kind)
+        if not _rounding_of(tabulator) < _COARSE * (1 + np.abs(logits).max()):
+            return general()
         decider = TableDecider(
             tabulator, int(logits.argmax()), self.required, budget, lambda: general()[0].decider
         )

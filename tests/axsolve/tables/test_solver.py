@@ -87,3 +87,16 @@ def test_the_whole_graph_suffices_with_no_search():
 def test_a_node_classifier_is_refused():
     with pytest.raises(ValueError, match="pools nothing"):
         GraphSolver(Network(affine(Input((), 2), np.eye(2))), "nodes", 0.0)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_clear_lead_is_proved_where_a_hub_blows_up_the_tables_rounding(kind):
+    hub = sparse.csr_array((np.ones(200), (np.zeros(200), np.arange(1, 201))), (201, 201))
+    nodes = Input((), 1)
+    for _ in range(14):  # values stay near 1, but the hub's sum may be 14 times any other's
+        summed = Aggregate((nodes,), Propagation(loops="none", normalize=False), "ignored", "sum")
+        nodes = activation(affine(summed, [[200**-0.5]]), "relu")
+    network = Network(affine(Pool((nodes,), "mean"), [[1, 0]]))
+    ones = present(sparse.csr_array(np.ones((201, 1))))
+    problem, rows = GraphSolver(network, kind, 0.0).problem(hub + hub.T, ones)
+    assert problem.check(np.ones(len(rows), bool), NO_SEARCH).sufficient
