@@ -10,7 +10,6 @@ from axkit.problems.cells import Cell
 from axkit.problems.kinds import Pair
 from axkit.problems.variables import SHOWN, Kind, Names
 from axkit.text import first_few, quoted
-from axsolve.fixed_sets import FixedSets
 
 
 class Feature(Kind):
@@ -39,11 +38,7 @@ class Feature(Kind):
 
     @classmethod
     def renumbered(cls, rows: Any, features: Ints | None) -> Any:
-        if features is None:
-            return rows
-        if isinstance(rows, FixedSets):
-            return rows.renumbered(features)
-        return features[rows].astype(rows.dtype)
+        return Pair.renumbered(rows, features)
 
     def number(self, target: int, column: str, name: str) -> int:
         return self.parts.number(target, column, name)

@@ -112,7 +112,7 @@ class Pair(_OfFeatures):
             return rows
         if isinstance(rows, FixedSets):
             return rows.renumbered(features)
-        return np.column_stack([rows[:, 0], features[rows[:, 1]]]).astype(rows.dtype)
+        return np.column_stack([rows[:, :-1], features[rows[:, -1]]]).astype(rows.dtype)
 
     @cached_property
     def _features(self) -> dict[str, int]:

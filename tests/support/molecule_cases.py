@@ -49,3 +49,13 @@ def tables_of(data):
             {"graph": ids[data.graph_of[sources]], "source": own[sources], "target": own[targets]}
         ),
     }
+
+
+def labelled_chains(below, *further):
+    """Chains of carbon with one other atom, which is the label: 90 of sizes from 3, then `further` ones."""
+    random, graphs, labels = np.random.default_rng(0), [], np.arange(90 + len(further)) % 3
+    for label, size in zip(labels, [*random.integers(3, below, 90), *further], strict=True):
+        types = random.permutation([label + 1, *[0] * (size - 1)][:size]).astype(int)
+        graphs.append((np.eye(size, k=1) + np.eye(size, k=-1), np.eye(4)[types]))
+    split = np.split(np.arange(len(labels)), [60, 75])
+    return axkit.GraphCollection.from_graphs(graphs, labels, feature_names="CNOS", split=split)

@@ -51,7 +51,9 @@ def audit(
 
     A mask ranks by score, and its set is what scores above 0; what scores exactly 0 is not ranked. A list of
     pairs or edges is both a set and a ranking, the best first. `top` and the prefix count only what can move
-    and reach the target, so an explainer is not charged for ranking others.
+    and reach the target, so an explainer is not charged for ranking others. A node in the domain rows ranks
+    at its best feature; ties go by node, then feature. A bare edge mask needs the PyG Data, or a graph from
+    `Graph.from_pyg`.
 
     Parameters
     ----------

@@ -59,7 +59,8 @@ def explain(
     budget : in the domains edges and nodes, the most that may be deleted at once
     margin : by default 0 or, for a model frozen from a float32 module, what covers that module's rounding
     minimum : look for a smallest set; it is proved so where ``size == lower_bound``.
-    time_limit : seconds of search per node, where there is a search
+    time_limit : seconds of search per node, where there is a search. The first bounds run even when the
+        time is up, and a search for edges then ends within half a second more.
     output : stream the explanations to this file, in bounded memory. If that is interrupted, the same
         call resumes.
     client : a Dask client whose workers do the work

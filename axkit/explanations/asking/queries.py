@@ -80,7 +80,9 @@ def why_not(
 
     Parameters
     ----------
-    towards : a class that must then lead every other by more than `margin`
+    towards : a class that must then lead every other by more than `margin`. Values go to the ends of their
+        intervals, and if only values in between would do, the answer is undecided. Without a linear model
+        the change is tried along the gradient.
     keep : what must not change; see `why`, also for `by`, `costs` and `time_limit`
     """
     seconds = as_seconds(time_limit, QUERY_SECONDS)

@@ -14,6 +14,7 @@ from axkit.neural.graphs.batches import Batch, Batches
 from axkit.neural.graphs.flat import FlatClassifier
 from axkit.neural.sgr.fitting import Trainer, Weights, fit_sgr
 from axkit.neural.sgr.network import SGRNetwork
+from tests.support.molecule_cases import labelled_chains
 
 SAMPLES = Path(__file__).parents[2] / "samples"
 QUICK = {
@@ -29,13 +30,7 @@ QUICK = {
 
 @pytest.fixture(scope="module")
 def chains():
-    """Chains of carbon with one other atom, which is the label; then a single node and no node."""
-    random, graphs, labels = np.random.default_rng(0), [], np.arange(92) % 3
-    for label, size in zip(labels, [*random.integers(3, 7, 90), 1, 0], strict=True):
-        types = random.permutation([label + 1, *[0] * (size - 1)][:size]).astype(int)
-        graphs.append((np.eye(size, k=1) + np.eye(size, k=-1), np.eye(4)[types]))
-    split = np.split(np.arange(92), [60, 75])
-    return GraphCollection.from_graphs(graphs, labels, feature_names="CNOS", split=split)
+    return labelled_chains(7, 1, 0)
 
 
 @pytest.fixture(scope="module")

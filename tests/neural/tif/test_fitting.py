@@ -15,6 +15,7 @@ from axkit.neural.graphs.batches import Batch, Batches
 from axkit.neural.tif.fitting import fit_tif
 from axkit.neural.tif.network import TIFNetwork
 from axkit.neural.tif.paths import caption
+from tests.support.molecule_cases import labelled_chains
 
 SAMPLES = Path(__file__).parents[2] / "samples"
 QUICK = {"device": "cpu", "epochs": 1, "hidden": 8, "layers": 1, "clusters": (6, 4), "branches": 3}
@@ -23,13 +24,7 @@ LARGE, SINGLE, EMPTY = 90, 91, 92
 
 @pytest.fixture(scope="module")
 def chains():
-    """Chains of carbon with one other atom, which is the label; then a long one, one node and none."""
-    random, graphs, labels = np.random.default_rng(0), [], np.arange(93) % 3
-    for label, size in zip(labels, [*random.integers(3, 9, 90), 70, 1, 0], strict=True):
-        types = random.permutation([label + 1, *[0] * (size - 1)][:size]).astype(int)
-        graphs.append((np.eye(size, k=1) + np.eye(size, k=-1), np.eye(4)[types]))
-    split = np.split(np.arange(93), [60, 75])
-    return GraphCollection.from_graphs(graphs, labels, feature_names="CNOS", split=split)
+    return labelled_chains(9, 70, 1, 0)
 
 
 @pytest.fixture(scope="module")
