@@ -34,7 +34,7 @@ def users_own():
     stock = pytest.importorskip("torch_geometric.nn").GraphSAGE
     from tests.support.pyg_models import trained
 
-    graph = axkit.load_graph("tests/samples/papers")
+    graph = axkit.load_graph("Cora")
     module, data = trained(lambda features, classes: stock(features, 8, 2, classes), graph, epochs=5)
     return {"module": module, "data": data}
 
@@ -57,7 +57,7 @@ def demo(tmp_path_factory):
 
 def run_commands(block, cli):
     for line, shown in re.findall(r"^\$ (.*)\n((?:[^$\n].*\n)*)", block, re.MULTILINE):
-        program, *arguments = (STAND_INS.get(word, word) for word in shlex.split(line, comments=True))
+        program, *arguments = shlex.split(line, comments=True)
         if program == "axcheck":
             with pytest.raises(SystemExit) as stopped:
                 axcheck.cli.main(arguments)
@@ -93,7 +93,8 @@ def run_examples(text, cli):
 def test_the_examples_run(page, cli, demo, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
-    Path("tests").symlink_to(ROOT / "tests")
+    for name, sample in STAND_INS.items():
+        shutil.copytree(ROOT / sample, name)
     shutil.copytree(demo, "axkit-demo")
     if page.name == "sql.md":  # it goes on from there
         run_examples((ROOT / "docs/tables.md").read_text(), cli)

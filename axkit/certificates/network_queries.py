@@ -42,7 +42,7 @@ def check_writable(setting: Setting) -> None:
     if network.input.normalized and not isinstance(setting.kind, Deletion):
         raise InputError(
             "this network divides the features by their sum, which is not linear; "
-            "certify it in the domain edges or nodes"
+            "certify it in the domain edges or nodes, to a name that ends in .smt2"
         )
 
 

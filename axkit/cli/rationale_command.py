@@ -24,7 +24,7 @@ def rationales(
 ) -> None:
     """Write the nodes that SGR itself selects in each graph, and say how often they suffice.
 
-    The CSV file has the columns target,node,feature,score, with a graph's highest score first.
+    The CSV file has the columns target,node,feature,score,graph_key, with a graph's highest score first.
     Each check gets 1 second by default.
     """
     fitted, collection = load_both(model, data)

@@ -19,7 +19,6 @@ from axkit.cli.common import (
     resumable,
     show,
 )
-from axkit.errors import InputError
 
 
 def verify(
@@ -44,10 +43,10 @@ def verify(
         typer.Option("--repair", help="Also find the shortest sufficient prefix, and what to add and drop."),
     ] = False,
     top: Annotated[
-        int | None, typer.Option(min=0, metavar="K", help="With --repair, judge each target's best K.")
+        int | None, typer.Option(min=0, metavar="K", help="Judge each target's best K. Implies --repair.")
     ] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="With --repair, write the repaired explanations.")
+        Path | None, typer.Option("--output", "-o", help="Write the repaired explanations. Implies --repair.")
     ] = None,
     counterexamples: Annotated[
         Path | None, typer.Option(metavar="FILE.csv", help="Write what each counterexample changes.")
@@ -67,10 +66,7 @@ def verify(
     from axkit.explanations.wording.audits import audit_figures
     from axkit.explanations.wording.verdicts import Tally
 
-    if not repair and (top is not None or output):
-        raise InputError("--top and --output go with --repair")
-    if repair and counterexamples:
-        raise InputError("--counterexamples does not go with --repair")
+    repair = repair or top is not None or output is not None
     fitted, graph = load_both(model, data)
     with resumable(scheduler, "verify", model, data, explanations, repair):
         claims, setting = claims_in(explanations, fitted, graph, domain, margin, budget, by)
@@ -79,6 +75,8 @@ def verify(
             audits = audit(fitted, graph, claims, top=top, **options)
             if output:
                 audits.repaired.save(output)
+            if counterexamples:
+                write_changes(counterexamples, setting, (each.verdict for each in audits))
             text, figures = str(audits), audit_figures(list(audits), audits.repaired)
         else:
             if isinstance(claims, dict):
@@ -91,7 +89,8 @@ def verify(
             for verdict in verdicts:  # any that are left
                 tally.add(verdict)
             text, figures = str(tally), tally.figures()
-    written = output or counterexamples
-    show(text + f"\nWrote {written}" * bool(written), figures, as_json)
+    show(
+        "\n".join([text, *(f"Wrote {path}" for path in (output, counterexamples) if path)]), figures, as_json
+    )
     if figures["refuted"] or figures["undecided"]:
         raise typer.Exit(Status.REFUTED if figures["refuted"] else Status.UNDECIDED)

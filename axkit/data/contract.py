@@ -12,6 +12,10 @@ from axkit.errors import InputError
 BOOLEAN, REAL, ROW_NORMALISED = "boolean", "real", "row-normalised"
 NOT_BOOLEAN = "not boolean"  # either of the last two: all that files of version 1 record
 _WORDS = {BOOLEAN: "0/1", REAL: "real-valued", ROW_NORMALISED: "row-normalised", NOT_BOOLEAN: "real-valued"}
+_NORMALISE = (
+    "divide each row by its sum, or freeze a PyG module on the raw data with "
+    "axkit.from_pyg(module, data, normalize_features=True)"
+)
 _ONCE = {"edges": "each edge", "loops": "each self loop"}
 _SLACK = 0.02  # on a row's sum, as a table may hold rounded values
 
@@ -185,6 +189,6 @@ class Contract:
             return "weight", f"edge weights from {own}, but these are from {given}: name the same weight"
         if self.features and not self.fits(graph.features):
             given = _WORDS[feature_kind(graph.features)]
-            step = "divide each row by its sum" if self.features == ROW_NORMALISED else "prepare them alike"
+            step = _NORMALISE if self.features == ROW_NORMALISED else "prepare them alike"
             return "features", f"{_WORDS[self.features]} features, but these are {given}: {step}"
         return None

@@ -177,7 +177,11 @@ class Dataset(Frozen, ABC):
     def index(self, id_: object) -> int:
         """The index of the target with this id."""
         if (index := self._positions.get(str(id_))) is None:
-            hint = guess(str(id_), self.ids) or f"; ids in {self.name} are {some(self.ids)}"
+            first = next(iter(self.ids), "")
+            if first.isdecimal() and all(own == str(n) for n, own in enumerate(self.ids, int(first))):
+                hint = f"; ids in {self.name} run from {first} to {self.ids[-1]}"
+            else:
+                hint = guess(str(id_), self.ids) or f"; ids in {self.name} are {some(self.ids)}"
             raise InputError(f"unknown {self.noun} {str(id_)!r}{hint}")
         return index
 

@@ -205,5 +205,7 @@ def _recognise(path: Path, planned: Path | None = None) -> tuple[_Layout, Path]:
     expected = "; ".join(layout.told for layout in (*_LAYOUTS, _GRAPH_LIST) if layout.told)
     if not listings:
         raise InputError(f"not a graph by itself; name a folder that holds one of: {expected}", path)
+    if listings[0] and all(each.is_dir() for each in listings[0]):
+        raise InputError(f"holds only folders; name the one with the data, such as {min(listings[0])}", path)
     held = some((file.name for file in listings[0]), 5) or "nothing"
     raise InputError(f"found no graph among {held}; expected one of: {expected}", path)

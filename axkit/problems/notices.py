@@ -1,6 +1,8 @@
 """What is said on standard error before a long wait."""
 
 import sys
+from math import inf
+from time import monotonic
 
 from numba.core import event
 
@@ -13,16 +15,14 @@ class CompilingNotice(event.Listener):
     """Numba tells of a kernel only if it is not in the cache. The general solver takes far the longest."""
 
     def __init__(self) -> None:
-        self._longest = 0  # of the waits announced so far
+        self._announced, self._until = 0, -inf  # the last wait, and when it was to end
 
     def on_start(self, started: event.Event) -> None:
         module = started.data["dispatcher"].py_func.__module__
         seconds = 45 if module.startswith("axsolve.general.") else 15 * module.startswith("axsolve.")
-        if seconds > self._longest:
-            self._longest = seconds
-            print(
-                f"Compiling a solver for its first use; this takes about {seconds} seconds.", file=sys.stderr
-            )
+        if seconds > self._announced or (seconds and monotonic() > self._until):
+            self._announced, self._until = seconds, monotonic() + seconds
+            print(f"Compiling a solver for its first use; this can take {seconds} seconds.", file=sys.stderr)
 
     def on_end(self, ended: event.Event) -> None:
         pass

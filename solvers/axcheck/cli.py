@@ -31,6 +31,7 @@ def _distinct(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def read(path: Path) -> Any:
     """A certificate whose shape is right. Nothing is proved yet."""
+    require(path.suffix.lower() != ".smt2", "this file is for an SMT solver, such as z3")
     with path.open("rb") as stream:
         content = stream.read(MAX_BYTES + 1)
     require(len(content) <= MAX_BYTES, f"the file is past the limit of {MAX_BYTES // 10**6} MB")

@@ -39,7 +39,10 @@ def test_adapt_shows_what_changed(cli, tmp_path):
     status, out, _ = cli("adapt", source, PAPERS, "-o", output, "--steps", 0, "--base", "erm")
     assert "Changed: 0 of 30 predictions" in out and "30 proved still sufficient" in out
     assert "(scope input, domain present)" in out and "Accuracy after: " in out
-    assert "Matcha over TENT" in cli("adapt", source, PAPERS, "-o", output, "--steps", 1, "--sample", 0)[1]
+    assert (
+        "Matcha over --base tent"
+        in cli("adapt", source, PAPERS, "-o", output, "--steps", 1, "--sample", 0)[1]
+    )
     assert axkit.adapt(before, graph, steps=1).fingerprint == axkit.load_model(output).fingerprint
 
 

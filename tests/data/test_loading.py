@@ -38,3 +38,15 @@ def test_public_data(data_dir, folder, sizes):
 def test_an_option_of_another_layout_is_refused(tmp_path):
     with pytest.raises(InputError, match="task does not apply to TU"):
         load_graph(write(tmp_path, TU), task=0)
+
+
+def test_a_folder_of_data_sets_is_told_to_name_one(tmp_path):
+    (tmp_path / "Cora").mkdir()
+    with pytest.raises(InputError, match=r"holds only folders; .* such as .*Cora"):
+        load_graph(tmp_path)
+
+
+def test_an_unknown_id_among_numbered_ones_gets_their_range():
+    graph = Graph(np.eye(90), np.ones((90, 1)), node_ids=range(1, 91))
+    with pytest.raises(InputError, match=r"unknown node '0'; ids in .* run from 1 to 90"):
+        graph.index(0)

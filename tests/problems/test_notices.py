@@ -10,14 +10,15 @@ import axkit
 from axkit.problems import notices
 
 
-def test_compiling_is_announced_once_and_again_before_a_longer_wait(capsys):
+def test_compiling_is_announced_before_a_longer_wait_and_after_an_announced_one(capsys, monkeypatch):
     notice, said = notices.CompilingNotice(), []
     ours = ("linear.present", "search.losses", "general.search", "general.update", "relu.bounds")
     for module in ("umap.layouts", *(f"axsolve.{name}" for name in ours)):
+        monkeypatch.setattr(notices, "monotonic", lambda module=module: 50 * ("relu" in module))
         dispatcher = SimpleNamespace(py_func=SimpleNamespace(__module__=module))
         notice.on_start(SimpleNamespace(data={"dispatcher": dispatcher}))
         said.append(re.findall(r"Compiling .* (\d+) seconds", capsys.readouterr().err))
-    assert said == [[], ["15"], [], ["45"], [], []]
+    assert said == [[], ["15"], [], ["45"], [], ["15"]]
 
 
 @pytest.mark.parametrize("seconds", [0.1, 600])

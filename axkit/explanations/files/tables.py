@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
+from axkit.arrays import fingerprint
 from axkit.data.tables.csv_files import read_table, write_table
 from axkit.errors import InputError, warn
 from axkit.explanations.records.claims import Claim
@@ -36,20 +38,37 @@ def listed_domain(path: PathLike) -> str | None:
     return "edges" if has(*Edge.columns) else "nodes" if has("node") and not has("feature") else None
 
 
+def graph_key(data: Any, target: int) -> str:
+    """A digest of which nodes a graph joins. An id is not enough, as readers number graphs differently.
+
+    They differ on loops and weights too, so those are left out. The letter keeps it text in a spreadsheet.
+    """
+    edges = data.adjacency[data.rows(target), data.rows(target)].tocoo()
+    ends = np.column_stack([edges.row, edges.col])[edges.row != edges.col].astype(np.int64)
+    return "g" + fingerprint(edges.shape[0], np.unique(np.sort(ends, axis=1), axis=0))[:8]
+
+
 def read_claims(path: PathLike, setting: Setting) -> dict[int, Claim]:
     """Each target's claim in a CSV file, ranked by ``score`` or else as listed.
 
     The columns are ``target,node,feature``, or for edges ``target,source,destination``.
     An empty node means that feature at every node, and an empty feature every feature of that node.
     A row with only a target adds nothing, so alone it is the empty explanation. A ``class`` column, if there
-    is one, must name the predicted class.
+    is one, must name the predicted class, and a ``graph_key`` must be that of the target.
     """
     graph, kind = setting.graph, setting.kind
     headings, width = ("target", *kind.headings), len(kind.columns)
     unused = ["feature"] * (len(kind.headings) == 1)  # a table of pairs is no table of nodes
 
-    def parsed(claimed: str, target_id: str, *cells: str) -> tuple[int, ...]:
+    key_of = cache(partial(graph_key, graph))
+
+    def parsed(claimed: str, key: str, target_id: str, *cells: str) -> tuple[int, ...]:
         target = graph.index(target_id)
+        if key and graph.noun == "graph" and key != key_of(target):
+            raise InputError(
+                f"by its graph_key, the row is for another graph than {target_id!r} here. A PyG data set "
+                "counts graphs from 0 in its own order, and a TU folder from 1: use the data as explained"
+            )
         if claimed and claimed != (predicted := setting.model.class_names[setting.predictions[target]]):
             raise InputError(f"the row explains class {claimed!r}, but the model predicts {predicted!r}")
         if any(cells[width:]):
@@ -58,9 +77,11 @@ def read_claims(path: PathLike, setting: Setting) -> dict[int, Claim]:
             )
         return target, *kind.named(target, cells)
 
-    listed, rows = read_table(path, headings, ["score", "class", *unused]), []
+    listed, rows = read_table(path, headings, ["score", "class", "graph_key", *unused]), []
     scores = listed.weights("score")
-    for row, cells in enumerate(zip(*map(listed.texts, ("class", *headings, *unused)), strict=True)):
+    for row, cells in enumerate(
+        zip(*map(listed.texts, ("class", "graph_key", *headings, *unused)), strict=True)
+    ):
         try:
             rows.append(parsed(*cells))
         except InputError as error:
@@ -87,15 +108,16 @@ def write_claims(path: PathLike, explanations: ExplanationsRecord) -> None:
     if (total := int(explanations.sizes.sum())) > MAX_PAIRS:
         way_out = "name fewer nodes, or use another file name for the compact format"
         raise InputError(f"{total:,} rows are past the limit of {MAX_PAIRS:,}; {way_out}", path)
-    headings = setting.kind.headings
+    headings, of_graphs = setting.kind.headings, setting.graph.noun == "graph"
 
     def rows() -> Iterator[list[str]]:
         for target, found in explanations.sets():
+            key = [graph_key(setting.graph, target)] if of_graphs else []
             empty = [[""] * len(headings)] * (found.size == 0)
             for cells in empty or setting.variables(target, found.members()).cells(len(headings)):
-                yield [setting.graph.ids[target], *cells]
+                yield [setting.graph.ids[target], *cells, *key]
 
-    write_table(path, ["target", *headings], rows())
+    write_table(path, ["target", *headings, *["graph_key"] * of_graphs], rows())
 
 
 def write_changes(path: PathLike, setting: Setting, verdicts: Iterable[VerdictRecord]) -> None:

@@ -24,7 +24,7 @@ from axkit.problems.variables import Kind
 from axsolve.fixed_sets import FixedSet
 from axsolve.problem import LimitError
 
-_SHOWN = 4  # explanations in a notebook
+_SHOWN = 4  # explanations that are shown in full
 
 
 def _page(
@@ -196,6 +196,12 @@ class Explanations(ExplanationsRecord):
         if self.setting is None:
             return None
         return _page("Explanations", self.setting, islice(self.sets(), _SHOWN), summarise_explanations(self))
+
+    def __str__(self) -> str:
+        """A few in full, or else a summary."""
+        if self.setting is None:
+            return repr(self)
+        return "\n\n".join(map(str, self)) if 0 < len(self) <= _SHOWN else summarise_explanations(self)
 
     def __repr__(self) -> str:
         sizes = self.sizes[self.sizes >= 0]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from axkit.explanations.records.answers import FindingRecord, RelevanceRecord
-from axkit.explanations.wording.common import changes, framed, proved, question, target_figures
+from axkit.explanations.wording.common import MORE_TIME, changes, framed, proved, question, target_figures
 from axkit.problems.question import Question
 from axkit.text import counted, plain
 
@@ -39,7 +39,7 @@ def _measure(finding: FindingRecord) -> str:
 
 
 def _late(finding: FindingRecord) -> list[str]:
-    return ["Time ran out, so there may be a better one."] * (not finding.decided)
+    return [f"Time ran out, so there may be a better one. {MORE_TIME}"] * (not finding.decided)
 
 
 def _changes(finding: FindingRecord) -> list[str]:
@@ -110,7 +110,7 @@ def describe_others(findings: list[FindingRecord], complete: bool, decided: bool
             )
         doubt = ", not proved minimal" * (not other.minimal)
         lines.append(f"{number}. {counted(other.size, asked.unit.noun)}{doubt}: {detail}")
-    ending = "There may be more." if decided else "Time ran out; there may be more."
+    ending = "There may be more." if decided else f"Time ran out; there may be more. {MORE_TIME}"
     return "\n".join([*lines, "There are no others." if complete else ending])
 
 

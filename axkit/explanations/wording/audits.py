@@ -6,6 +6,7 @@ import numpy as np
 
 from axkit.explanations.records.explanations import ExplanationsRecord
 from axkit.explanations.records.verdicts import AuditRecord
+from axkit.explanations.wording.common import MORE_TIME
 from axkit.explanations.wording.verdicts import IN_FULL, Tally, describe_verdict, verdict_figures
 from axkit.text import counted
 
@@ -30,7 +31,7 @@ def describe_audit(audit: AuditRecord) -> str:
         size = verdict.size + len(audit.repair) - len(audit.trim)
         lines.append(f"That leaves {counted(size, noun)}, {setting.shown} sufficient.")
     if not audit.decided:
-        lines.append("Time ran out, so these figures may not be the best.")
+        lines.append(f"Time ran out, so these figures may not be the best. {MORE_TIME}")
     return "\n".join(lines)
 
 
@@ -59,7 +60,7 @@ def summarise_audits(audits: list[AuditRecord], repaired: ExplanationsRecord) ->
         middle = f"{np.median(sizes):>10,g}{np.mean(sizes):>10,.1f}" if sizes else f"{'-':>10}" * 2
         lines.append(f"  {name:26}{middle}{len(sizes):>8,}")
     if late := sum(not each.decided for each in audits):
-        lines.append(f"Time ran out at {counted(late, noun)}, whose figures may not be the best.")
+        lines.append(f"Time ran out at {counted(late, noun)}, whose figures may not be the best. {MORE_TIME}")
     return "\n".join(lines + tally.ending())
 
 

@@ -15,6 +15,7 @@ from axsolve.numerics.exact import Mask
 from axsolve.problem import rivals_of
 
 SHOWN = 4  # names on a line
+MORE_TIME = "Allow more seconds with --time-limit, or time_limit=."
 
 
 def question(setting: Setting) -> str:

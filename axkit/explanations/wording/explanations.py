@@ -9,6 +9,7 @@ from axkit.arrays import Floats, Ints
 from axkit.explanations.records.explanations import ExplanationsRecord
 from axkit.explanations.wording.cells import by_node
 from axkit.explanations.wording.common import (
+    MORE_TIME,
     SHOWN,
     asked,
     framed,
@@ -54,6 +55,8 @@ def describe(setting: Setting, target: int, found: FixedSet, detail: bool = Fals
     with setting.within_limits(target):
         fixed, _ = variables.locate(found.members())
     kept, value = variables.rows[fixed], problem.intervals.value[fixed]
+    searched = not found.minimal and setting.knows == Setting.knows
+    ending = [proved(setting), *[f"A longer search may find less. {MORE_TIME}"] * searched]
     lines = [f"Kept: {len(kept):,} of {len(variables):,} {kind.plural}{kind.spread(kept)}; "]
     if isinstance(kind, Deletion):
         lines[0] += _state(setting, found) if found.size > 1 or not found.minimal else "minimal"
@@ -61,7 +64,7 @@ def describe(setting: Setting, target: int, found: FixedSet, detail: bool = Fals
             lines += graph_lines(setting, kind, target, kept, len(variables), found.minimal)
         else:
             lines += kept_lines(setting, kind, target, kept, detail)
-        return framed(setting, target, [*lines, proved(setting)])
+        return framed(setting, target, lines + ending)
     lines[0] += _state(setting, found)
     if setting.finest is not setting:  # whole features are told by what their pairs do
         kind, (problem, variables) = setting.finest.kind, setting.finest.problem(target)
@@ -70,7 +73,7 @@ def describe(setting: Setting, target: int, found: FixedSet, detail: bool = Fals
     slopes = problem.slopes(runner_up(setting, target)[0])
     if isinstance(kind, Cell) and len(kept):
         lines += by_node(kind, target, kept, slopes[fixed], lambda at: kind.says(kept[at]), detail)
-        return framed(setting, target, [*lines, proved(setting)])
+        return framed(setting, target, lines + ending)
     absent = value == 0
     # A zero contributes nothing; what it guards against is the harm that its change would do.
     effects = slopes[fixed] * np.where(absent, -problem.intervals.lowest(slopes, ~fixed)[fixed], value)
@@ -86,7 +89,7 @@ def describe(setting: Setting, target: int, found: FixedSet, detail: bool = Fals
         lines.append("  Nothing needs to be fixed: no change within the domain ends the lead.")
     if detail:
         lines += _by_neighbour(setting, target, kept, effects)
-    return framed(setting, target, [*lines, proved(setting)])
+    return framed(setting, target, lines + ending)
 
 
 def _by_neighbour(setting: Setting, target: int, kept: Ints, effects: Floats) -> Iterator[str]:

@@ -31,8 +31,8 @@ _MINIMALITY = {True: " and minimal", False: " but not minimal", None: "; minimal
 
 def _worst(setting: Setting, margin: float) -> str:
     if margin == -np.inf:
-        return "Worst margin unknown"
-    return f"Worst margin {'' if setting.finest.linear else 'at least '}{margin:+.3g}"
+        return "Worst lead unknown"
+    return f"Worst lead {'' if setting.finest.linear else 'at least '}{margin:+.3g}"
 
 
 def describe_verdict(verdict: VerdictRecord) -> str:

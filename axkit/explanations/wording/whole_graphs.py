@@ -39,8 +39,9 @@ def graph_lines(
     listed = ", ".join(name.replace(" ", "\0") for name in kind.lines(target, kept))  # keeps each on one line
     lines = ["  " + line.replace("\0", " ") for line in wrap(listed, _ON_A_LINE, break_on_hyphens=False)]
     if _is_almost_all(len(kept), total):
-        unproved = f"Almost the whole graph is kept, as less could not be {setting.shown} to suffice."
-        lines.append(f"Almost the whole graph is needed: {_ADDS_UP}." if minimal else unproved)
+        share = "The whole graph" if len(kept) == total else "Almost the whole graph"
+        unproved = f"{share} is kept, as less could not be {setting.shown} to suffice."
+        lines.append(f"{share} is needed: {_ADDS_UP}." if minimal else unproved)
     return lines
 
 

@@ -25,9 +25,9 @@ def adaptation_report(model: Model, graph: Graph, changes: Changes) -> tuple[lis
     ]
     fates = {fate: [graph.ids[node] for node in getattr(changes, fate)] for fate in _FATES}
     lines = [
-        f"Matcha over {facts['base'].upper()}: {counted(facts['steps'], 'step')} "
+        f"Matcha over --base {facts['base']}: {counted(facts['steps'], 'step')} "
         f"of size {facts['learning_rate']:g}, "
-        f"PIC loss {facts['loss_before']:.3f} -> {facts['loss_after']:.3f}",
+        f"clustering (PIC) loss {facts['loss_before']:.3f} -> {facts['loss_after']:.3f}",
         "  hop    " + "".join(f" {hop:6}" for hop in range(model.hops + 1)),
         *(
             f"  {when:7}" + "".join(f" {weight:+6.2f}" for weight in facts[f"hop_weights_{when}"])

@@ -15,7 +15,7 @@ def guard_report(model: Model, graph: Graph) -> tuple[str, dict[str, Any]]:
     assert isinstance(model.calibration, PrototypePull)
     proved, ids = model.calibration.keeps_labels, [graph.ids[node] for node in model.guarded(graph)]
     if proved:
-        line = "Proved from the weights: calibration changes no label on any input."
+        line = "Proved from the weights: the calibrated scores give the model's own label on any input."
     else:
         saved = f"{counted(len(ids), 'node')} here" + f": {first_few(list(map(plain, ids)), 10)}" * bool(ids)
         line = f"A guard keeps every label that calibration would change. It saved {saved}."
@@ -39,6 +39,7 @@ def scar_report(model: Model, graph: Graph) -> tuple[list[str], dict[str, Any]]:
             f"  {name:20} {row['ece']:6.1%} {row['nll']:6.3f} {row['brier']:6.3f} {row['accuracy']:9.1%}"
             for name, row in facts["figures"].items()
         ),
+        "  (ECE is the expected calibration error, NLL the negative log-likelihood; lower is better.)",
         f"Label flips on all nodes: {facts['retraining_flips']:,} from retraining, {flips:,} from the pull",
         guard,
     ]

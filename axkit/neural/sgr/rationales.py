@@ -7,6 +7,7 @@ import numpy as np
 from axkit.arrays import Ints
 from axkit.data.collection import GraphCollection
 from axkit.data.tables.csv_files import write_table
+from axkit.explanations.files.tables import graph_key
 from axkit.explanations.wording.common import asked, model_notes, question
 from axkit.files import PathLike
 from axkit.problems.posing import pose
@@ -27,13 +28,14 @@ def write_rationales(
     model: Any, chosen: GraphCollection, output: PathLike, seconds: float
 ) -> tuple[str, dict[str, Any]]:
     """Write each graph's nodes, the highest score first, and check them. Both in words and as JSON."""
-    rows: list[tuple[str, object, None, str | None]] = []
+    rows: list[tuple[str, object, None, str | None, str]] = []
     rationales = model.rationales(chosen)
-    for id_, scores, kept in zip(chosen.ids, model.node_scores(chosen), rationales, strict=True):
-        rows += [(id_, node, None, f"{scores[node]:.6g}") for node in kept]
+    for target, (scores, kept) in enumerate(zip(model.node_scores(chosen), rationales, strict=True)):
+        id_, key = chosen.ids[target], graph_key(chosen, target)
+        rows += [(id_, node, None, f"{scores[node]:.6g}", key) for node in kept]
         if not len(kept):
-            rows.append((id_, None, None, None))
-    write_table(output, ["target", "node", "feature", "score"], rows)
+            rows.append((id_, None, None, None, key))
+    write_table(output, ["target", "node", "feature", "score", "graph_key"], rows)
     setting, targets, size = (
         pose(model, chosen, "nodes"),
         chosen.targets(),

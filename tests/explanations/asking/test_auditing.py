@@ -152,4 +152,6 @@ def test_repair_on_the_command_line(cli, tmp_path):
     assert (second["target"], second["size"], second["prefix"]) == ("p3", 0, None)
     best = json.loads(cli("verify", *KNOWN, claims, "--repair", "--top", 1, "--json")[1])["verdicts"][0]
     assert best["size"] == first["size"] == 2  # one row: that feature at both nodes that have it
-    assert cli("verify", *KNOWN, claims, "--top", 1)[0] == 2
+    changes = tmp_path / "changes.csv"
+    status, out, _ = cli("verify", *KNOWN, claims, "--top", 1, "--counterexamples", changes)
+    assert (status, "Repair: add" in out, "\np3," in changes.read_text()) == (1, True, True)

@@ -33,7 +33,7 @@ def counting():
 def test_results_name_atoms_and_say_what_all_or_nothing_shows(counting):
     nodes, edges = (axkit.explain(*counting, domain=domain) for domain in (None, "edges"))
     assert (nodes.sizes.tolist(), edges.sizes.tolist()) == ([6, 0, 0, 0], [5, 0, 0, 0])
-    assert "C 4, N 5\nAlmost the whole graph is needed" in str(nodes[0]) and "C 4 -- N 5" in str(edges[0])
+    assert "C 4, N 5\nThe whole graph is needed" in str(nodes[0]) and "C 4 -- N 5" in str(edges[0])
     assert "the model's default" in str(nodes[1]) and "the nodes alone decide" in str(edges[1])
     summary = summarise_explanations(edges)
     assert "Class large: 1 graph, with on average 5.0 of 5.0 edges kept\n  In 1, almost the whole" in summary
