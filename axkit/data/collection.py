@@ -240,6 +240,13 @@ class GraphCollection(Dataset):
             listed_edges=listed,
         )
 
+    @property
+    def captions(self) -> dict[str, str]:
+        """What screens call the types, where that is not their name."""
+        return {
+            name: own for name, own in zip(self.type_names, self.type_captions, strict=True) if name != own
+        }
+
     @cached_property
     def node_types(self) -> Ints:
         """Each node's index in `type_names`; -1 unless it has exactly one type."""

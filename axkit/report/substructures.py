@@ -93,7 +93,7 @@ def substructures_section(setting: Setting, time_limit: float | None) -> str:
                 "empty": sum(not parts[at].nodes.any() for at in places),
                 "groups": [
                     (
-                        str(one),
+                        str(one.captioned(data.captions)),
                         tally[one],
                         everywhere[one] - tally[one],
                         _drawn(one, data),

@@ -165,7 +165,8 @@ def _header(model: Model, data: Any, kind: str, domain: Domain, margin: float | 
     )
     if data.noun != "node":
         asked = model.domain if domain == as_domain("present") else str(domain)
-        return replace(header, directed=model.directed or data.is_directed, domain=asked)
+        captions = tuple(data.captions.items())
+        return replace(header, directed=model.directed or data.is_directed, domain=asked, captions=captions)
     if domain.arrays():
         raise InputError(
             "a rule file cannot record a box with many bounds; use one pair of bounds or a radius"

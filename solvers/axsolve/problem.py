@@ -59,6 +59,10 @@ class Problem(ABC):
     def check(self, fixed: Mask, deadline: float = inf) -> Answer:
         """Do these fixed variables suffice? Past the deadline, only what needs no search is decided."""
 
+    def gives_up(self, deadline: float) -> bool:
+        """Whether every further `check` with this deadline would be left undecided."""
+        return False
+
     def needed(self, fixed: Mask) -> Mask:
         """Members of a sufficient set that are quickly proved indispensable to it. May miss some."""
         return np.zeros_like(fixed)

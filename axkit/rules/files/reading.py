@@ -122,6 +122,7 @@ _SETTINGS: dict[str, tuple[str, Callable[[Tokens], Any]]] = {
     "features": ("features", lambda tokens: tokens.expect(*FEATURES)),
     "columns": ("columns", lambda tokens: tokens.whole("the number of columns", 2**31)),
     "column": ("encoding", lambda tokens: encoding.Encoding((_column(tokens),))),
+    "captions": ("captions", lambda tokens: _listed(tokens, lambda: (_text(tokens), _text(tokens)))),
     **{key: (key, partial(tables.read_table_line, key)) for key in tables.LINES},
     "edges": ("directed", lambda tokens: tokens.expect("undirected", "directed") == "directed"),
     "weights": ("weighted", lambda tokens: _WEIGHTS[tokens.expect(*_WEIGHTS)]),

@@ -57,6 +57,8 @@ def header_lines(header: Header) -> Iterator[str]:
     yield f"features: {header.features}"
     if header.columns is not None:
         yield f"columns: {header.columns}"
+    if header.captions:
+        yield f"captions: {', '.join(' '.join(map(quoted, pair)) for pair in header.captions)}"
     yield from table_lines(header.tables) if header.tables else ()
     yield from map(_column_line, header.encoding.as_json() if header.encoding else ())
     yield f"edges: {'directed' if header.directed else 'undirected'}"

@@ -77,6 +77,7 @@ class Header:
     columns: int | None = None  # how many features there must be, where they have only numbers for names
     encoding: Encoding | None = None  # how the columns of a user's tables become the features
     tables: Description | None = None  # where the exports find those tables; see `Description.layout`
+    captions: tuple[tuple[str, str], ...] = ()  # node types, each with what sentences call it
     directed: bool = False
     weighted: bool | None = None  # None for either
     propagation: Propagation = field(default_factory=Propagation)

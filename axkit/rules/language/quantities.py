@@ -110,13 +110,16 @@ class WeightedSum(Quantity):
         facts = tuple((term, weight) for term, weight in weights.items() if isinstance(term, Fact))
         return cls(terms, tuple(centres), facts)
 
-    def arguments(self, spelt: Callable[[str], str] = quoted, times: str = " * ") -> str:
+    def formula(self, spelt: Callable[[str], str] = quoted, times: str = " * ") -> str:
         texts = {name: spelt(name) for name, _ in self.terms}
         for name, centre in self.centres:
             texts[name] = f"({texts[name]} {'+' if centre < 0 else '-'} {numeral(abs(centre))})"
         terms = [(texts[name], weight) for name, weight in self.terms]
         terms += [(str(fact) if self.fact else f"({fact})", weight) for fact, weight in self.facts]
-        return self.framed(signed_sum(terms, times))
+        return signed_sum(terms, times)
+
+    def arguments(self, spelt: Callable[[str], str] = quoted, times: str = " * ") -> str:
+        return self.framed(self.formula(spelt, times))
 
     def framed(self, text: str) -> str:
         """The arguments, given the text of the sum."""

@@ -36,7 +36,9 @@ def _fact(fact: Fact, verb: str = " is", holds: bool = True) -> str:
 
 
 def _score(quantity: WeightedSum) -> str:
-    """What raises and lowers a sum."""
+    """A short sum itself, or what raises and lowers a long one."""
+    if quantity.size <= NAMED_TERMS:
+        return f"score = {quantity.formula(_name)}"
     terms = [(_name(name), weight) for name, weight in quantity.terms]
     terms += [(_fact(fact, ""), weight) for fact, weight in quantity.facts]
     terms.sort(key=lambda term: -abs(term[1]))
@@ -70,14 +72,14 @@ def _gathered(condition: Condition, quantity: Aggregate) -> str | None:
     return None
 
 
-def _clause(condition: Condition, columns: Mapping[str, Column], boolean: bool) -> str:
+def _clause(condition: Condition, columns: Mapping[str, Column], header: Header) -> str:
     quantity = condition.quantity
     if isinstance(quantity, Count):
         place = f"{'within' if quantity.within else 'at a distance of'} {counted(quantity.hop, 'hop')}"
         return f"the number of nodes with {_name(quantity.feature)} {place} is {_bound(condition)}"
     if isinstance(quantity, Nodes):
         few = ("some" if condition.above else "no") if condition.threshold == 1 else _bound(condition)
-        return f"it has {few} {quantity.subtree}"
+        return f"it has {few} {quantity.subtree.captioned(dict(header.captions))}"
     if not isinstance(quantity, WeightedSum):
         return str(condition)
     if quantity.size > 1 or quantity.centres or any(w != 1 for _, w in (*quantity.terms, *quantity.facts)):
@@ -92,7 +94,7 @@ def _clause(condition: Condition, columns: Mapping[str, Column], boolean: bool) 
             else f"{_subject(quantity, 'amount of ' + _fact(fact, ''))} is {_bound(condition)}"
         )
     [name] = quantity.features
-    if isinstance(quantity, Own) and boolean and 0 < condition.cut < 1:
+    if isinstance(quantity, Own) and header.features in ("boolean", "binarized") and 0 < condition.cut < 1:
         return f"it {'has' if condition.above else 'lacks'} {_name(name)}"
     column = columns.get(name) if isinstance(quantity, Own) else None
     filled = column and column.missing and condition.holds({quantity: column.fill})
@@ -102,9 +104,7 @@ def _clause(condition: Condition, columns: Mapping[str, Column], boolean: bool) 
 def sentence(rule: Rule, header: Header) -> str:
     """``A node is "fraud" if its plan is "prepaid" and over 25% of its senders have country "CY".``"""
     columns = {column.name: column for column in header.encoding.columns} if header.encoding else {}
-    clauses = [
-        _clause(each, columns, header.features in ("boolean", "binarized")) for each in rule.conditions
-    ]
+    clauses = [_clause(each, columns, header) for each in rule.conditions]
     if not clauses:
         return f"Any other {header.noun} is {quoted(rule.class_name)}."
     return f"A {header.noun} is {quoted(rule.class_name)} if {' and '.join(clauses)}."

@@ -6,7 +6,7 @@ whose neighbours are exactly two O and a C. ``O(N(O, O, C))`` also says what the
 """
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, pairwise
@@ -75,6 +75,13 @@ class Subtree:
     def types(self) -> set[str]:
         own = set() if self.root is None else {self.root}
         return own.union(*(branch.types for branch in set(self.branches or ())))
+
+    def captioned(self, captions: Mapping[str, str]) -> "Subtree":
+        """The same with its types under the names that screens give them."""
+        root = None if self.root is None else captions.get(self.root, self.root)
+        if self.branches is None:
+            return Subtree(root)
+        return Subtree.of(root, [branch.captioned(captions) for branch in self.branches], self.open)
 
     @cached_property
     def _text(self) -> str:

@@ -14,9 +14,10 @@ from axsolve.linear.solver import LinearSolver
 from axsolve.network.fields import Walker, workspace
 from axsolve.numerics.compiled import equal_runs, inner, kernel, small
 from axsolve.numerics.exact import EPSILON, Floats, Ints, Mask
-from axsolve.search.losses import choose, exceeds, least_room, rooms, sum_depth
+from axsolve.search.losses import choose, exceeds, fits, least_room, rooms, sum_depth, weighted
 
 _BLOCK_WORK = 60_000_000  # about a tenth of a second
+_TRIES = 16
 _SPARSE = 3  # if fewer than one feature in so many can move, those are picked out
 
 
@@ -108,6 +109,29 @@ def _error(targets: Targets, t: int, depth: int, width: int) -> float:
 
 
 @kernel
+def _proved_choice(loss: Floats, slack: Floats, error: float) -> tuple[Mask, bool]:
+    """A set, and whether floats prove it an AXp.
+
+    Near ties grow with hubs, and so does the cost of deciding one exactly. So other sets are tried first,
+    each with one more feature given up beforehand: the least of those that were clearly needed.
+    """
+    tried, left = loss, slack
+    for _ in range(_TRIES):
+        chosen = choose(tried, left, 2 * error)
+        room = rooms(loss, slack, chosen)
+        if least_room(loss, room, chosen, error) > 0:
+            return chosen, True
+        harm, least = weighted(tried, np.ones(len(slack))), -1
+        for j in range(len(chosen)):
+            if chosen[j] and not fits(loss, j, 1.0, room, -error) and (least < 0 or harm[j] < harm[least]):
+                least = j
+        tried, left = tried.copy(), left.copy()
+        for r in range(len(left) * (least >= 0)):
+            left[r], tried[r, least] = left[r] - tried[r, least], 0.0
+    return chosen, False
+
+
+@kernel
 def _explain(walker: Walker, moves: Moves, hubs: Hubs, weights: Floats, targets: Targets) -> tuple:
     count, width, work = len(targets.nodes), weights.shape[1], workspace(len(walker.indptr) - 1)
     masses, every = np.empty(moves.zeros.shape), _every(width)
@@ -118,8 +142,7 @@ def _explain(walker: Walker, moves: Moves, hubs: Hubs, weights: Floats, targets:
             depth = hubs.depth + gather(walker, moves, hubs, np.int64(0), targets.nodes[t], work, masses)
             features, loss = _losses(masses, weights, targets.predictions[t], every)
             error = _error(targets, t, depth, width)
-            chosen, row = choose(loss, slack, 2 * error), fixed[t]
-            proved[t] = least_room(loss, rooms(loss, slack, chosen), chosen, error) > 0
+            (chosen, proved[t]), row = _proved_choice(loss, slack, error), fixed[t]
             for i in range(len(features)):
                 row[features[i]] = chosen[i]
             sizes[t] = _size(chosen)

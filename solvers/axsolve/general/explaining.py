@@ -114,14 +114,13 @@ class Explainer:
         """Deletion, the dearest and furthest first. On trust, what is not refuted counts as proved."""
 
         def holds(rest: Mask) -> bool | None:
-            if not self._left(share) or self.witnesses.refute(rest):
+            if self.witnesses.refute(rest):
                 return False
             sufficient = self._ask(rest, work).sufficient
             return sufficient is not False if on_trust else sufficient
 
-        return delete(
-            fixed, np.argsort(self._harm / self.costs, kind="stable"), holds, self.witnesses.needed
-        )[0]
+        order = np.argsort(self._harm / self.costs, kind="stable")
+        return delete(fixed, order, holds, self.witnesses.needed, lambda: not self._left(share))[0]
 
     def guess(self) -> Mask:
         """A set that no attack refutes, and that has no such subset. Nothing about it is proved."""

@@ -76,9 +76,12 @@ class GeneralProblem(Problem):
 class GeneralGroups(GroupedProblem[GeneralProblem]):
     _overdue = inf  # by the last deadline that was given, which also ends the questions that need no search
 
-    def check(self, fixed: Mask, deadline: float = inf) -> Answer:
+    def gives_up(self, deadline: float) -> bool:
         self._overdue = self._overdue if deadline == NO_SEARCH else deadline + GRACE
-        return Answer(None, -inf) if now() > self._overdue else super().check(fixed, deadline)
+        return now() > self._overdue
+
+    def check(self, fixed: Mask, deadline: float = inf) -> Answer:
+        return Answer(None, -inf) if self.gives_up(deadline) else super().check(fixed, deadline)
 
     def cheapest_reason(self, costs: Floats, deadline: float = inf) -> Found:
         return Explainer(

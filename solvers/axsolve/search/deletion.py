@@ -1,6 +1,7 @@
 """Deletion: from a set that has a property, a subset from which no one member can be dropped."""
 
 from collections.abc import Callable
+from functools import partial
 from math import inf
 
 import numpy as np
@@ -11,15 +12,22 @@ from axsolve.problem import IMPOSSIBLE, Found, Problem
 
 
 def delete(
-    members: Mask, order: Ints, holds: Callable[[Mask], bool | None], needed: Callable[[Mask], Mask]
+    members: Mask,
+    order: Ints,
+    holds: Callable[[Mask], bool | None],
+    needed: Callable[[Mask], Mask],
+    spent: Callable[[], bool] = lambda: False,
 ) -> tuple[Mask, bool | None]:
     """Drop each member in turn if the rest still `holds`. Returns those left, and True if none was undecided.
 
     Runs of members are tried at once, doubling after a success and halving after a failure. As dropping
-    more never helps, the result is that of trying them one by one.
+    more never helps, the result is that of trying them one by one. Once the effort is `spent`, the
+    members that are left stay untried.
     """
     pending, minimal, run = order[(members & ~needed(members))[order]], True, 1
     while len(pending):
+        if spent():
+            return members, None
         trial = members.copy()
         trial[pending[:run]] = False
         if verdict := holds(trial):
@@ -34,7 +42,11 @@ def delete(
 
 def shrink(problem: Problem, fixed: Mask, order: Ints, deadline: float = inf) -> Found:
     """Free the members of a sufficient set in this order, unless the rest would not suffice."""
-    return Found(*delete(fixed, order, lambda rest: problem.check(rest, deadline).sufficient, problem.needed))
+
+    def suffices(rest: Mask) -> bool | None:
+        return problem.check(rest, deadline).sufficient
+
+    return Found(*delete(fixed, order, suffices, problem.needed, partial(problem.gives_up, deadline)))
 
 
 def grow(problem: Problem, fixed: Mask, order: Ints, deadline: float = inf) -> Found:
@@ -44,7 +56,7 @@ def grow(problem: Problem, fixed: Mask, order: Ints, deadline: float = inf) -> F
         sufficient = problem.check(~free, deadline).sufficient
         return None if sufficient is None else not sufficient
 
-    free, minimal = delete(~fixed, order, refuted, np.zeros_like)
+    free, minimal = delete(~fixed, order, refuted, np.zeros_like, partial(problem.gives_up, deadline))
     return Found(~free, minimal)
 
 

@@ -2,7 +2,7 @@ import numpy as np
 
 from axsolve.linear.problem import LinearProblem
 from axsolve.network.inputs import Intervals
-from axsolve.search.deletion import grow, shortest_prefix, shrink
+from axsolve.search.deletion import delete, grow, shortest_prefix, shrink
 from tests.axsolve.cases import gate_cases
 
 
@@ -45,3 +45,15 @@ def test_the_shortest_prefix_equals_brute_force():
     for problem, sets in gate_cases():
         expected = min(count for count in range(8) if np.all(sets == (np.arange(7) < count), axis=1).any())
         assert shortest_prefix(problem, np.arange(7)) == (expected, True)
+
+
+def test_once_the_effort_is_spent_nothing_more_is_asked_or_called_minimal():
+    asked = []
+    left, minimal = delete(
+        np.ones(100, bool),
+        np.arange(100),
+        lambda rest: bool(asked.append(rest)),
+        np.zeros_like,
+        lambda: len(asked) == 3,
+    )
+    assert (len(asked), left.all(), minimal) == (3, True, None)

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 import axkit
+from axkit.rules.language.sentences import sentence
 from tests.support.molecule_cases import TYPES, NitroModel, molecules
 
 
@@ -39,3 +40,14 @@ def test_rules_for_directed_graphs_say_so(tmp_path):
     data = data.replace(adjacency=sparse.triu(data.adjacency))
     axkit.extract_rules("labels", data).save(tmp_path / "rules.dnf")
     assert axkit.load_rules(tmp_path / "rules.dnf").header.directed
+
+
+def test_sentences_call_numbered_types_by_their_captions_also_after_saving(tmp_path):
+    named, numbers = molecules(400), list("0123")
+    data = named.replace(feature_names=numbers, type_names=numbers, type_captions=TYPES)
+    predictions = NitroModel(4, 2, feature_names=TYPES).predict(named)
+    axkit.extract_rules(predictions, data).save(tmp_path / "rules.dnf")
+    rules = axkit.load_rules(tmp_path / "rules.dnf")
+    assert str(rules.rules[0]) == 'nodes("2"("1")) >= 2'
+    assert sentence(rules.rules[0], rules.header).endswith("if it has at least 2 O(N).")
+    assert rules.predict(data).tolist() == predictions.tolist()

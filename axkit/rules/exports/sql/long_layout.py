@@ -7,9 +7,9 @@ from axkit.rules.language.header import Header
 def usage(header: Header) -> list[str]:
     edges = "one row for each edge" if header.directed else "each edge once, or once in each direction"
     return [
-        "Reads three tables:",
+        "Reads three tables. If yours have no weight or no value, add that column with 1 in every row.",
         "  nodes(id)",
-        f"  edges(source, target, weight)    weight 1 if there is none; {edges}",
+        f"  edges(source, target, weight)    {edges}",
         "  features(node, feature, value)   one row for each value that is not 0; feature is text",
         "Repeats of an edge add up where edges have weights.",
     ]
