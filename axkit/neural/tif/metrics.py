@@ -90,7 +90,7 @@ def path_consistency(
     if runs < 1 or not 0 <= noise < np.inf:
         raise InputError(f"expected runs from 1 and noise from 0, got {runs} and {noise}")
     rng, bound = np.random.default_rng(seed), model.bind(collection)
-    model, features = model.replace(binarize=False), bound.features.toarray()
+    model, features = model.replace(binarize=False, contract=None), bound.features.toarray()
     noisy = (bound.replace(features=rng.normal(features, noise)) for _ in range(runs))
     taken = [[path.branches for path in model.paths(each)] for each in noisy]
     return float(np.mean([max(Counter(own).values()) / runs for own in zip(*taken, strict=True)]))

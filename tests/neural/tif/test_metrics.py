@@ -10,6 +10,7 @@ import pytest
 import axkit
 from axkit import InputError
 from axkit.data.collection import GraphCollection
+from axkit.data.contract import Contract
 from axkit.data.generators.communities import graph_five
 from axkit.neural.tif import metrics
 
@@ -45,6 +46,7 @@ def test_the_judge_sees_mean_features_and_is_asked_for_the_true_class():
 
 def test_path_consistency_falls_only_under_noise():
     model, data = axkit.load_model(SAMPLES / "tif-v1.npz"), axkit.load_graph(SAMPLES / "molecules")
+    model = model.replace(contract=Contract.of(data))  # as a new one has: it refuses noisy data from users
     assert metrics.path_consistency(model, data, noise=0, runs=2) == 1
     assert 1 / 6 <= metrics.path_consistency(model, data, noise=5, runs=6) < 1
 
