@@ -27,7 +27,7 @@ def explain_row(width, model, graph, nodes, time_limit):
     # Every set is proved again, and so is every claim of minimality, with the default limits.
     setting = pose(model, graph)
     repeated = 0
-    for explanation in found:
+    for explanation in (each for each in found if each.exists):
         if explanation.minimal:
             repeated += axkit.verify(model, graph, explanation.target, explanation).minimal is True
         else:
@@ -38,10 +38,10 @@ def explain_row(width, model, graph, nodes, time_limit):
         f"{len(nodes):,}",
         f"{time_limit:g} s" if time_limit else "default",
         f"{seconds:.1f} ({cpu_seconds:.1f})",
-        f"{found.sizes.mean():.1f} of {counts.mean():.0f}",
+        f"{found.sizes[found.sizes >= 0].mean():.1f} of {counts.mean():.0f}",
         f"{np.mean(found.sizes / counts):.1%}",
         f"{minimal.mean():.0%}",
-        f"{repeated:,}",
+        f"{repeated:,} of {np.sum(found.sizes >= 0):,}",
     )
 
 

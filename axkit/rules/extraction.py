@@ -57,7 +57,7 @@ def extract_rules(
     model : the teacher. An axkit model; a torch module; "labels"; or predictions, as an array of classes or
         scores, or a DataFrame or file with ``id`` and either ``class`` or a column of scores for each class.
     kind : "grounded", the default, is a DNF over the data.
-        "scorecard" is a short weighted sum for each class.
+        "scorecard" is a short weighted sum for each class, in which no weight opposes the model's sign.
         "axsgc" is a DNF over what the model's explanations hold, and needs the model to run.
     nodes : the targets that the rules may be fitted and tuned on; by default all but the test split.
         Of very many, a sample is taken, which spares rare classes.

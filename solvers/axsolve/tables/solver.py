@@ -13,7 +13,7 @@ from axsolve.tables.decider import TableDecider
 from axsolve.tables.head import Head
 from axsolve.tables.tables import Tabulator, suits
 
-_COARSE = 1e-2  # of the logits' size
+_FINE = 1e-6  # a near tie that the general solver would hardly decide either
 
 
 def _rounding_of(tabulator: Tabulator) -> float:
@@ -86,7 +86,8 @@ class GraphSolver:
         budget = most if self.budget is None else min(self.budget, most)
         logits = network.forward(adjacency, inputs.matrix, None, edge_features)[0]
         tabulator = Tabulator(network, adjacency, inputs.matrix.toarray(), edge_features, kind)
-        if not _rounding_of(tabulator) < _COARSE * (1 + np.abs(logits).max()):
+        second, first = np.sort(logits)[-2:]
+        if not _rounding_of(tabulator) < max(abs(first - second - self.required) / 2, _FINE):
             return general()
         decider = TableDecider(
             tabulator, int(logits.argmax()), self.required, budget, lambda: general()[0].decider
