@@ -86,9 +86,7 @@ def narrowed(array: Ints) -> Ints:
 
 
 def _offsets(lengths: Sequence[int] | Ints) -> Ints:
-    ends = np.zeros(len(lengths) + 1, np.int64)
-    np.add.accumulate(lengths, dtype=np.int64, out=ends[1:])
-    return ends
+    return np.append(0, np.cumsum(lengths, dtype=np.int64))
 
 
 @dataclass(frozen=True)
@@ -220,7 +218,9 @@ class FixedSets:
 
     def renumbered(self, features: Ints) -> "FixedSets":
         """The same sets of pairs or features, with feature j called ``features[j]``."""
+        if len(self.bits):
+            mask = self.as_mask(len(features))[:, np.argsort(features)]
+            return replace(self, bits=np.packbits(mask, axis=1))
         listed = np.column_stack([self.listed[:, :-1], features[self.listed[:, -1]]]).astype(np.int32)
-        cuts, bits, back = self.cuts, self.bits, np.argsort(features)
-        bits = np.packbits(self.as_mask(len(back))[:, back], axis=1) if len(bits) else bits
-        return replace(self, listed=listed, cuts=cuts[:, back] if len(cuts) else cuts, bits=bits)
+        cuts = self.cuts[:, np.argsort(features)] if len(self.cuts) else self.cuts
+        return replace(self, listed=listed, cuts=cuts)

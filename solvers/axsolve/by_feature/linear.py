@@ -125,8 +125,10 @@ def _proved_choice(loss: Floats, slack: Floats, error: float) -> tuple[Mask, boo
         for j in range(len(chosen)):
             if chosen[j] and not fits(loss, j, 1.0, room, -error) and (least < 0 or harm[j] < harm[least]):
                 least = j
+        if least < 0:
+            break
         tried, left = tried.copy(), left.copy()
-        for r in range(len(left) * (least >= 0)):
+        for r in range(len(left)):
             left[r], tried[r, least] = left[r] - tried[r, least], 0.0
     return chosen, False
 
@@ -134,7 +136,7 @@ def _proved_choice(loss: Floats, slack: Floats, error: float) -> tuple[Mask, boo
 @kernel
 def _explain(walker: Walker, moves: Moves, hubs: Hubs, weights: Floats, targets: Targets) -> tuple:
     count, width, work = len(targets.nodes), weights.shape[1], workspace(len(walker.indptr) - 1)
-    masses, every = np.empty(moves.zeros.shape), _every(width)
+    masses, every = np.empty(moves.zeros.shape), np.arange(width, dtype=np.uint32)
     fixed, sizes, proved = np.zeros((count, width), np.bool_), np.full(count, -1), np.ones(count, np.bool_)
     for t in range(count):
         slack = targets.slack[t].copy()
@@ -155,7 +157,7 @@ def _confirm(
 ) -> Floats:
     """Per target, the least room if its features are certainly an AXp of the stated size, else NaN."""
     width, work, least = weights.shape[1], workspace(len(walker.indptr) - 1), np.full(len(fixed), np.nan)
-    masses, every = np.empty(moves.zeros.shape), _every(width)
+    masses, every = np.empty(moves.zeros.shape), np.arange(width, dtype=np.uint32)
     for t in range(len(fixed)):
         depth = hubs.depth + gather(walker, moves, hubs, np.int64(0), targets.nodes[t], work, masses)
         features, loss = _losses(masses, weights, targets.predictions[t], every)
@@ -166,14 +168,6 @@ def _confirm(
             room = rooms(loss, targets.slack[t].copy(), chosen)
             least[t] = least_room(loss, room, chosen, _error(targets, t, depth, width))
     return least
-
-
-@kernel
-def _every(width: int) -> Ints:
-    features = np.empty(width, np.uint32)
-    for j in range(width):
-        features[j] = j
-    return features
 
 
 @inner

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from axsolve.numerics.compiled import kernel, leaf
+from axsolve.numerics.compiled import kernel, leaf, small
 from axsolve.numerics.exact import Floats, Ints
 
 
@@ -39,11 +39,18 @@ class Entries(NamedTuple):
     loss: Floats  # rivals x entries
 
 
+@small
+def fill_starts(features: Features, nodes: Ints, starts: Ints) -> None:
+    starts[0] = count = 0
+    for i in range(len(nodes)):
+        count += features.indptr[np.uint32(nodes[i] + 1)] - features.indptr[np.uint32(nodes[i])]
+        starts[i + 1] = count
+
+
 @kernel
 def entry_starts(features: Features, nodes: Ints) -> Ints:
-    starts = np.zeros(len(nodes) + 1, np.int64)
-    for i in range(len(nodes)):
-        starts[i + 1] = starts[i] + features.indptr[nodes[i] + 1] - features.indptr[nodes[i]]
+    starts = np.empty(len(nodes) + 1, np.int64)
+    fill_starts(features, nodes, starts)
     return starts
 
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from axsolve.linear.entries import Features, Targets, entry_positions, with_space
+from axsolve.linear.entries import Features, Targets, entry_positions, fill_starts, with_space
 from axsolve.linear.totals import Totals, lanes_of_loss, no_totals, sum_field
 from axsolve.network.fields import Walker, Workspace, reach, workspace
 from axsolve.network.inputs import MAX_CELLS
@@ -82,12 +82,9 @@ def _sheet(weights: Weights, pairs: int) -> Sheet:
 @inner
 def _walk(walker: Walker, features: Features, target: int, work: Workspace, starts: Ints) -> int:
     """Returns the number of nodes in the field."""
-    nodes, starts[0] = work.nodes[: reach(walker, target, work)], 0
-    count = 0
-    for slot in range(len(nodes)):
-        count += features.indptr[np.uint32(nodes[slot] + 1)] - features.indptr[np.uint32(nodes[slot])]
-        starts[slot + 1] = count
-    return len(nodes)
+    count = reach(walker, target, work)
+    fill_starts(features, work.nodes[:count], starts)
+    return count
 
 
 @small
